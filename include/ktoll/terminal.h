@@ -1,0 +1,35 @@
+/* Output for people: wrapped paragraphs and aligned tables. All text passes through kt_printable.
+ */
+#ifndef KTOLL_TERMINAL_H
+#define KTOLL_TERMINAL_H
+
+#include <ktoll/text.h>
+
+enum kt_color { KT_PLAIN, KT_BOLD, KT_DIM, KT_RED, KT_GREEN, KT_YELLOW };
+
+/* COLUMNS or the terminal's width; 0, for no limit, when the stream is not a terminal. */
+size_t kt_terminal_width(FILE *stream);
+/* Whether it is a terminal that can redraw a line. */
+bool kt_terminal_is_live(FILE *stream);
+/* The escape code, or "" under NO_COLOR and off a terminal. KT_PLAIN ends a colour. */
+const char *kt_color_code(FILE *stream, enum kt_color color);
+
+/* Prints the lead and a paragraph, wrapped to the terminal with later lines indented to match. */
+void kt_print_wrapped(FILE *stream, const char *lead, const char *format, ...) KT_PRINTF(3);
+
+/* Start from {.alignment = "lrr"}: one letter per column, l(eft) or r(ight). */
+struct kt_table {
+    const char *alignment;
+    struct kt_cell *cells;
+    size_t cell_count;
+};
+
+/* Cells fill the rows from left to right. */
+void kt_table_add(struct kt_table *table, enum kt_color color, const char *format, ...)
+    KT_PRINTF(3);
+/* Adds a row of headings, given as "Test|Median|Unit". */
+void kt_table_headings(struct kt_table *table, const char *headings);
+/* Prints and frees it. On a narrow terminal the widest text columns wrap; numbers never do. */
+void kt_table_print(struct kt_table *table, FILE *stream);
+
+#endif

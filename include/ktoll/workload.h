@@ -1,0 +1,140 @@
+/* The workload contract. A test is one file in workloads/FAMILY/ that defines one descriptor:
+ *
+ *     KT_TEST(syscall_test) = {.name = "syscall", ..., .run = run};
+ *
+ * The runner owns the clock, the worker threads, their placement, the start barrier and warm-up.
+ * It calls, skipping any that is NULL:
+ *
+ *     setup                    once, untimed, while the process has one thread
+ *     prepare                  on each worker's thread, untimed
+ *     run... drain, settle     a window to warm up (steady tests only)
+ *     reset                    once, untimed: forget what warm-up counted
+ *     run... drain, settle     the timed window, or one for each slice, idle in between
+ *     verify                   once, untimed: check the work, report the remaining metrics
+ *     teardown                 always, even after a failed setup
+ *
+ * Each returns 0, or -1 with run->error (worker->error, where it takes a worker) filled. Worker 0
+ * runs on the main thread. All this happens in a supervised child process: when anything fails, or
+ * a signal comes, the test has a moment to return, and is then killed with its helpers. Its scratch
+ * space is removed either way. SIGPIPE and SIGXFSZ are ignored, so they show as errors. */
+#ifndef KTOLL_WORKLOAD_H
+#define KTOLL_WORKLOAD_H
+
+#include <ktoll/clock.h>
+#include <ktoll/command.h>
+#include <ktoll/histogram.h>
+#include <ktoll/metric.h>
+#include <ktoll/random.h>
+
+enum kt_test_flag {
+    /* Setup sets run->fixed_ops, and each worker's run is called once, with its share. */
+    KT_FIXED_WORK = 1 << 0,
+    /* Gets run->directory. */
+    KT_USES_FILES = 1 << 1,
+    /* Steady, but leaves work behind a slice, in the kernel or a background thread. */
+    KT_WHOLE_RUNS = 1 << 2,
+    /* Refuses --threads above 1. */
+    KT_ONE_WORKER = 1 << 3,
+    /* Teardown undoes something outside this machine, so it gets a longer moment. */
+    KT_MUST_TEAR_DOWN = 1 << 4,
+};
+
+enum kt_placement { KT_SAME_CPU, KT_SPREAD, KT_FREE };
+
+struct kt_run {
+    const struct kt_test *test;
+    void *state; /* state_size bytes: zeroed, then filled from the option table */
+    struct kt_worker *workers;
+    unsigned worker_count; /* --threads */
+    unsigned cpu_count;    /* what "cpus" means in this run */
+    enum kt_placement placement;
+    uint64_t seed;
+    uint64_t time_ns;      /* --time; never size the work or the data from it */
+    const char *directory; /* empty and private */
+    uint64_t fixed_ops;
+    /* Sums over the timed windows, for verify. Settle may add to ops and bytes. */
+    uint64_t ops, bytes, elapsed_ns;
+    uint64_t warmup_ops;
+    struct kt_error *error;
+};
+
+/* Each has cache lines of its own. */
+struct kt_worker {
+    _Alignas(KT_CACHE_LINE) struct kt_run *run;
+    void *state; /* the same as run->state */
+    void *local; /* worker_size zeroed bytes, there from before setup until after teardown */
+    unsigned index;
+    struct kt_random random; /* from the seed and the index */
+    /* Completed, delivered work in this window. The test adds; the runner collects and zeroes. */
+    uint64_t ops, bytes;
+    uint64_t deadline_ns;         /* when this window ends, for a test that waits or paces itself */
+    struct kt_histogram *latency; /* nanoseconds; there if a metric needs it; reset after warm-up */
+    struct kt_error *error;
+};
+
+struct kt_test {
+    const char *name;
+    const char *summary;    /* one line, in lower case */
+    const char *operation;  /* what one operation is */
+    const char *stands_for; /* the published benchmarks, by name; what is the same; what differs */
+    unsigned revision;      /* rises whenever the measured work changes */
+    unsigned flags;
+    uint64_t shortest_slice_ns; /* the shortest honest slice, if that is above 5 ms */
+
+    const struct kt_option *options;
+    size_t state_size, worker_size;
+    /* "name=value ..." over the test's options and the runner's (threads=1, placement=spread,
+     * time). The defaults are the standard profile, and quick and full apply on top of them. */
+    const char *defaults, *quick, *full;
+
+    /* Ends with {0}. The first is the headline, and must come from the windows' work and time. */
+    const struct kt_metric *metrics;
+
+    int (*setup)(struct kt_run *run);
+    int (*prepare)(struct kt_worker *worker);
+    /* Does about `count` operations and adds those completed to worker->ops. A steady test is
+     * called in batches until the window ends; it may round up to a whole pass, or leave
+     * operations in flight for drain. */
+    int (*run)(struct kt_worker *worker, uint64_t count);
+    /* Timed, at the end of each window: completes what this worker has in flight. */
+    int (*drain)(struct kt_worker *worker);
+    /* Timed, after every worker has drained: completes shared or background work. */
+    int (*settle)(struct kt_run *run);
+    int (*reset)(struct kt_run *run);
+    int (*verify)(struct kt_run *run);
+    void (*teardown)(struct kt_run *run);
+};
+
+#define KT_TEST(name) KT_REGISTER(struct kt_test, "kt_tests", name)
+
+/* From verify: the value of a KT_REPORTED metric, in its unit's base (see enum kt_unit). A metric
+ * that is never reported, or a latency without samples, is left out of the result. */
+void kt_report(struct kt_run *run, const char *metric, double value);
+/* A fact that belongs with the score, such as "measured": "page cache". From the main thread; at
+ * most 8 notes, of 200 bytes. */
+void kt_note(struct kt_run *run, const char *name, const char *format, ...) KT_PRINTF(3);
+
+/* True once something has failed or a signal has come. One load: long loops should check it and
+ * return 0. */
+bool kt_stopping(void);
+
+/* Helpers: the servers and partners of a test. They are placed with the workers, their CPU time
+ * counts in the result, and a helper that fails ends the test with its error. Under
+ * --placement spread, slots 0, 1... take the CPUs after the workers'. */
+enum { KT_UNPINNED = -1 };
+typedef int kt_helper_main(void *argument, struct kt_error *error);
+struct kt_helper;
+
+/* Both return NULL on failure, and may be called from a helper too. A process is a fork, with the
+ * caller's descriptors, and is killed when the thread that started it ends. */
+struct kt_helper *kt_thread_start(struct kt_run *run, int slot, kt_helper_main *body,
+                                  void *argument, struct kt_error *error);
+struct kt_helper *kt_process_start(struct kt_run *run, int slot, kt_helper_main *body,
+                                   void *argument, struct kt_error *error);
+/* Waits for it to return, frees it and sets the pointer to NULL. Fails if the helper did. */
+int kt_helper_wait(struct kt_helper **helper, struct kt_error *error);
+/* For teardown: kills a process, or waits for a thread that has been told to stop. Both do
+ * nothing if the pointer is NULL. */
+void kt_helper_end(struct kt_helper **helper);
+
+#endif
