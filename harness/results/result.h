@@ -1,0 +1,178 @@
+/* The result model: what every kind of result file is read into. results/README.md describes the
+ * files.
+ *
+ * A set holds runs, a run holds tests, a test holds metrics, and a metric holds samples. The set
+ * owns all of it. Strings are never NULL unless said so ("" when unknown), and are users' text:
+ * escape them. JSON members are NULL when unknown. Loading into a set moves its runs, so take
+ * pointers only after the last load. */
+#ifndef HARNESS_RESULTS_RESULT_H
+#define HARNESS_RESULTS_RESULT_H
+
+#include "harness/results/name_index.h"
+
+#include <ktoll/json.h>
+#include <ktoll/metric.h>
+
+#define RESULT_MAX_BYTES ((size_t)256 << 20) /* of one file */
+#define RESULT_MAX_DEPTH 64
+#define RESULT_MAX_LABELS 1000
+#define RESULT_MAX_TESTS 100000 /* distinct ids in one set */
+#define RESULT_MAX_METRICS 256  /* of one test */
+
+enum result_origin {
+    RESULT_FROM_RUN,      /* ktoll run, or one boot of a plan */
+    RESULT_FROM_AB,       /* one side of ktoll ab */
+    RESULT_FROM_WORKLOAD, /* ktoll-FAMILY TEST --json: one round of each test, no system */
+    RESULT_FROM_PHORONIX_XML,
+    RESULT_FROM_PHORONIX_TEXT,
+    RESULT_FROM_CSV,
+};
+
+/* Only RESULT_OK gives a score. */
+enum result_status { RESULT_OK, RESULT_SKIPPED, RESULT_FAILED, RESULT_NO_EFFECT, RESULT_NOT_RUN };
+
+enum result_usage {
+    RESULT_USER_NS,
+    RESULT_SYSTEM_NS,
+    RESULT_VOLUNTARY_SWITCHES,
+    RESULT_INVOLUNTARY_SWITCHES,
+    RESULT_MINOR_FAULTS,
+    RESULT_MAJOR_FAULTS,
+    RESULT_USAGE_COUNT
+};
+
+struct result_metric {
+    char *name; /* unique in its test; an import without names uses the unit */
+    char *unit;
+    enum kt_better better;
+    /* In a test with rounds, samples[i] belongs to rounds[i], and is NaN where that round lacks the
+     * metric. Other samples are finite. The headline of a test that is ok has at least one sample,
+     * and all are above zero; other metrics may have none, or zero and negative ones. */
+    double *samples;
+    size_t sample_count;
+    bool mean_only; /* the one sample is a published mean of samples that are not known */
+};
+
+/* One process. Rounds with the same number in one run ran close in time; in an ab experiment,
+ * they are the two sides of one pair. Numbers rise, but may have gaps. */
+struct result_round {
+    unsigned number;
+    double ops, seconds;              /* NaN if unknown */
+    double usage[RESULT_USAGE_COUNT]; /* per operation; NaN if unknown */
+    double *slices; /* headline values above zero; the other side's k-th is this k-th's neighbour */
+    size_t slice_count;
+    const struct kt_json *state; /* see kt_task_state */
+};
+
+struct result_test {
+    char *id;     /* unique in its run: "kv.fillseq", "OSBench: Test: Create Files" */
+    char *family; /* "kv", "OSBench" */
+    enum result_status status;
+    char *reason;      /* unless it is ok */
+    unsigned revision; /* 0 for imports */
+    char *summary, *operation, *stands_for;
+    /* An object of the options that define the work. NULL where the file does not record them:
+     * that matches anything. */
+    struct kt_json *defining;
+    const struct kt_json *options; /* all of them */
+    bool sliced;                   /* by ab; otherwise whole runs */
+    struct result_metric *metrics; /* the first is the headline; at least one if it is ok */
+    size_t metric_count;
+    struct result_round *rounds; /* none for imports */
+    size_t round_count;
+};
+
+struct result_run {
+    char *label; /* never empty */
+    char *path;  /* of its file, as given */
+    enum result_origin origin;
+    char *id, *profile, *started;
+    char *host_id, *boot_id; /* "" if unknown */
+    bool complete, exploratory, emulated;
+    /* The sides of one ab file share a number above 0, and stand together in the set, A first. */
+    unsigned experiment;
+    double budget_seconds;     /* of that experiment */
+    unsigned plan_block;       /* from 1, for a boot of a plan: one boot of each variant per block */
+    struct kt_strings changes; /* "seccomp", "set:work=1020" */
+    struct kt_strings varied;  /* options that the experiment itself varies */
+    struct kt_strings warnings;
+    char *wrap, *cpus;
+    /* As harness/host/host.h has it. Phoronix files fill the keys that they can (cpu.model,
+     * cpu.governor, cpu.microcode, cpu.online, kernel.release, kernel.boot_flags, distribution,
+     * architecture, scratch.file_system, memory.huge_pages, vulnerabilities) and put the rest under
+     * "described": {"Motherboard": "..."}. */
+    const struct kt_json *system;
+    const struct kt_json *build, *conditions;
+    struct result_test *tests; /* in the file's order */
+    size_t test_count;
+    struct name_index test_index;
+};
+
+enum result_role { RESULT_BASELINE, RESULT_ALL_OFF, RESULT_MITIGATION, RESULT_OTHER };
+
+struct result_variant {
+    char *label;
+    char *title; /* "page-table isolation"; the label if the plan gives none */
+    enum result_role role;
+    struct kt_strings flags;
+};
+
+/* Of `ktoll boots`. Its boots are among the set's runs. */
+struct result_plan {
+    char *preset; /* "mitigations", "fsgsbase", "attribute" or "custom" */
+    char *baseline;
+    unsigned boots; /* planned for each variant */
+    bool exploratory;
+    struct result_variant *variants;
+    size_t variant_count;
+};
+
+/* Start from {0}. */
+struct result_set {
+    struct result_run *runs;
+    size_t run_count;
+    struct kt_strings labels;   /* distinct, in order of appearance; a plan's in the plan's order */
+    struct kt_strings test_ids; /* distinct, in order of appearance */
+    struct result_plan *plan;   /* the first one loaded, or NULL */
+    struct kt_strings notes;    /* what loading passed over or assumed: show them as warnings */
+    struct kt_strings credits;  /* titles and sources that imported files state */
+
+    /* The loaders' own. */
+    struct name_index label_index, test_id_index, run_id_index;
+    struct kt_json *documents;
+    unsigned experiment_count;
+};
+
+/* Each loader adds to the set, recognising the kind by content. An error (KT_USAGE) names the file,
+ * the line or key, and the cause; the set is then good only for result_set_free. A run that the set
+ * already holds is passed over with a note, so that no sample counts twice. */
+
+/* A file ("-" is standard input), or the directory of a boots plan. */
+int result_load(struct result_set *set, const char *path, struct kt_error *error);
+/* All of a command's operands. One that names no file may be LABEL=PATH, which gives that label to
+ * the file's only run. */
+int result_load_all(struct result_set *set, const struct kt_strings *operands,
+                    struct kt_error *error);
+/* The contents of a file called `name`. */
+int result_load_bytes(struct result_set *set, const char *name, const void *bytes, size_t length,
+                      struct kt_error *error);
+/* A run, an ab experiment or a workload's output. It keeps a copy of the document. */
+int result_load_json(struct result_set *set, const char *name, const struct kt_json *document,
+                     struct kt_error *error);
+void result_set_free(struct result_set *set);
+
+/* In constant time; NULL if there is none. */
+const struct result_test *result_find_test(const struct result_run *run, const char *id);
+/* NULL if there is none. A NULL name means the headline. */
+const struct result_metric *result_find_metric(const struct result_test *test, const char *name);
+/* NULL if the set has no plan, or the plan no such variant. */
+const struct result_variant *result_find_variant(const struct result_set *set, const char *label);
+
+/* "ok", "skipped", "failed", "no-effect" or "not-run". */
+const char *result_status_name(enum result_status status);
+/* The key in a result file: "user_ns", "minor_faults". */
+const char *result_usage_name(enum result_usage usage);
+/* Whether ktoll measured it, as opposed to an import. */
+bool result_is_native(const struct result_run *run);
+
+#endif
