@@ -1,0 +1,39 @@
+# What a rows file declares. Rows with the same commands form one race and share its runs.
+# shellcheck disable=SC2034,SC2154 # variables shared with peers.sh
+
+declare -a row_ids=()
+declare -A row_family row_race row_figure row_target row_ceiling row_calls row_needs row_speed_only
+declare -A race_family race_names race_commands # names and commands are lines, ours first
+
+die() {
+    printf 'peers: %s\n' "$*" >&2
+    exit 1
+}
+
+# row ID KEY=VALUE...: see README.md.
+row() {
+    local id=$1 setting value ours='' names='' commands='' race
+    shift
+    [[ -z ${row_family[$id]:-} ]] || die "row $id is declared twice"
+    row_ids+=("$id")
+    row_family[$id]=$family row_figure[$id]=main
+    for setting; do
+        value=${setting#*=}
+        case $setting in
+        ours=*) ours=$value ;;
+        peer=*:*) names+=$'\n'${value%%:*} commands+=$'\n'${value#*:} ;;
+        figure=*) row_figure[$id]=$value ;;
+        target=*) row_target[$id]=$value ;;
+        ceiling=*) row_ceiling[$id]=$value ;;
+        calls=*) row_calls[$id]=$value ;;
+        needs=*) row_needs[$id]=$value ;;
+        speed-only) row_speed_only[$id]=yes ;;
+        *) die "row $id: unknown setting '$setting'" ;;
+        esac
+    done
+    [[ $ours && $commands ]] || die "row $id needs ours=COMMAND and peer=NAME:COMMAND"
+    race=$(cksum <<<"$ours$commands")
+    race=$family-${race%% *}
+    row_race[$id]=$race race_family[$race]=$family
+    race_names[$race]=ktoll$names race_commands[$race]=$ours$commands
+}
