@@ -1,0 +1,76 @@
+#include "boot_flags.h"
+#include "tree.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Patterns for names, with a space after each. */
+static const char speed_flags[] =
+    /* Mitigations, and the CPU features that they lean on. */
+    "mitigations pti nopti kpti nospectre_* spectre_* *spec_store_bypass_disable ssbd mds tsx "
+    "tsx_async_abort mmio_stale_data reg_file_data_sampling l1tf l1d_flush srbds retbleed tsa "
+    "gather_data_sampling spec_rstack_overflow indirect_target_selection vmscape kvm.* kvm_* "
+    "noibrs noibpb nofsgsbase nopcid noinvpcid nosmap nosmep noxsave* nopku clearcpuid ibt cfi "
+    "split_lock_detect fred arm64.* no_*_flush no_stf_barrier nobp "
+    /* Hardening. */
+    "nokaslr kaslr init_on_* slab_* slub_* page_alloc.* page_poison debug_pagealloc kfence.* "
+    "kasan* randomize_kstack_offset hardened_usercopy vsyscall vdso* rodata audit selinux apparmor "
+    "lsm security lockdown "
+    /* CPUs, scheduling, interrupts and time. */
+    "nosmt smt nosmp maxcpus nr_cpus isolcpus nohz* rcu* irqaffinity threadirqs preempt sched* "
+    "noautogroup skew_tick nowatchdog nmi_watchdog nosoftlockup psi cgroup_* clocksource tsc notsc "
+    "hpet highres no_kvmclock* no_steal_acc nopv* *x2apic "
+    /* Power, memory and I/O. */
+    "idle intel_idle.* processor.* cpuidle* cpufreq.* *_pstate* pcie_aspm* mem numa* "
+    "transparent_hugepage* thp_* *hugepage* zswap.* *iommu* swiotlb mem_encrypt elevator ";
+
+void host_flags_split(const char *line, struct kt_strings *flags)
+{
+    while (*line) {
+        size_t length = 0;
+        for (bool quoted = false; line[length] && (quoted || !isspace((unsigned char)line[length]));)
+            quoted ^= line[length++] == '"';
+        if (length == 2 && kt_starts_with(line, "--"))
+            return;
+        if (length)
+            kt_strings_printf(flags, "%.*s", (int)length, line);
+        line += length ? length : 1;
+    }
+}
+
+bool host_flags_read(const char *root, struct kt_strings *flags)
+{
+    char *line = host_read(root, "/proc/cmdline");
+    if (!line)
+        return false;
+    host_flags_split(line, flags);
+    free(line);
+    return true;
+}
+
+char *host_flag_canonical(const char *flag)
+{
+    struct kt_text canonical = {0};
+    for (bool in_name = true; *flag; flag++) {
+        in_name &= *flag != '=';
+        if (*flag != '"')
+            kt_text_add_bytes(&canonical, in_name && *flag == '-' ? "_" : flag, 1);
+    }
+    return kt_text_take(&canonical);
+}
+
+bool host_flag_affects_speed(const char *flag)
+{
+    char *name = host_flag_canonical(flag);
+    name[strcspn(name, "=")] = '\0';
+    struct kt_strings patterns = {0};
+    kt_strings_split(&patterns, speed_flags, " ");
+    bool matches = false;
+    for (size_t i = 0; i < patterns.count && !matches; i++)
+        matches = fnmatch(patterns.items[i], name, 0) == 0;
+    kt_strings_free(&patterns);
+    free(name);
+    return matches;
+}

@@ -1,0 +1,21 @@
+/* The kernel's command line. */
+#ifndef HARNESS_HOST_BOOT_FLAGS_H
+#define HARNESS_HOST_BOOT_FLAGS_H
+
+#include <ktoll/text.h>
+
+/* Adds the flags of a command line as the kernel reads it: white space divides them except inside
+ * double quotes, and what follows "--" belongs to init. */
+void host_flags_split(const char *line, struct kt_strings *flags);
+
+/* Adds the flags that the machine under the root was booted with. Returns false if they cannot be
+ * read. Names are not hidden. */
+bool host_flags_read(const char *root, struct kt_strings *flags);
+
+/* The flag as the kernel understands it: without quotes, and with _ for - in its name. */
+KT_ALLOCATES char *host_flag_canonical(const char *flag);
+
+/* Whether it is one of the flags known to change speed. */
+bool host_flag_affects_speed(const char *flag);
+
+#endif

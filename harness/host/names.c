@@ -1,0 +1,202 @@
+#include "names.h"
+#include "host.h"
+#include "tree.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <ktoll/random.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* A shorter name is hidden only as a whole word, or "al" would be cut out of "local". */
+enum { DISTINCTIVE_LENGTH = 6 };
+
+static char *host_name(const char *root)
+{
+    struct utsname system;
+    if (!*root && uname(&system) == 0)
+        return kt_copy(system.nodename);
+    return host_read(root, "/proc/sys/kernel/hostname");
+}
+
+static void add_name(struct kt_strings *list, const char *name)
+{
+    static const char *const nobody[] = {"", "/", "root", "localhost", "(none)"};
+    if (!name || kt_strings_contain(list, name))
+        return;
+    for (size_t i = 0; i < KT_LENGTH(nobody); i++)
+        if (strcmp(name, nobody[i]) == 0)
+            return;
+    kt_strings_add(list, name);
+}
+
+/* Installers name volume groups after the host, and the device mapper doubles their hyphens. */
+static void add_host(struct kt_strings *hosts, char *name)
+{
+    if (!name)
+        return;
+    add_name(hosts, name);
+    name[strcspn(name, ".")] = '\0';
+    add_name(hosts, name);
+    struct kt_text doubled = {0};
+    for (const char *letter = name; *letter; letter++)
+        kt_text_add_bytes(&doubled, *letter == '-' ? "--" : letter, *letter == '-' ? 2 : 1);
+    add_name(hosts, doubled.data);
+    kt_text_free(&doubled);
+    free(name);
+}
+
+/* getpwuid would load modules, which a static program cannot. */
+static void add_account(struct host_names *names, const char *root)
+{
+    char *accounts = host_read(root, "/etc/passwd");
+    char *rest = accounts;
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        char *fields[6] = {0};
+        for (size_t i = 0; i < KT_LENGTH(fields); i++)
+            fields[i] = strsep(&line, ":");
+        if (fields[5] && *fields[2] && strtoul(fields[2], NULL, 10) == getuid()) {
+            add_name(&names->users, fields[0]);
+            add_name(&names->homes, fields[5]);
+        }
+    }
+    free(accounts);
+}
+
+void host_names_find(struct host_names *names, const char *root)
+{
+    static const char *const variables[] = {"USER", "LOGNAME", "SUDO_USER", "DOAS_USER"};
+    *names = (struct host_names){0};
+    add_host(&names->hosts, host_name(root));
+    add_host(&names->hosts, host_read(root, "/etc/hostname"));
+    for (size_t i = 0; i < KT_LENGTH(variables); i++)
+        add_name(&names->users, getenv(variables[i]));
+    add_name(&names->homes, getenv("HOME"));
+    add_account(names, root);
+}
+
+void host_names_free(struct host_names *names)
+{
+    kt_strings_free(&names->hosts);
+    kt_strings_free(&names->users);
+    kt_strings_free(&names->homes);
+}
+
+/* The length of the longest name that stands at this place, or 0. */
+static size_t name_at(const struct kt_strings *list, const char *place, bool starts_word)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        size_t length = strlen(list->items[i]);
+        if (length <= longest || !kt_starts_with(place, list->items[i]))
+            continue;
+        bool is_word = starts_word && !isalnum((unsigned char)place[length]);
+        if (is_word || (length >= DISTINCTIVE_LENGTH && *place != '/'))
+            longest = length;
+    }
+    return longest;
+}
+
+/* Whatever follows /home/ is somebody's name, if not this user's. */
+static size_t account_at(const char *text, const char *place)
+{
+    static const char *const parents[] = {"/home/", "/Users/", "/media/"};
+    for (size_t i = 0; i < KT_LENGTH(parents); i++) {
+        size_t length = strlen(parents[i]);
+        if ((size_t)(place - text) >= length && kt_starts_with(place - length, parents[i]))
+            return strcspn(place, "/ \t\n:,'\"");
+    }
+    return 0;
+}
+
+char *host_names_hide(const struct host_names *names, const char *text)
+{
+    if (!text)
+        return NULL;
+    struct kt_text hidden = {0};
+    for (const char *place = text; *place;) {
+        bool starts_word = place == text || !isalnum((unsigned char)place[-1]);
+        const struct {
+            size_t length;
+            const char *replacement;
+        } matches[] = {
+            {name_at(&names->homes, place, starts_word), "~"},
+            {account_at(text, place), "<user>"},
+            {name_at(&names->hosts, place, starts_word), "<host>"},
+            {name_at(&names->users, place, starts_word), "<user>"},
+        };
+        size_t best = 0;
+        for (size_t i = 1; i < KT_LENGTH(matches); i++)
+            if (matches[i].length > matches[best].length)
+                best = i;
+        if (matches[best].length) {
+            kt_text_add(&hidden, matches[best].replacement);
+            place += matches[best].length;
+        } else {
+            kt_text_add_bytes(&hidden, place++, 1);
+        }
+    }
+    return kt_text_take(&hidden);
+}
+
+char *host_names_hide_setting(const struct host_names *names, const char *setting)
+{
+    static const char *const private_keys[] = {
+        "ip",     "ds",     "unc",      "user",      "*name",  "*addr",    "*domain", "*server*",
+        "*pass*", "*key*",  "*token*",  "*secret*",  "*cred*", "nfsroot*", "netroot", "BOOTIF",
+        "*iscsi*", "*luks*", "netconsole", "*machine_id", "lowerdir*", "upperdir", "workdir",
+        "*setenv", "rd.lvm.*", "cryptdevice",
+    };
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return host_names_hide(names, setting);
+
+    char *key = kt_copy_bytes(setting, (size_t)(equals - setting));
+    bool is_private = strstr(equals, ":/") || strchr(equals, '@') || strstr(equals, "=nfs:");
+    for (size_t i = 0; i < KT_LENGTH(private_keys); i++)
+        is_private |= fnmatch(private_keys[i], key, FNM_CASEFOLD) == 0;
+    char *value = is_private ? kt_copy("<hidden>") : host_names_hide(names, equals + 1);
+    char *hidden = kt_format("%s=%s", key, value);
+    free(value);
+    free(key);
+    return hidden;
+}
+
+char *host_without_names(const char *text)
+{
+    struct host_names names;
+    host_names_find(&names, "");
+    char *hidden = host_names_hide(&names, text ? text : "");
+    host_names_free(&names);
+    return hidden;
+}
+
+/* Adding the earlier state back in keeps a step from being undone. */
+static uint64_t absorb(uint64_t hash, const char *text)
+{
+    for (; text && *text; text++)
+        hash += kt_mix(hash ^ (unsigned char)*text);
+    return kt_mix(hash);
+}
+
+/* Clones of one image share a machine id, and unrelated machines may share a name, so both count.
+ * The hardware's serial numbers would be better, but only root may read them. */
+char *host_identity(const char *root)
+{
+    uint64_t hash = absorb(0, "ktoll host 1");
+    const char *chosen = getenv("KTOLL_HOST");
+    if (chosen && *chosen)
+        return kt_format("%016" PRIx64, absorb(hash, chosen));
+
+    char *machine_id = host_read(root, "/etc/machine-id");
+    if (!machine_id)
+        machine_id = host_read(root, "/var/lib/dbus/machine-id");
+    char *name = host_name(root);
+    hash = absorb(absorb(hash, machine_id), name);
+    free(name);
+    free(machine_id);
+    return kt_format("%016" PRIx64, hash);
+}

@@ -1,0 +1,116 @@
+#include "tree.h"
+
+#include <ktoll/file.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* /proc/cpuinfo takes about 3 KiB for each CPU. */
+#define MAX_FILE_BYTES ((size_t)64 << 20)
+
+char *host_read(const char *root, const char *path)
+{
+    char *full_path = kt_format("%s%s", root, path);
+    struct kt_text contents = {0};
+    struct kt_error ignored;
+    char *result = NULL;
+    if (kt_read_file(full_path, MAX_FILE_BYTES, &contents, &ignored) == 0) {
+        const char *trimmed = kt_trim(contents.data);
+        result = *trimmed ? kt_copy(trimmed) : NULL;
+    }
+    kt_text_free(&contents);
+    free(full_path);
+    return result;
+}
+
+static double take_number(char *text)
+{
+    if (!text)
+        return NAN;
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text)
+        number = NAN;
+    free(text);
+    return number;
+}
+
+double host_read_number(const char *root, const char *path)
+{
+    return take_number(host_read(root, path));
+}
+
+bool host_exists(const char *root, const char *path)
+{
+    char *full_path = kt_format("%s%s", root, path);
+    bool exists = access(full_path, F_OK) == 0;
+    free(full_path);
+    return exists;
+}
+
+void host_list(const char *root, const char *path, struct kt_strings *names)
+{
+    char *full_path = kt_format("%s%s", root, path);
+    struct kt_error ignored;
+    kt_list_directory(full_path, names, &ignored);
+    free(full_path);
+}
+
+/* What follows a name on its line, or NULL if the name goes on: "model" is not "model name". */
+static const char *value_after(const char *rest)
+{
+    const char *value = rest + strspn(rest, " \t");
+    if (*value == ':' || *value == '=')
+        return value + 1 + strspn(value + 1, " \t");
+    return value > rest && *value >= '0' && *value <= '9' ? value : NULL;
+}
+
+char *host_field(const char *text, const char *name)
+{
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        const char *value = kt_starts_with(line, name) ? value_after(line + strlen(name)) : NULL;
+        if (!value)
+            continue;
+        size_t length = strcspn(value, "\n");
+        while (length && strchr(" \t\r", value[length - 1]))
+            length--;
+        if (length >= 2 && strchr("\"'", *value) && value[length - 1] == *value)
+            return kt_copy_bytes(value + 1, length - 2);
+        return kt_copy_bytes(value, length);
+    }
+    return NULL;
+}
+
+double host_field_number(const char *text, const char *name)
+{
+    return take_number(host_field(text, name));
+}
+
+void host_put_owned(struct kt_json *object, const char *key, char *string)
+{
+    kt_json_put_string(object, key, string);
+    free(string);
+}
+
+void host_cgroups(const char *root, const char *controller, struct kt_strings *directories)
+{
+    char *memberships = host_read(root, "/proc/self/cgroup");
+    char *rest = memberships;
+    for (char *path; (path = strsep(&rest, "\n"));) {
+        strsep(&path, ":");
+        const char *controllers = strsep(&path, ":");
+        if (!path)
+            continue;
+        struct kt_strings names = {0};
+        kt_strings_split(&names, controllers, ",");
+        char *end = !names.count || kt_strings_contain(&names, controller) ? strchr(path, 0) : NULL;
+        for (; end; end = strrchr(path, '/')) {
+            *end = '\0';
+            kt_strings_printf(directories, "/sys/fs/cgroup/%s%s", controllers, path);
+        }
+        kt_strings_free(&names);
+    }
+    free(memberships);
+}

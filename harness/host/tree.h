@@ -1,0 +1,30 @@
+/* Reading /proc, /sys and /etc under a root, which is "" for this machine. */
+#ifndef HARNESS_HOST_TREE_H
+#define HARNESS_HOST_TREE_H
+
+#include <ktoll/json.h>
+
+#define HOST_CPU_DIRECTORY "/sys/devices/system/cpu"
+
+/* A file's trimmed text, for the caller to free; NULL if it is missing or empty. */
+char *host_read(const char *root, const char *path);
+/* The number that a file starts with, or NaN. */
+double host_read_number(const char *root, const char *path);
+bool host_exists(const char *root, const char *path);
+/* Adds the sorted names in a directory, if it can be read. */
+void host_list(const char *root, const char *path, struct kt_strings *names);
+
+/* The value on the first line that reads "NAME: value", "NAME=value" or "NAME value", for the
+ * caller to free; NULL if there is none, or no text. */
+char *host_field(const char *text, const char *name);
+/* The same as a number, or NaN. */
+double host_field_number(const char *text, const char *name);
+
+/* Adds the directories of this process's control group and its ancestors, innermost first: those of
+ * the version 1 controller, and those of version 2. They do not start with the root. */
+void host_cgroups(const char *root, const char *controller, struct kt_strings *directories);
+
+/* Sets a member to a string or NULL, and frees the string. */
+void host_put_owned(struct kt_json *object, const char *key, char *string);
+
+#endif
