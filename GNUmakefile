@@ -75,7 +75,11 @@ $(BIN)/ktoll: $(call objects,$(sort $(wildcard harness/cli/*.c))) $(HARNESS) $(B
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
 
-$(BIN)/ktoll-%: $$(call family_objects,$$*) $(SHARED) $(RUNNER) $(BASE) | $$(call helpers,$$*)
+$(BUILD)/obj/name-of-%.o: $(BUILD)/flags
+	$(Q)mkdir -p $(@D) && echo 'const char kt_family_name[] = "$*";' | $(COMPILE) -g0 -x c -c - -o $@
+
+$(BIN)/ktoll-%: $(BUILD)/obj/name-of-%.o $$(call family_objects,$$*) $(SHARED) $(RUNNER) $(BASE) \
+		| $$(call helpers,$$*)
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 
 #define KT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define KT_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
 #define KT_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The values are the programs' exit codes. */

@@ -59,6 +59,8 @@ struct kt_json *kt_json_put_strings(struct kt_json *parent, const char *key,
                                     const struct kt_strings *strings);
 struct kt_json *kt_json_put_array(struct kt_json *parent, const char *key);
 struct kt_json *kt_json_put_object(struct kt_json *parent, const char *key);
+/* Adds a child, with the key that it has, without looking for an earlier one. */
+void kt_json_append(struct kt_json *parent, struct kt_json *value);
 void kt_json_remove(struct kt_json *object, const char *key);
 void kt_json_free(struct kt_json *value);
 

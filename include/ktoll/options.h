@@ -93,6 +93,7 @@ int kt_options_apply(struct kt_options *options, const char *settings, struct kt
  * `operands`; where that is NULL they are errors. */
 int kt_options_parse(struct kt_options *options, size_t count, char *const *arguments,
                      struct kt_strings *operands, struct kt_error *error);
+bool kt_option_names_match(const char *left, const char *right);
 /* NULL for an unknown name. */
 struct kt_bound_option *kt_options_find(const struct kt_options *options, const char *name);
 /* Frees the text and list values too. */

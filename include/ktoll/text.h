@@ -3,6 +3,7 @@
 #define KTOLL_TEXT_H
 
 #include <ktoll/memory.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ struct kt_text {
 void kt_text_add(struct kt_text *text, const char *string);
 void kt_text_add_bytes(struct kt_text *text, const void *bytes, size_t length);
 void kt_text_printf(struct kt_text *text, const char *format, ...) KT_PRINTF(2);
+void kt_text_vprintf(struct kt_text *text, const char *format, va_list arguments) KT_VPRINTF(2);
 /* Adds the string as one word of a POSIX shell command, quoted if it needs to be. */
 void kt_text_add_shell_word(struct kt_text *text, const char *word);
 /* Hands the string over to the caller and empties the text. */
@@ -29,6 +31,7 @@ struct kt_strings {
 };
 
 void kt_strings_add(struct kt_strings *list, const char *string);
+void kt_strings_add_all(struct kt_strings *list, const struct kt_strings *more);
 void kt_strings_printf(struct kt_strings *list, const char *format, ...) KT_PRINTF(2);
 /* Adds the non-empty pieces between any of the separators. */
 void kt_strings_split(struct kt_strings *list, const char *string, const char *separators);
@@ -46,6 +49,9 @@ const char *kt_nearest(const char *word, const struct kt_strings *candidates);
 /* Decodes one character and returns its length, or 0 where the bytes are not valid UTF-8. */
 size_t kt_utf8_decode(const char *bytes, size_t length, uint32_t *character);
 void kt_text_add_utf8(struct kt_text *text, uint32_t character);
+/* Control characters, line separators and direction overrides. */
+bool kt_is_control(uint32_t character);
+size_t kt_character_width(uint32_t character);
 
 /* A copy in which control characters, direction overrides and invalid bytes are spelled out
  * (\x1b), so that a terminal shows them and does not obey them. */

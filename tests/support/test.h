@@ -9,7 +9,9 @@
 #include <string.h>
 #include <sys/types.h>
 
+/* For the suite's main function. */
 void test_register(const char *file, const TTest *test, int count);
+void test_release(void);
 
 /* TEST_EACH(name, 3) { ... } runs with `row` as 0, 1 and 2. */
 #define TEST_EACH(name, count)                                                                     \

@@ -1,0 +1,157 @@
+#include "program.h"
+
+#include <fcntl.h>
+#include <ktoll/terminal.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Weak, because a program may have no commands. */
+extern const struct kt_command *const __start_kt_commands[] __attribute__((weak));
+extern const struct kt_command *const __stop_kt_commands[] __attribute__((weak));
+
+static int compare_commands(const void *left, const void *right)
+{
+    return strcmp((*(const struct kt_command *const *)left)->name,
+                  (*(const struct kt_command *const *)right)->name);
+}
+
+const struct kt_command **kt_commands(void)
+{
+    size_t count = (size_t)(__stop_kt_commands - __start_kt_commands);
+    const struct kt_command **commands = kt_allocate(count + 1, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        commands[i] = __start_kt_commands[i];
+    qsort(commands, count, sizeof(void *), compare_commands);
+    return commands;
+}
+
+const struct kt_command *kt_command_named(size_t count, char *const *arguments, size_t *words)
+{
+    const struct kt_command **commands = kt_commands(), *found = NULL;
+    char *two_words = count > 1 ? kt_format("%s %s", arguments[0], arguments[1]) : NULL;
+    for (size_t i = 0; count && commands[i]; i++) {
+        bool both = two_words && strcmp(commands[i]->name, two_words) == 0;
+        if (both || strcmp(commands[i]->name, arguments[0]) == 0) {
+            found = commands[i];
+            *words = both ? 2 : 1;
+        }
+    }
+    free(two_words);
+    free(commands);
+    return found;
+}
+
+static struct kt_json *topic_of(const struct kt_command *command, const struct kt_options *options)
+{
+    struct kt_json *topic = kt_json_new(KT_JSON_OBJECT);
+    kt_json_put_string(topic, "name", command->name);
+    kt_json_put_string(topic, "operands", command->operands);
+    kt_json_put_string(topic, "summary", command->summary);
+    kt_json_put_string(topic, "description", command->description);
+    kt_json_put_string(topic, "examples", command->examples);
+    kt_json_put(topic, "options", kt_options_describe(options));
+    return topic;
+}
+
+struct kt_json *kt_command_topics(struct kt_error *error)
+{
+    const struct kt_command **commands = kt_commands();
+    struct kt_json *topics = kt_json_new(KT_JSON_ARRAY);
+    for (size_t i = 0; topics && commands[i]; i++) {
+        struct kt_options options = {0};
+        void *settings = kt_allocate(1, commands[i]->settings_size);
+        if (kt_options_bind(&options, commands[i]->options, settings, error) == 0) {
+            kt_json_put(topics, NULL, topic_of(commands[i], &options));
+        } else {
+            kt_json_free(topics);
+            topics = NULL;
+        }
+        kt_options_free(&options);
+        free(settings);
+    }
+    free(commands);
+    return topics;
+}
+
+int kt_command_run(const char *program, const struct kt_command *command, size_t count,
+                   char *const *arguments, struct kt_error *error)
+{
+    struct kt_options options = {0};
+    struct kt_invocation call = {kt_allocate(1, command->settings_size), &options, {0}, error};
+    int result = kt_options_bind(&options, command->options, call.settings, error);
+    if (result == 0 && kt_asks_for_help(count, arguments)) {
+        struct kt_json *topic = topic_of(command, &options);
+        kt_print_help(program, topic);
+        kt_json_free(topic);
+    } else if (result == 0) {
+        result = kt_options_parse(&options, count, arguments,
+                                  command->operands ? &call.operands : NULL, error);
+        if (result == 0)
+            result = command->run(&call);
+    }
+    kt_strings_free(&call.operands);
+    kt_options_free(&options);
+    free(call.settings);
+    return result;
+}
+
+bool kt_given(const struct kt_invocation *call, const char *name)
+{
+    const struct kt_bound_option *bound = kt_options_find(call->options, name);
+    return bound && bound->given;
+}
+
+void kt_program_start(void)
+{
+    /* With a standard descriptor closed, the next file opened would receive its output. */
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            break;
+    /* Ignored, SIGCHLD would discard children's exit codes. */
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+int kt_program_finish(const char *program, int result, const struct kt_error *error)
+{
+    bool unwritten = fflush(stdout) != 0 || ferror(stdout);
+    int cause = errno;
+    if (result < 0) {
+        char *lead = kt_format("%s: ", program);
+        kt_print_wrapped(stderr, lead, "%s", error->message);
+        free(lead);
+        return error->status == KT_OK ? KT_FAILED : (int)error->status;
+    }
+    if (!unwritten)
+        return result;
+    if (cause != EPIPE)
+        fprintf(stderr, "%s: write standard output: %s\n", program, strerror(cause));
+    return result ? result : KT_FAILED;
+}
+
+void kt_die_of(int signal_number)
+{
+    sigset_t signals;
+    fflush(NULL);
+    sigemptyset(&signals);
+    sigaddset(&signals, signal_number);
+    signal(signal_number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    raise(signal_number);
+    _exit(128 + signal_number);
+}
+
+struct kt_ending kt_ending_of(int wait_status)
+{
+    struct kt_ending ending;
+    int number = WTERMSIG(wait_status);
+    if (WIFSIGNALED(wait_status))
+        snprintf(ending.text, sizeof ending.text, "was killed by signal %d (%s)%s", number,
+                 strsignal(number), number == SIGKILL ? ", by someone or for lack of memory" : "");
+    else
+        snprintf(ending.text, sizeof ending.text, "exited with code %d", WEXITSTATUS(wait_status));
+    return ending;
+}

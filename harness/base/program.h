@@ -1,0 +1,45 @@
+/* What the main functions of ktoll and of the workload programs share: finding and running a
+ * command, help, and the exit code.
+ *
+ * Help, man pages and completions are all drawn from topics: JSON objects with a name, operands,
+ * summary, description, examples and options (as kt_options_describe gives them). */
+#ifndef HARNESS_BASE_PROGRAM_H
+#define HARNESS_BASE_PROGRAM_H
+
+#include <ktoll/command.h>
+
+/* This program's commands, by name. The list ends with NULL, and the caller frees it. */
+const struct kt_command **kt_commands(void);
+
+/* The command that the arguments start with, or NULL. Sets how many words name it. */
+const struct kt_command *kt_command_named(size_t count, char *const *arguments, size_t *words);
+
+/* Takes the arguments after the name. Returns the exit code, or -1. */
+int kt_command_run(const char *program, const struct kt_command *command, size_t count,
+                   char *const *arguments, struct kt_error *error);
+
+/* The topics of all commands, or NULL. */
+struct kt_json *kt_command_topics(struct kt_error *error);
+
+bool kt_asks_for_help(size_t count, char *const *arguments);
+void kt_print_help(const char *program, const struct kt_json *topic);
+/* Each topic's name and summary. */
+void kt_print_topics(const char *heading, const struct kt_json *topics);
+void kt_print_examples(const char *examples);
+/* An option's help with its choices, default and range, for the caller to free. */
+char *kt_option_explanation(const struct kt_json *option);
+
+/* Call first in main. */
+void kt_program_start(void);
+/* Turns a result into the exit code: prints the error after -1, and checks standard output. */
+int kt_program_finish(const char *program, int result, const struct kt_error *error);
+
+/* Ends the process by the signal's default action, so that a shell sees how it ended. */
+_Noreturn void kt_die_of(int signal_number);
+/* "exited with code 3" or "was killed by signal 11 (Segmentation fault)", from a wait status. */
+struct kt_ending {
+    char text[120];
+};
+struct kt_ending kt_ending_of(int wait_status);
+
+#endif

@@ -1,0 +1,90 @@
+/* ktoll: finds the command and runs it. */
+#include "harness/base/program.h"
+
+#include <ktoll/terminal.h>
+#include <ktoll/version.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXAMPLES                                                                                   \
+    "ktoll run --label before --output before.json\n"                                              \
+    "ktoll compare before.json after.json\n"                                                       \
+    "ktoll ab 'kernel.*' --b seccomp\n"                                                            \
+    "ktoll run --help"
+
+/* Lists the commands that start with the prefix. */
+static int overview(const char *prefix, struct kt_error *error)
+{
+    struct kt_json *topics = kt_command_topics(error);
+    if (!topics)
+        return -1;
+    struct kt_json *shown = kt_json_new(KT_JSON_ARRAY);
+    struct kt_text examples = {0};
+    kt_text_add(&examples, *prefix ? "" : EXAMPLES);
+    KT_JSON_EACH (topic, topics) {
+        const char *lines = kt_json_string(topic, "examples", "");
+        if (!kt_starts_with(kt_json_string(topic, "name", ""), prefix))
+            continue;
+        kt_json_put(shown, NULL, kt_json_copy(topic));
+        if (*prefix)
+            kt_text_printf(&examples, "%.*s\n", (int)strcspn(lines, "\n"), lines);
+    }
+    printf("Usage: ktoll %sCOMMAND [OPTION...]\n\n", prefix);
+    kt_print_wrapped(stdout, "",
+                     "Measures what a kernel, a boot flag, a CPU mitigation or a sandbox costs "
+                     "real workloads, and how sure that answer is.");
+    kt_print_topics("Commands", shown);
+    kt_print_examples(examples.data);
+    kt_text_free(&examples);
+    kt_json_free(shown);
+    kt_json_free(topics);
+    return 0;
+}
+
+/* The first word may still name a group, as "boots" does. */
+static int no_command(size_t count, char **arguments, struct kt_error *error)
+{
+    const struct kt_command **commands = kt_commands();
+    struct kt_strings names = {0};
+    char *group = kt_format("%s ", arguments[0]);
+    bool is_group = false;
+    for (size_t i = 0; commands[i]; i++) {
+        kt_strings_add(&names, commands[i]->name);
+        is_group = is_group || kt_starts_with(commands[i]->name, group);
+    }
+    kt_strings_split(&names, "--help --version", " ");
+    int result;
+    if (is_group && (count == 1 || kt_asks_for_help(1, arguments + 1))) {
+        result = overview(group, error);
+    } else {
+        char *typed = is_group ? kt_format("%s%s", group, arguments[1]) : kt_copy(arguments[0]);
+        result = kt_usage(error, "unknown %s '%s'; did you mean '%s'?",
+                          typed[0] == '-' ? "option" : "command", typed, kt_nearest(typed, &names));
+        free(typed);
+    }
+    free(group);
+    kt_strings_free(&names);
+    free(commands);
+    return result;
+}
+
+static int dispatch(size_t count, char **arguments, struct kt_error *error)
+{
+    size_t words = 0;
+    const struct kt_command *command = kt_command_named(count, arguments, &words);
+    if (command)
+        return kt_command_run("ktoll", command, count - words, arguments + words, error);
+    if (!count || kt_asks_for_help(1, arguments) || strcmp(arguments[0], "help") == 0)
+        return overview("", error);
+    if (strcmp(arguments[0], "--version") == 0)
+        return printf("ktoll %s\n", KT_VERSION) < 0;
+    return no_command(count, arguments, error);
+}
+
+int main(int argc, char **argv)
+{
+    struct kt_error error = {0};
+    kt_program_start();
+    int result = dispatch(argc > 0 ? (size_t)argc - 1 : 0, argv + 1, &error);
+    return kt_program_finish("ktoll", result, &error);
+}
