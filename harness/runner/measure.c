@@ -117,6 +117,7 @@ static int score(struct runner_crew *crew)
     const struct kt_metric *metrics = run->test->metrics;
     struct runner_window total = {run->ops, run->bytes, run->elapsed_ns};
     outcome->ops = run->ops;
+    outcome->warmup_ops = run->warmup_ops;
     outcome->bytes = run->bytes;
     outcome->elapsed_ns = run->elapsed_ns;
     for (unsigned i = 0; i < run->worker_count; i++)

@@ -35,6 +35,7 @@ static void put_score(struct kt_json *result, const struct kt_test *test,
 {
     kt_json_put_number(result, "ops", (double)outcome->ops);
     kt_json_put_number(result, "seconds", (double)outcome->elapsed_ns / 1e9);
+    kt_json_put_number(result, "warmup_ops", (double)outcome->warmup_ops);
     struct kt_json *metrics = kt_json_put_array(result, "metrics");
     for (size_t i = 0; test->metrics[i].name; i++) {
         if (!isfinite(outcome->values[i]))

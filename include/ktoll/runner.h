@@ -14,7 +14,7 @@ struct kt_resources {
 
 /* Holds no pointer, so it may live in shared memory. */
 struct kt_outcome {
-    uint64_t ops, bytes, elapsed_ns;
+    uint64_t ops, bytes, elapsed_ns, warmup_ops;
     double values[KT_MAX_METRICS]; /* by the descriptor's order, in its units; NaN if left out */
     struct kt_resources resources;
     struct kt_histogram latency;
