@@ -104,7 +104,7 @@ struct comparison_label {
     size_t verdict_counts[STATS_VERDICT_COUNT];
     struct comparison_omission *left_out;
     size_t left_out_count;
-    size_t left_out_unnamed; /* tests that the label lacks, beyond the first thousand */
+    size_t left_out_unnamed; /* tests that the label lacks, beyond the first 200 */
     struct comparison_difference *differences;
     size_t difference_count;
     struct kt_strings warnings; /* about this comparison: show them */

@@ -1,0 +1,111 @@
+#include "harness/compare/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Bounds on what one run can add, far above what ktoll records. */
+enum { MAX_VALUES = 8, MAX_FACTS = 1000, MAX_VALUE_BYTES = 4096, MAX_KEY_BYTES = 200 };
+
+static const char *const passing_keys[] = {
+    "boot_id",     "host_id",      "anonymous",          "load",       "clock.cost_ns",
+    "scratch.path", "process.cpus", "scratch.free_bytes", "task.cpus",  "clock.resolution_ns",
+};
+
+static void add(struct facts *facts, const char *key, const char *value)
+{
+    if (facts->count == MAX_FACTS && !facts_find(facts, key))
+        return;
+    size_t place = name_index_add(&facts->index, key, facts->count);
+    if (place >= facts->count)
+        KT_APPEND(facts->items, facts->count)->key = kt_copy(key);
+    struct kt_strings *values = &facts->items[place].values;
+    char *kept = kt_copy_bytes(value, strnlen(value, MAX_VALUE_BYTES));
+    if (values->count < MAX_VALUES && !kt_strings_contain(values, kept)) {
+        kt_strings_add(values, kept);
+        kt_strings_sort(values);
+    }
+    free(kept);
+}
+
+static void write_scalar(struct kt_text *text, const char *key, const struct kt_json *value)
+{
+    if (value->type == KT_JSON_STRING) {
+        kt_text_add(text, value->string);
+    } else if (value->type == KT_JSON_BOOLEAN) {
+        kt_text_add(text, value->boolean ? "yes" : "no");
+    } else if (value->type == KT_JSON_NUMBER && strstr(key, "_bytes") && value->number >= 0x1p28) {
+        /* The kernel keeps a slightly different amount for itself on each boot. */
+        kt_text_printf(text, "%.*f GiB", value->number < 0x1p33, value->number / 0x1p30);
+    } else {
+        kt_json_write(text, value, KT_JSON_ONE_LINE);
+    }
+}
+
+static void add_value(struct facts *facts, const char *key, const struct kt_json *value)
+{
+    if (!value || value->type == KT_JSON_NULL || strlen(key) > MAX_KEY_BYTES)
+        return;
+    for (size_t i = 0; i < KT_LENGTH(passing_keys); i++)
+        if (strcmp(key, passing_keys[i]) == 0)
+            return;
+    if (value->type == KT_JSON_OBJECT) {
+        KT_JSON_EACH (member, value) {
+            char *path = kt_format("%s%s%s", key, *key ? "." : "", member->key);
+            add_value(facts, path, member);
+            free(path);
+        }
+        return;
+    }
+    struct kt_text text = {0};
+    if (value->type != KT_JSON_ARRAY)
+        write_scalar(&text, key, value);
+    KT_JSON_EACH (item, value) {
+        kt_text_add(&text, text.length ? " " : "");
+        write_scalar(&text, key, item);
+    }
+    add(facts, key, text.length ? text.data : "none");
+    kt_text_free(&text);
+}
+
+/* The state that a workload really ran in, which a change of ab's or a wrapper alters. */
+static const struct kt_json *process_state(const struct result_run *run)
+{
+    for (size_t i = 0; i < run->test_count; i++)
+        if (run->tests[i].status == RESULT_OK && run->tests[i].round_count)
+            return run->tests[i].rounds[0].state;
+    return NULL;
+}
+
+void facts_add_run(struct facts *facts, const struct result_run *run)
+{
+    if (run->origin == RESULT_FROM_RUN || run->origin == RESULT_FROM_AB) {
+        char *changes = kt_strings_join(&run->changes, ", ");
+        add(facts, "changes", *changes ? changes : "none");
+        add(facts, "wrap", *run->wrap ? run->wrap : "none");
+        free(changes);
+    }
+    if (*run->profile)
+        add(facts, "profile", run->profile);
+    if (*run->cpus)
+        add(facts, "cpus", run->cpus);
+    add_value(facts, "", run->system);
+    add_value(facts, "process", process_state(run));
+    add_value(facts, "build", run->build);
+}
+
+const struct fact *facts_find(const struct facts *facts, const char *key)
+{
+    size_t place = name_index_find(&facts->index, key);
+    return place < facts->count ? &facts->items[place] : NULL;
+}
+
+void facts_free(struct facts *facts)
+{
+    for (size_t i = 0; i < facts->count; i++) {
+        free(facts->items[i].key);
+        kt_strings_free(&facts->items[i].values);
+    }
+    free(facts->items);
+    name_index_free(&facts->index);
+    *facts = (struct facts){0};
+}
