@@ -17,7 +17,11 @@
 #define RESULT_MAX_DEPTH 64
 #define RESULT_MAX_LABELS 1000
 #define RESULT_MAX_TESTS 100000 /* distinct ids in one set */
-#define RESULT_MAX_METRICS 256  /* of one test */
+#define RESULT_MAX_METRICS 32   /* of one test */
+#define RESULT_MAX_SERIES 500000 /* pairs of a label and a metric in one imported file */
+#define RESULT_MAX_NAME_BYTES 1000
+#define RESULT_MIN_SCORE 1e-100
+#define RESULT_MAX_SCORE 1e100
 
 enum result_origin {
     RESULT_FROM_RUN,      /* ktoll run, or one boot of a plan */
@@ -73,7 +77,7 @@ struct result_test {
     char *summary, *operation, *stands_for;
     /* An object of the options that define the work. NULL where the file does not record them:
      * that matches anything. */
-    struct kt_json *defining;
+    const struct kt_json *defining;
     const struct kt_json *options; /* all of them */
     bool sliced;                   /* by ab; otherwise whole runs */
     struct result_metric *metrics; /* the first is the headline; at least one if it is ok */
@@ -147,7 +151,8 @@ struct result_set {
  * the line or key, and the cause; the set is then good only for result_set_free. A run that the set
  * already holds is passed over with a note, so that no sample counts twice. */
 
-/* A file ("-" is standard input), or the directory of a boots plan. */
+/* A file ("-" is standard input), or a directory: a boots plan, a Phoronix result, or else every
+ * .json file in it. */
 int result_load(struct result_set *set, const char *path, struct kt_error *error);
 /* All of a command's operands. One that names no file may be LABEL=PATH, which gives that label to
  * the file's only run. */

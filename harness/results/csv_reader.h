@@ -1,0 +1,25 @@
+/* Splits decoded text into records and cells, as RFC 4180 does with any separator. */
+#ifndef HARNESS_RESULTS_CSV_READER_H
+#define HARNESS_RESULTS_CSV_READER_H
+
+#include <ktoll/text.h>
+
+enum { CSV_MAX_COLUMNS = 256, CSV_MAX_RECORD_BYTES = 1 << 20 };
+
+/* Start from {text, separator, number of the text's first line}; free `storage` afterwards. */
+struct csv_reader {
+    const char *at;
+    char separator;
+    size_t next_line;
+
+    /* The last record read. Its cells are trimmed, and empty ones at its end are not counted. */
+    size_t line;
+    char *cells[CSV_MAX_COLUMNS];
+    size_t cell_count;
+    struct kt_text storage;
+};
+
+/* Returns 1 for a record, 0 at the end, or -1 with an error that names the line. */
+int csv_read_record(struct csv_reader *reader, struct kt_error *error);
+
+#endif

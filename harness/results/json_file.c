@@ -1,0 +1,87 @@
+/* Telling ktoll's JSON documents apart. */
+#include "fields.h"
+
+#include <string.h>
+
+/* Where the object that starts here ends, judged by its brackets alone. */
+static const char *end_of_value(const char *at)
+{
+    size_t depth = 0;
+    bool in_string = false;
+
+    for (; *at; at++) {
+        if (in_string && *at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            in_string = !in_string;
+        else if (!in_string && (*at == '{' || *at == '['))
+            depth++;
+        else if (!in_string && (*at == '}' || *at == ']') && depth && --depth == 0)
+            return at + 1;
+    }
+    return at;
+}
+
+/* One document, or several in a row, as `>>` leaves them. */
+static int parse_documents(struct loader *loader, const char *text, struct kt_json *documents)
+{
+    size_t line = 1;
+
+    for (const char *start = text; *start;) {
+        const char *end = end_of_value(start);
+
+        end += strspn(end, " \t\n");
+        if (*end != '{')
+            end += strlen(end);
+
+        struct kt_json *document = kt_json_parse(start, (size_t)(end - start), loader->error);
+
+        if (!document && start != text)
+            return kt_fail_within(loader->error, "in the document that starts on line %zu", line);
+        if (!document)
+            return -1;
+        kt_json_put(documents, NULL, document);
+        for (; start < end; start++)
+            line += *start == '\n';
+    }
+    return 0;
+}
+
+static int read_document(struct loader *loader, const struct kt_json *document)
+{
+    enum { RUN, AB, PLAN };
+    unsigned kind = RUN;
+
+    if (kt_json_get(document, "comparisons"))
+        return loader_fail(loader, "it is a printed comparison, without the samples; give the "
+                                   "result files that were compared");
+    if (fields_check_format(loader, document) != 0 ||
+        fields_choice(loader, document, "kind", "run|ab|plan", &kind) != 0)
+        return -1;
+    if (kind == PLAN)
+        return result_read_plan(loader, document);
+    return kind == AB ? result_read_ab(loader, document) : result_read_run(loader, document);
+}
+
+int result_read_json(struct loader *loader, const char *text)
+{
+    struct kt_json *documents = loader_keep(loader, kt_json_new(KT_JSON_ARRAY));
+    size_t number = 0;
+
+    if (parse_documents(loader, text, documents) != 0)
+        return -1;
+    if (documents->count == 1 && documents->first->type == KT_JSON_ARRAY)
+        documents = documents->first;
+    if (!documents->count)
+        return loader_fail(loader, "not a ktoll result: the array is empty");
+    if (kt_json_get(documents->first, "test"))
+        return result_read_workloads(loader, documents);
+    KT_JSON_EACH (document, documents) {
+        number++;
+        loader->content_hash++; /* runs without an id differ by their place in the file */
+        if (read_document(loader, document) != 0)
+            return documents->count > 1 ? kt_fail_within(loader->error, "document %zu", number)
+                                        : -1;
+    }
+    return 0;
+}

@@ -1,0 +1,129 @@
+/* Looking things up in the model, and releasing it. */
+#include "loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct result_test *result_find_test(const struct result_run *run, const char *id)
+{
+    size_t position = name_index_find(&run->test_index, id);
+
+    return position == NAME_INDEX_ABSENT ? NULL : &run->tests[position];
+}
+
+const struct result_metric *result_find_metric(const struct result_test *test, const char *name)
+{
+    for (size_t i = 0; i < test->metric_count; i++)
+        if (!name || strcmp(test->metrics[i].name, name) == 0)
+            return &test->metrics[i];
+    return NULL;
+}
+
+const struct result_variant *result_find_variant(const struct result_set *set, const char *label)
+{
+    for (size_t i = 0; set->plan && i < set->plan->variant_count; i++)
+        if (strcmp(set->plan->variants[i].label, label) == 0)
+            return &set->plan->variants[i];
+    return NULL;
+}
+
+const char *result_status_name(enum result_status status)
+{
+    static const char *const names[] = {"ok", "skipped", "failed", "no-effect", "not-run"};
+
+    return names[status];
+}
+
+const char *result_usage_name(enum result_usage usage)
+{
+    static const char *const names[RESULT_USAGE_COUNT] = {
+        "user_ns",      "system_ns",   "voluntary_switches", "involuntary_switches",
+        "minor_faults", "major_faults"};
+
+    return names[usage];
+}
+
+bool result_is_native(const struct result_run *run)
+{
+    return run->origin == RESULT_FROM_RUN || run->origin == RESULT_FROM_AB ||
+           run->origin == RESULT_FROM_WORKLOAD;
+}
+
+void result_rounds_free(struct result_test *test)
+{
+    for (size_t i = 0; i < test->round_count; i++)
+        free(test->rounds[i].slices);
+    free(test->rounds);
+    test->rounds = NULL;
+    test->round_count = 0;
+}
+
+static void free_test(struct result_test *test)
+{
+    for (size_t i = 0; i < test->metric_count; i++) {
+        free(test->metrics[i].name);
+        free(test->metrics[i].unit);
+        free(test->metrics[i].samples);
+    }
+    free(test->metrics);
+    result_rounds_free(test);
+    free(test->id);
+    free(test->family);
+    free(test->reason);
+    free(test->summary);
+    free(test->operation);
+    free(test->stands_for);
+}
+
+void result_run_free(struct result_run *run)
+{
+    for (size_t i = 0; i < run->test_count; i++)
+        free_test(&run->tests[i]);
+    free(run->tests);
+    name_index_free(&run->test_index);
+    kt_strings_free(&run->changes);
+    kt_strings_free(&run->varied);
+    kt_strings_free(&run->warnings);
+    free(run->label);
+    free(run->path);
+    free(run->id);
+    free(run->profile);
+    free(run->started);
+    free(run->host_id);
+    free(run->boot_id);
+    free(run->wrap);
+    free(run->cpus);
+    *run = (struct result_run){0};
+}
+
+void result_plan_free(struct result_plan *plan)
+{
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->variant_count; i++) {
+        free(plan->variants[i].label);
+        free(plan->variants[i].title);
+        kt_strings_free(&plan->variants[i].flags);
+    }
+    free(plan->variants);
+    free(plan->preset);
+    free(plan->baseline);
+    free(plan);
+}
+
+void result_set_free(struct result_set *set)
+{
+    for (size_t i = 0; i < set->run_count; i++)
+        result_run_free(&set->runs[i]);
+    free(set->runs);
+    result_plan_free(set->plan);
+    kt_strings_free(&set->labels);
+    kt_strings_free(&set->test_ids);
+    kt_strings_free(&set->notes);
+    kt_strings_free(&set->credits);
+    name_index_free(&set->label_index);
+    name_index_free(&set->test_id_index);
+    name_index_free(&set->run_id_index);
+    kt_json_free(set->documents);
+    *set = (struct result_set){0};
+}

@@ -1,0 +1,189 @@
+/* The files of `ktoll run` and `ktoll ab`. */
+#include "test_record.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int read_round(struct loader *loader, const struct kt_json *record, struct result_test *test)
+{
+    static const struct field_rule rules[] = {{"metrics", KT_JSON_OBJECT, true}, {0}};
+
+    if (fields_check(loader, record, rules) != 0 ||
+        test_record_add_round(loader, record, test) != 0)
+        return -1;
+    for (size_t i = 0; i < test->metric_count; i++) {
+        struct result_metric *metric = &test->metrics[i];
+        const struct kt_json *value = fields_get(fields_get(record, "metrics"), metric->name);
+
+        if (value && (value->type != KT_JSON_NUMBER || fabs(value->number) > RESULT_MAX_SCORE))
+            return loader_fail(loader, "\"%.100s\" must be a number up to %g", metric->name,
+                               RESULT_MAX_SCORE);
+        if (value)
+            metric->samples[metric->sample_count - 1] = value->number;
+    }
+    return 0;
+}
+
+static bool rounds_agree(const struct result_test *test, const double *samples, size_t count)
+{
+    if (count != test->round_count)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(samples[i] - test->metrics[0].samples[i]) <= 1e-9 * samples[i]))
+            return false;
+    return true;
+}
+
+/* "samples" repeats the rounds' headline. Other programs write or edit only that list, so it has
+ * the last word, and whatever it contradicts is dropped. */
+static int read_samples(struct loader *loader, const struct kt_json *array,
+                        struct result_test *test)
+{
+    double *samples = NULL;
+    size_t count = 0;
+    int result = test_record_scores(loader, array, &samples, &count);
+
+    if (result != 0 || rounds_agree(test, samples, count)) {
+        free(samples);
+        return result;
+    }
+    if (test->round_count)
+        loader_note(loader, "the \"samples\" of %.100s differ from its \"rounds\"; using \"samples\"",
+                    test->id);
+    test->sliced = false;
+    for (size_t i = 0; i < test->round_count; i++)
+        test->rounds[i].slice_count = 0;
+    if (count != test->round_count) {
+        result_rounds_free(test);
+        for (size_t i = 1; i < test->metric_count; i++)
+            test->metrics[i].sample_count = 0;
+    }
+    free(test->metrics[0].samples);
+    test->metrics[0].samples = samples;
+    test->metrics[0].sample_count = count;
+    return 0;
+}
+
+static int read_test(struct loader *loader, const struct kt_json *record, struct result_run *run)
+{
+    static const struct field_rule rules[] = {
+        {"id", KT_JSON_STRING, true}, {"samples", KT_JSON_ARRAY}, {"rounds", KT_JSON_ARRAY}, {0}};
+    const char *id = kt_json_string(record, "id", "");
+    size_t number = 0;
+
+    if (fields_check(loader, record, rules) != 0 || loader_check_name(loader, "its id", id) != 0)
+        return -1;
+    if (result_find_test(run, id))
+        return loader_fail(loader, "it is listed twice");
+
+    struct result_test *test = loader_add_test(run, id, '.');
+    const struct kt_json *samples = fields_get(record, "samples");
+
+    if (test_record_describe(loader, record, test) != 0)
+        return -1;
+    KT_JSON_EACH (round, fields_get(record, "rounds")) {
+        number++;
+        if (read_round(loader, round, test) != 0)
+            return kt_fail_within(loader->error, "round %zu", number);
+    }
+    if (samples && test->status == RESULT_OK && test->metric_count &&
+        read_samples(loader, samples, test) != 0)
+        return -1;
+    return test_record_check(loader, test);
+}
+
+static int read_run(struct loader *loader, const struct kt_json *record, struct result_run *run)
+{
+    static const struct field_rule rules[] = {
+        {"tests", KT_JSON_ARRAY, true},  {"label", KT_JSON_STRING},
+        {"id", KT_JSON_STRING},          {"profile", KT_JSON_STRING},
+        {"complete", KT_JSON_BOOLEAN},   {"exploratory", KT_JSON_BOOLEAN},
+        {"system", KT_JSON_OBJECT},      {"build", KT_JSON_OBJECT},
+        {"conditions", KT_JSON_OBJECT},  {0}};
+    size_t number = 0;
+
+    if (fields_check(loader, record, rules) != 0 ||
+        fields_strings(loader, record, "changes", &run->changes) != 0 ||
+        fields_strings(loader, record, "varied", &run->varied) != 0 ||
+        fields_strings(loader, record, "warnings", &run->warnings) != 0 ||
+        fields_count(loader, fields_get(record, "plan"), "block", &run->plan_block) != 0)
+        return -1;
+    if (fields_get(record, "tests")->count > RESULT_MAX_TESTS)
+        return loader_fail(loader, "there are more tests than the limit of %d", RESULT_MAX_TESTS);
+    run->system = fields_get(record, "system");
+    run->build = fields_get(record, "build");
+    run->conditions = fields_get(record, "conditions");
+    run->label = fields_copy(record, "label");
+    run->id = fields_copy(record, "id");
+    run->profile = fields_copy(record, "profile");
+    run->started = fields_copy(record, "started");
+    run->wrap = fields_copy(record, "wrap");
+    run->cpus = fields_copy(record, "cpus");
+    run->host_id = fields_copy(run->system, "host_id");
+    run->boot_id = fields_copy(run->system, "boot_id");
+    run->emulated = kt_json_boolean(run->system, "emulated", false);
+    run->complete = kt_json_boolean(record, "complete", true);
+    run->exploratory = kt_json_boolean(record, "exploratory", false);
+    KT_JSON_EACH (test, fields_get(record, "tests")) {
+        number++;
+        if (read_test(loader, test, run) == 0)
+            continue;
+        if (*kt_json_string(test, "id", ""))
+            return kt_fail_within(loader->error, "test %.100s", kt_json_string(test, "id", ""));
+        return kt_fail_within(loader->error, "test %zu", number);
+    }
+    return 0;
+}
+
+int result_read_run(struct loader *loader, const struct kt_json *document)
+{
+    struct result_run run = {.origin = RESULT_FROM_RUN};
+    int result = read_run(loader, document, &run);
+
+    if (result == 0)
+        result = loader_add_run(loader, &run);
+    result_run_free(&run);
+    return result;
+}
+
+int result_read_ab(struct loader *loader, const struct kt_json *document)
+{
+    static const struct field_rule rules[] = {
+        {"sides", KT_JSON_ARRAY, true}, {"budget_seconds", KT_JSON_NUMBER}, {0}};
+    struct result_run sides[2] = {0};
+    size_t runs_before = loader->set->run_count;
+    int result = 0;
+
+    if (fields_check(loader, document, rules) != 0)
+        return -1;
+    if (fields_get(document, "sides")->count != 2)
+        return loader_fail(loader, "\"sides\" must hold two runs");
+
+    const struct kt_json *record = fields_get(document, "sides")->first;
+
+    loader->set->experiment_count++;
+    for (size_t i = 0; i < 2 && result == 0; i++, record = record->next) {
+        const char *name = i ? "B" : "A";
+
+        sides[i].origin = RESULT_FROM_AB;
+        sides[i].experiment = loader->set->experiment_count;
+        sides[i].budget_seconds = kt_json_number(document, "budget_seconds", 0);
+        if (read_run(loader, record, &sides[i]) != 0) {
+            result = kt_fail_within(loader->error, "side %s", name);
+        } else if (!*sides[i].label) {
+            free(sides[i].label);
+            sides[i].label = kt_copy(name);
+        }
+    }
+    if (result == 0 && strcmp(sides[0].label, sides[1].label) == 0)
+        result = loader_fail(loader, "both sides have the label \"%.100s\"", sides[0].label);
+    for (size_t i = 0; i < 2; i++) {
+        if (result == 0)
+            result = loader_add_run(loader, &sides[i]);
+        result_run_free(&sides[i]);
+    }
+    if (result == 0 && loader->set->run_count == runs_before + 1)
+        return loader_fail(loader, "one of its sides is a copy of a run in another file");
+    return result;
+}

@@ -1,0 +1,156 @@
+#include "test_record.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_OPTIONS = 256 };
+
+/* Beyond these, sums and ratios could overflow. */
+static bool is_score(double value)
+{
+    return value >= RESULT_MIN_SCORE && value <= RESULT_MAX_SCORE;
+}
+
+static int read_metric(struct loader *loader, const struct kt_json *record,
+                       struct result_test *test)
+{
+    static const struct field_rule rules[] = {{"name", KT_JSON_STRING, true},
+                                              {"unit", KT_JSON_STRING, true},
+                                              {"better", KT_JSON_STRING, true},
+                                              {"value", KT_JSON_NUMBER},
+                                              {0}};
+    const char *name = kt_json_string(record, "name", "");
+    unsigned better = KT_NEITHER;
+
+    if (fields_check(loader, record, rules) != 0 ||
+        loader_check_name(loader, "its name", name) != 0 ||
+        fields_choice(loader, record, "better", "lower|higher|neither", &better) != 0)
+        return -1;
+    if (result_find_metric(test, name))
+        return loader_fail(loader, "\"%.100s\" is listed twice", name);
+    if (test->metric_count == RESULT_MAX_METRICS)
+        return loader_fail(loader, "the limit is %d metrics", RESULT_MAX_METRICS);
+    loader_add_metric(test, name, kt_json_string(record, "unit", ""), (enum kt_better)better);
+    return 0;
+}
+
+int test_record_defining(struct loader *loader, const struct kt_json *record,
+                         const struct kt_json **defining)
+{
+    const struct kt_json *options = fields_get(record, "options");
+    bool listed = fields_get(record, "defining") != NULL;
+    struct kt_strings names = {0};
+
+    *defining = NULL;
+    if (!options)
+        return 0;
+    if (options->type != KT_JSON_OBJECT || options->count > MAX_OPTIONS)
+        return loader_fail(loader, "\"options\" must be an object of at most %d members",
+                           MAX_OPTIONS);
+
+    int result = fields_strings(loader, record, "defining", &names);
+    struct kt_json *chosen = loader_keep(loader, kt_json_new(KT_JSON_OBJECT));
+
+    /* Without a list, every option counts except those that never define the work. */
+    if (!listed)
+        kt_strings_split(&names, "seed dir time", " ");
+    KT_JSON_EACH (option, options)
+        if (kt_strings_contain(&names, option->key) == listed)
+            kt_json_put(chosen, option->key, kt_json_copy(option));
+    kt_strings_free(&names);
+    *defining = chosen;
+    return result;
+}
+
+int test_record_describe(struct loader *loader, const struct kt_json *record,
+                         struct result_test *test)
+{
+    static const struct field_rule rules[] = {{"status", KT_JSON_STRING, true},
+                                              {"reason", KT_JSON_STRING},
+                                              {"summary", KT_JSON_STRING},
+                                              {"operation", KT_JSON_STRING},
+                                              {"stands_for", KT_JSON_STRING},
+                                              {"metrics", KT_JSON_ARRAY},
+                                              {0}};
+    unsigned status = RESULT_NOT_RUN, method = 0;
+
+    if (fields_check(loader, record, rules) != 0 ||
+        fields_choice(loader, record, "status", "ok|skipped|failed|no-effect|not-run", &status) !=
+            0 ||
+        fields_choice(loader, record, "method", "whole-runs|slices", &method) != 0 ||
+        fields_count(loader, record, "revision", &test->revision) != 0 ||
+        test_record_defining(loader, record, &test->defining) != 0)
+        return -1;
+    test->status = (enum result_status)status;
+    test->sliced = method == 1;
+    test->reason = fields_copy(record, "reason");
+    test->summary = fields_copy(record, "summary");
+    test->operation = fields_copy(record, "operation");
+    test->stands_for = fields_copy(record, "stands_for");
+    test->options = fields_get(record, "options");
+    KT_JSON_EACH (metric, fields_get(record, "metrics"))
+        if (read_metric(loader, metric, test) != 0)
+            return kt_fail_within(loader->error, "metric %zu", test->metric_count + 1);
+    return 0;
+}
+
+int test_record_scores(struct loader *loader, const struct kt_json *array, double **scores,
+                       size_t *count)
+{
+    KT_JSON_EACH (item, array) {
+        if (!is_score(kt_json_number(item, NULL, NAN)))
+            return loader_fail(loader, "item %zu of \"%s\" must be a number from %g to %g",
+                               *count + 1, array->key, RESULT_MIN_SCORE, RESULT_MAX_SCORE);
+        *KT_APPEND(*scores, *count) = item->number;
+    }
+    return 0;
+}
+
+int test_record_add_round(struct loader *loader, const struct kt_json *record,
+                          struct result_test *test)
+{
+    static const struct field_rule rules[] = {{"ops", KT_JSON_NUMBER},   {"seconds", KT_JSON_NUMBER},
+                                              {"usage", KT_JSON_OBJECT}, {"state", KT_JSON_OBJECT},
+                                              {"slices", KT_JSON_ARRAY}, {0}};
+    unsigned previous = test->round_count ? test->rounds[test->round_count - 1].number : 0;
+    unsigned number = previous + 1;
+
+    if (fields_check(loader, record, rules) != 0 ||
+        fields_count(loader, record, "round", &number) != 0)
+        return -1;
+    if (test->round_count && number <= previous)
+        return loader_fail(loader, "its number is %u, which does not follow %u", number, previous);
+
+    struct result_round *round = KT_APPEND(test->rounds, test->round_count);
+
+    round->number = number;
+    round->ops = kt_json_number(record, "ops", NAN);
+    round->seconds = kt_json_number(record, "seconds", NAN);
+    round->state = fields_get(record, "state");
+    for (enum result_usage usage = 0; usage < RESULT_USAGE_COUNT; usage++)
+        round->usage[usage] =
+            kt_json_number(fields_get(record, "usage"), result_usage_name(usage), NAN);
+    for (size_t i = 0; i < test->metric_count; i++)
+        *KT_APPEND(test->metrics[i].samples, test->metrics[i].sample_count) = NAN;
+    return test_record_scores(loader, fields_get(record, "slices"), &round->slices,
+                              &round->slice_count);
+}
+
+int test_record_check(struct loader *loader, const struct result_test *test)
+{
+    if (test->status != RESULT_OK)
+        return 0;
+    if (!test->metric_count)
+        return loader_fail(loader, "it is ok, but has no \"metrics\" to give the unit of its "
+                                   "samples and which way is better");
+
+    const struct result_metric *headline = &test->metrics[0];
+
+    if (!headline->sample_count)
+        return loader_fail(loader, "it is ok, but has no samples");
+    for (size_t i = 0; i < headline->sample_count; i++)
+        if (!is_score(headline->samples[i]))
+            return loader_fail(loader, "sample %zu of \"%.100s\" must be a number from %g to %g",
+                               i + 1, headline->name, RESULT_MIN_SCORE, RESULT_MAX_SCORE);
+    return 0;
+}
