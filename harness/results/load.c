@@ -62,8 +62,8 @@ static int load_bytes(struct loader *loader, const void *bytes, size_t length)
     int result = -1;
 
     if (length > RESULT_MAX_BYTES)
-        result = loader_fail(loader, "it is larger than the limit of %zu MiB",
-                             RESULT_MAX_BYTES >> 20);
+        result =
+            loader_fail(loader, "it is larger than the limit of %zu MiB", RESULT_MAX_BYTES >> 20);
     else
         text = result_decode(bytes, length, loader->error);
     if (text) {

@@ -94,8 +94,8 @@ bool result_parse_number(const char *text, char mark, double *value)
 
 bool result_is_missing_value(const char *text)
 {
-    static const char *const words[] = {"",     "-",    "--",  "\u2013", "\u2014", "n/a",
-                                        "#n/a", "n.a.", "na",  "nan",    "null",   "none"};
+    static const char *const words[] = {"",     "-",    "--", "\u2013", "\u2014", "n/a",
+                                        "#n/a", "n.a.", "na", "nan",    "null",   "none"};
 
     for (size_t i = 0; !isdigit((unsigned char)*text) && i < KT_LENGTH(words); i++)
         if (strcasecmp(text, words[i]) == 0)

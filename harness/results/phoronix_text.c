@@ -188,7 +188,8 @@ static int read_line(struct reader *reader, char *line)
         return loader_fail(reader->import.loader,
                            "line %zu: expected \"LABEL ..... VALUE |====\"; was the line wrapped?",
                            reader->line);
-    if (!reader->seen_block && (kt_starts_with(line, "Processor: ") || kt_starts_with(line, "OS: ")))
+    if (!reader->seen_block &&
+        (kt_starts_with(line, "Processor: ") || kt_starts_with(line, "OS: ")))
         return read_description(reader, line);
     close_block(reader);
     reader->previous[1] = reader->previous[0];

@@ -13,9 +13,23 @@
 /* The elements that are read, by their paths below the root. Each group is contiguous. */
 enum field {
     FILE_TITLE,
-    SYSTEM_LABEL, HARDWARE, SOFTWARE, SYSTEM_DETAILS, TIME_STAMP,
-    PROFILE, TITLE, VERSION, ARGUMENTS, DESCRIPTION, SCALE, PROPORTION, DISPLAY,
-    ENTRY_LABEL, VALUE, RAW, ENTRY_DETAILS,
+    SYSTEM_LABEL,
+    HARDWARE,
+    SOFTWARE,
+    SYSTEM_DETAILS,
+    TIME_STAMP,
+    PROFILE,
+    TITLE,
+    VERSION,
+    ARGUMENTS,
+    DESCRIPTION,
+    SCALE,
+    PROPORTION,
+    DISPLAY,
+    ENTRY_LABEL,
+    VALUE,
+    RAW,
+    ENTRY_DETAILS,
     FIELD_COUNT
 };
 
@@ -260,7 +274,8 @@ int result_read_phoronix_xml(struct loader *loader, const char *text)
     int result = xml_read(text, &(struct xml_visitor){ROOT, visit, &reader}, loader->error);
 
     if (reader.graph_count)
-        loader_note(loader, "results that are line graphs or pass/fail checks are passed over (%zu)",
+        loader_note(loader,
+                    "results that are line graphs or pass/fail checks are passed over (%zu)",
                     reader.graph_count);
     loader_credit(loader, field(&reader, FILE_TITLE));
     clear_entries(&reader);

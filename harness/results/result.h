@@ -16,8 +16,8 @@
 #define RESULT_MAX_BYTES ((size_t)256 << 20) /* of one file */
 #define RESULT_MAX_DEPTH 64
 #define RESULT_MAX_LABELS 1000
-#define RESULT_MAX_TESTS 100000 /* distinct ids in one set */
-#define RESULT_MAX_METRICS 32   /* of one test */
+#define RESULT_MAX_TESTS 100000  /* distinct ids in one set */
+#define RESULT_MAX_METRICS 32    /* of one test */
 #define RESULT_MAX_SERIES 500000 /* pairs of a label and a metric in one imported file */
 #define RESULT_MAX_NAME_BYTES 1000
 #define RESULT_MIN_SCORE 1e-100
@@ -95,8 +95,8 @@ struct result_run {
     bool complete, exploratory, emulated;
     /* The sides of one ab file share a number above 0, and stand together in the set, A first. */
     unsigned experiment;
-    double budget_seconds;     /* of that experiment */
-    unsigned plan_block;       /* from 1, for a boot of a plan: one boot of each variant per block */
+    double budget_seconds; /* of that experiment */
+    unsigned plan_block;   /* from 1, for a boot of a plan: one boot of each variant per block */
     struct kt_strings changes; /* "seccomp", "set:work=1020" */
     struct kt_strings varied;  /* options that the experiment itself varies */
     struct kt_strings warnings;

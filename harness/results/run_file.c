@@ -49,7 +49,8 @@ static int read_samples(struct loader *loader, const struct kt_json *array,
         return result;
     }
     if (test->round_count)
-        loader_note(loader, "the \"samples\" of %.100s differ from its \"rounds\"; using \"samples\"",
+        loader_note(loader,
+                    "the \"samples\" of %.100s differ from its \"rounds\"; using \"samples\"",
                     test->id);
     test->sliced = false;
     for (size_t i = 0; i < test->round_count; i++)
@@ -96,11 +97,11 @@ static int read_test(struct loader *loader, const struct kt_json *record, struct
 static int read_run(struct loader *loader, const struct kt_json *record, struct result_run *run)
 {
     static const struct field_rule rules[] = {
-        {"tests", KT_JSON_ARRAY, true},  {"label", KT_JSON_STRING},
-        {"id", KT_JSON_STRING},          {"profile", KT_JSON_STRING},
-        {"complete", KT_JSON_BOOLEAN},   {"exploratory", KT_JSON_BOOLEAN},
-        {"system", KT_JSON_OBJECT},      {"build", KT_JSON_OBJECT},
-        {"conditions", KT_JSON_OBJECT},  {0}};
+        {"tests", KT_JSON_ARRAY, true}, {"label", KT_JSON_STRING},
+        {"id", KT_JSON_STRING},         {"profile", KT_JSON_STRING},
+        {"complete", KT_JSON_BOOLEAN},  {"exploratory", KT_JSON_BOOLEAN},
+        {"system", KT_JSON_OBJECT},     {"build", KT_JSON_OBJECT},
+        {"conditions", KT_JSON_OBJECT}, {0}};
     size_t number = 0;
 
     if (fields_check(loader, record, rules) != 0 ||

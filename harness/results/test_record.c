@@ -109,9 +109,9 @@ int test_record_scores(struct loader *loader, const struct kt_json *array, doubl
 int test_record_add_round(struct loader *loader, const struct kt_json *record,
                           struct result_test *test)
 {
-    static const struct field_rule rules[] = {{"ops", KT_JSON_NUMBER},   {"seconds", KT_JSON_NUMBER},
-                                              {"usage", KT_JSON_OBJECT}, {"state", KT_JSON_OBJECT},
-                                              {"slices", KT_JSON_ARRAY}, {0}};
+    static const struct field_rule rules[] = {
+        {"ops", KT_JSON_NUMBER},   {"seconds", KT_JSON_NUMBER}, {"usage", KT_JSON_OBJECT},
+        {"state", KT_JSON_OBJECT}, {"slices", KT_JSON_ARRAY},   {0}};
     unsigned previous = test->round_count ? test->rounds[test->round_count - 1].number : 0;
     unsigned number = previous + 1;
 

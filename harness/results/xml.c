@@ -107,8 +107,8 @@ static int read_reference(struct parser *parser)
         const char *digit = at + 2 + hexadecimal;
         uint32_t character = 0;
 
-        for (; character <= 0x10ffff && (hexadecimal ? isxdigit((unsigned char)*digit)
-                                                     : isdigit((unsigned char)*digit));
+        for (; character <= 0x10ffff &&
+               (hexadecimal ? isxdigit((unsigned char)*digit) : isdigit((unsigned char)*digit));
              digit++)
             character = character * (hexadecimal ? 16 : 10) +
                         (uint32_t)(*digit <= '9' ? *digit - '0' : (*digit | 0x20) - 'a' + 10);
@@ -122,12 +122,12 @@ static int read_reference(struct parser *parser)
 
     size_t length = strcspn(at, "; <\n");
 
-    return fail(parser,
-                "\"%.*s\" is not one of XML's own entities or characters, and no others are "
-                "expanded; write & as &amp;",
-                (int)(length < MAX_REFERENCE_BYTES ? length + (at[length] == ';')
-                                                   : MAX_REFERENCE_BYTES),
-                at);
+    return fail(
+        parser,
+        "\"%.*s\" is not one of XML's own entities or characters, and no others are "
+        "expanded; write & as &amp;",
+        (int)(length < MAX_REFERENCE_BYTES ? length + (at[length] == ';') : MAX_REFERENCE_BYTES),
+        at);
 }
 
 static int read_text(struct parser *parser)
