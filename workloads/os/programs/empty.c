@@ -1,0 +1,5 @@
+/* What os.launch-programs executes. */
+int main(void)
+{
+    return 0;
+}
