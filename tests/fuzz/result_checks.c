@@ -1,0 +1,58 @@
+#include "result_checks.h"
+
+#include "harness/report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+static void check_test(const struct result_run *run, const struct result_test *test)
+{
+    FUZZ_REQUIRE(result_find_test(run, test->id) == test);
+    FUZZ_REQUIRE(test->family && test->reason && test->summary && test->stands_for);
+    FUZZ_REQUIRE(test->metric_count <= RESULT_MAX_METRICS);
+    for (size_t m = 0; m < test->metric_count; m++) {
+        const struct result_metric *metric = &test->metrics[m];
+
+        FUZZ_REQUIRE(result_find_metric(test, metric->name) == metric);
+        FUZZ_REQUIRE(!test->round_count || metric->sample_count == test->round_count);
+        for (size_t i = 0; i < metric->sample_count; i++)
+            FUZZ_REQUIRE(isfinite(metric->samples[i]) ||
+                         (test->round_count && isnan(metric->samples[i])));
+    }
+    if (test->status != RESULT_OK)
+        return;
+    FUZZ_REQUIRE(test->metric_count && test->metrics[0].sample_count);
+    for (size_t i = 0; i < test->metrics[0].sample_count; i++)
+        FUZZ_REQUIRE(test->metrics[0].samples[i] > 0);
+}
+
+static void check_comparison(const struct result_set *set, enum comparison_weights weights)
+{
+    struct comparison_settings settings = {.weights = weights, .margin = 0.02};
+    struct comparison comparison;
+    struct kt_error error;
+
+    if (comparison_build(&comparison, set, &settings, &error) == 0)
+        for (size_t i = 0; i < comparison.label_count; i++)
+            for (size_t t = 0; t < comparison.labels[i].test_count; t++)
+                FUZZ_REQUIRE(comparison.labels[i].tests[t].effect.ratio.speedup > 0);
+    comparison_free(&comparison);
+}
+
+void fuzz_result_file(const uint8_t *data, size_t size)
+{
+    struct result_set set = {0};
+    struct kt_error error;
+
+    if (result_load_bytes(&set, "input", data, size, &error) != 0) {
+        FUZZ_REQUIRE(error.status == KT_USAGE && kt_starts_with(error.message, "input: "));
+    } else {
+        for (size_t r = 0; r < set.run_count; r++) {
+            FUZZ_REQUIRE(*set.runs[r].label && kt_strings_contain(&set.labels, set.runs[r].label));
+            for (size_t t = 0; t < set.runs[r].test_count; t++)
+                check_test(&set.runs[r], &set.runs[r].tests[t]);
+        }
+        check_comparison(&set, size % 2 ? COMPARISON_BY_METRIC : COMPARISON_BY_TEST);
+    }
+    result_set_free(&set);
+}
