@@ -46,8 +46,9 @@ TEST(a_planted_fault_is_found_and_its_input_saved)
 {
     find_programs();
 
-    struct test_output output = test_shell("cd \"$T\" && mkdir seeds && echo '[a, b]' >seeds/list && "
-                                           "\"$REPLAY/planted\" seeds failure");
+    struct test_output output =
+        test_shell("cd \"$T\" && mkdir seeds && echo '[a, b]' >seeds/list && "
+                   "\"$REPLAY/planted\" seeds failure");
 
     assert_status(output, 1);
     assert_contains(output.err, "not true");
