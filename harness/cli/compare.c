@@ -1,0 +1,38 @@
+/* ktoll compare: what changed between saved results. */
+#include "harness/report/report.h"
+
+#include <ktoll/command.h>
+
+static int run(struct kt_invocation *call)
+{
+    const struct report_settings *settings = call->settings;
+    if (!call->operands.count)
+        return kt_usage(call->error, "name the results to compare: ktoll compare a.json b.json");
+    struct result_set set = {0};
+    int result = comparison_check_settings(&settings->comparison, call->error);
+    if (result == 0)
+        result = result_load_all(&set, &call->operands, call->error);
+    if (result == 0)
+        result = report_compare(stdout, &set, settings, call->error);
+    result_set_free(&set);
+    return result;
+}
+
+KT_COMMAND(compare_command) = {
+    .name = "compare",
+    .operands = "FILE...",
+    .summary = "say what changed between results, by how much, and how sure that is",
+    .description =
+        "A FILE is a result of ktoll, a directory of results or of a boots plan, a Phoronix "
+        "composite.xml or text export, or CSV with the columns label,test,unit,better,value. "
+        "LABEL=FILE gives a file's run another label, and - is standard input.\n"
+        "Runs that share a label are pooled, and every label is compared with the baseline. Two or "
+        "more runs a side give intervals that measure the drift between runs.",
+    .examples = "ktoll compare before.json after.json\n"
+                "ktoll compare old=a.json old=b.json new=c.json new=d.json --details\n"
+                "ktoll compare main.json branch.json --fail-slower 3% --format markdown\n"
+                "ktoll compare composite.xml --baseline default --weights metric",
+    .options = report_options,
+    .settings_size = sizeof(struct report_settings),
+    .run = run,
+};

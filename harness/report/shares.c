@@ -1,0 +1,151 @@
+/* Each mitigation's share of the total cost, as tables and a stacked chart. */
+#include "harness/compare/wording.h"
+#include "harness/report/sections.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Characters for the whole cost, and the most that one share may take. */
+enum { BAR_WIDTH = 40, LONGEST_SEGMENT = 2 * BAR_WIDTH };
+
+/* Position `count` is the remainder. */
+static char mark_of(size_t position, size_t count)
+{
+    static const char marks[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    return (char)(position == count ? '.' : marks[position % (sizeof(marks) - 1)]);
+}
+
+static struct comparison_share share_at(const struct comparison_split *split, size_t position,
+                                        size_t count)
+{
+    return position == count ? split->remainder : split->shares[position];
+}
+
+static void add_overall(struct page *page, const struct comparison_attribution *attribution)
+{
+    const struct comparison_split *overall = &attribution->overall;
+    size_t count = attribution->mitigation_count;
+    if (isnan(overall->total.speedup))
+        page_paragraph(page, KT_PLAIN, "No test with a vote ran under every variant.");
+    else
+        page_paragraph(page, KT_BOLD,
+                       "With all mitigations off, the geometric mean of speed changes by %s (95%% "
+                       "interval %s)%s.",
+                       wording_change(overall->total.speedup).text,
+                       wording_interval(overall->total).text,
+                       overall->shares ? "" : ", which may be no change, so it has no shares");
+    page_begin_table(page, overall->shares ? "llrl" : "ll");
+    page_headings(page, overall->shares ? "Key|Mitigation|Share|95% interval" : "Key|Mitigation");
+    for (size_t i = 0; i <= count; i++) {
+        page_cell(page, KT_PLAIN, "%c", mark_of(i, count));
+        page_cell(page, KT_PLAIN, "%s",
+                  i == count ? "unexplained remainder" : attribution->mitigations[i]->title);
+        if (!overall->shares)
+            continue;
+        struct comparison_share share = share_at(overall, i, count);
+        page_cell(page, KT_PLAIN, "%s", wording_share(share.share).text);
+        page_cell(page, KT_PLAIN, "%s", wording_share_interval(share).text);
+    }
+    page_end_table(page);
+}
+
+static void add_test_row(struct page *page, const struct comparison *comparison,
+                         const struct comparison_split *split)
+{
+    size_t count = comparison->attribution->mitigation_count;
+    section_test_cell(page, comparison, split->id, split->metric);
+    page_cell(page, KT_PLAIN, "%s", wording_change(split->total.speedup).text);
+    for (size_t i = 0; i <= count; i++) {
+        if (!split->shares) {
+            page_cell(page, KT_DIM, "-");
+            continue;
+        }
+        struct comparison_share share = share_at(split, i, count);
+        page_cell(page, KT_PLAIN, "%s (%s)", wording_share(share.share).text,
+                  wording_share_interval(share).text);
+    }
+}
+
+static void add_tests(struct page *page, const struct comparison *comparison)
+{
+    const struct comparison_attribution *attribution = comparison->attribution;
+    size_t count = attribution->mitigation_count;
+    char *alignment = kt_allocate(count + 4, 1);
+    memset(alignment, 'l', count + 3);
+    alignment[1] = 'r';
+    page_begin_table(page, alignment);
+    page_headings(page, "Test|All off");
+    for (size_t i = 0; i < count; i++)
+        page_cell(page, KT_BOLD, "%c", mark_of(i, count));
+    page_headings(page, "Remainder");
+    for (size_t i = 0; i < attribution->test_count; i++)
+        add_test_row(page, comparison, &attribution->tests[i]);
+    page_end_table(page);
+    free(alignment);
+}
+
+/* The shares of one sign, side by side. Rounding the running sum keeps the whole length true. */
+static void add_segments(struct kt_text *bar, const struct comparison_split *split, size_t count,
+                         double sign)
+{
+    double sum = 0;
+    size_t start = bar->length;
+    for (size_t i = 0; i <= count; i++) {
+        char mark = mark_of(i, count);
+        sum += fmin(fmax(sign * share_at(split, i, count).share * BAR_WIDTH, 0), LONGEST_SEGMENT);
+        while ((double)(bar->length - start) < round(sum))
+            kt_text_add_bytes(bar, &mark, 1);
+    }
+}
+
+static void add_bar(struct page *page, const struct comparison_split *split, size_t count)
+{
+    struct kt_text negative = {0}, positive = {0};
+    add_segments(&negative, split, count, -1);
+    add_segments(&positive, split, count, 1);
+    if (negative.length)
+        page_code_cell(page, negative.data);
+    else
+        page_cell(page, KT_PLAIN, "%s", "");
+    page_code_cell(page, positive.length ? positive.data : "-");
+    kt_text_free(&negative);
+    kt_text_free(&positive);
+}
+
+static void add_chart(struct page *page, const struct comparison *comparison)
+{
+    const struct comparison_attribution *attribution = comparison->attribution;
+    bool any = attribution->overall.shares != NULL;
+    for (size_t i = 0; i < attribution->test_count; i++)
+        any |= attribution->tests[i].shares != NULL;
+    if (!any)
+        return;
+    page_begin_table(page, "lrl");
+    page_headings(page, "Test|Below 0");
+    page_cell(page, KT_BOLD, "Shares, stacked (%d marks are 100%%)", BAR_WIDTH);
+    for (size_t i = 0; i < attribution->test_count; i++) {
+        const struct comparison_split *split = &attribution->tests[i];
+        if (!split->shares)
+            continue;
+        section_test_cell(page, comparison, split->id, split->metric);
+        add_bar(page, split, attribution->mitigation_count);
+    }
+    if (attribution->overall.shares) {
+        page_cell(page, KT_BOLD, "Geometric mean");
+        add_bar(page, &attribution->overall, attribution->mitigation_count);
+    }
+    page_end_table(page);
+}
+
+void section_shares(struct page *page, const struct comparison *comparison)
+{
+    page_heading(page, "Which mitigation costs what");
+    add_overall(page, comparison->attribution);
+    add_tests(page, comparison);
+    add_chart(page, comparison);
+    page_paragraph(page, KT_PLAIN,
+                   "A share is a variant's log speed-up over that of all off, with its 95%% "
+                   "interval. It may be negative or pass 100%%. There is none where the interval "
+                   "of all off includes no change.");
+}
