@@ -155,7 +155,8 @@ static char *why_unlike(struct contest *contest, const struct pool_entry *left,
     if (left->test->revision && right->test->revision &&
         left->test->revision != right->test->revision)
         return kt_format("revision %u in %s and %u in %s do different work", left->test->revision,
-                         left->source->run->label, right->test->revision, right->source->run->label);
+                         left->source->run->label, right->test->revision,
+                         right->source->run->label);
     if (left == right || !left->test->defining || !right->test->defining)
         return NULL;
     for (int own = 0; own < 2; own++) {
@@ -215,11 +216,11 @@ const struct result_test *contest_admit_test(struct contest *contest,
     }
     for (int side = 0; side < SIDE_COUNT; side++)
         if (outcomes[side].failed)
-            kt_strings_printf(&contest->result->warnings,
-                              "%s failed in %zu of the %zu runs of %s, and only the others count: %s",
-                              id, outcomes[side].failed,
-                              outcomes[side].failed + outcomes[side].scored,
-                              contest->sides[side]->label, outcomes[side].trouble->reason);
+            kt_strings_printf(
+                &contest->result->warnings,
+                "%s failed in %zu of the %zu runs of %s, and only the others count: %s", id,
+                outcomes[side].failed, outcomes[side].failed + outcomes[side].scored,
+                contest->sides[side]->label, outcomes[side].trouble->reason);
     return outcomes[BASELINE_SIDE].first_scored->test;
 }
 

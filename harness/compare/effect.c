@@ -83,7 +83,8 @@ static void describe_replicates(struct comparison_effect *effect,
 struct comparison_effect effect_of(const struct measurement *const *measurements, size_t count)
 {
     struct comparison_effect effect = {.lead = measurements[0]->lead};
-    struct stats_estimate total = mean_of(measurements, count, MEASUREMENT_TOTAL, MEASUREMENT_TOTAL);
+    struct stats_estimate total =
+        mean_of(measurements, count, MEASUREMENT_TOTAL, MEASUREMENT_TOTAL);
     struct stats_estimate robust =
         mean_of(measurements, count, MEASUREMENT_ROBUST, MEASUREMENT_ROBUST);
     struct stats_estimate leading = robust;

@@ -158,8 +158,8 @@ bool measurement_make(struct measurement *measurement, const struct readings sid
     size_t count = split(sides, rules->within_hosts, &strata);
     if (count == 0)
         return false;
-    *measurement = (struct measurement){.replicate = common_replicate(strata, count),
-                                        .stratum_count = count};
+    *measurement =
+        (struct measurement){.replicate = common_replicate(strata, count), .stratum_count = count};
     if (count >= HOSTS_AS_REPLICATES ||
         (count > 1 && measurement->replicate == COMPARISON_NO_REPLICATE))
         replicate_hosts(measurement, strata, count, rules);

@@ -129,9 +129,9 @@ static char *method(const struct contest *contest)
         if (effect->verdict == STATS_UNKNOWN)
             continue;
         tested++;
-        uneven |= weakest && (effect->replicate != weakest->replicate ||
-                              effect->count != weakest->count ||
-                              effect->baseline_count != weakest->baseline_count);
+        uneven |= weakest &&
+                  (effect->replicate != weakest->replicate || effect->count != weakest->count ||
+                   effect->baseline_count != weakest->baseline_count);
         if (!weakest || effect->replicate < weakest->replicate ||
             (effect->replicate == weakest->replicate && effect->count < weakest->count))
             weakest = effect;

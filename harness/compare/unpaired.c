@@ -40,8 +40,8 @@ static struct stats_estimate mean_of_samples(const struct readings *readings)
 {
     double count = 0, mean = 0, squares = 0;
     for (size_t i = 0; i < readings->count; i++) {
-        struct stats_estimate run = pool_log_mean(readings->items[i].entry,
-                                                  readings->items[i].metric);
+        struct stats_estimate run =
+            pool_log_mean(readings->items[i].entry, readings->items[i].metric);
         double added = run.freedom + 1, distance = run.value - mean;
         squares += (added > 1 ? run.variance * added * run.freedom : 0) +
                    distance * distance * count * added / (count + added);

@@ -100,8 +100,9 @@ static void write_split(FILE *stream, const struct comparison *comparison,
         write_row(stream, comparison,
                   (struct row){attribution->mitigations[i]->label, "share", split->id,
                                split->metric, .share = &split->shares[i]});
-    write_row(stream, comparison,
-              (struct row){NULL, "remainder", split->id, split->metric, .share = &split->remainder});
+    write_row(
+        stream, comparison,
+        (struct row){NULL, "remainder", split->id, split->metric, .share = &split->remainder});
 }
 
 void report_csv(FILE *stream, const struct comparison *comparison)

@@ -39,8 +39,9 @@ static void add_usage(struct page *page, const struct comparison *comparison,
         if (!has_usage(row) || row->test == previous)
             continue;
         if (!previous) {
-            page_paragraph(page, KT_BOLD, "Where it went, per operation, from %s to %s:",
-                           comparison->baseline, label->label);
+            page_paragraph(page, KT_BOLD,
+                           "Where it went, per operation, from %s to %s:", comparison->baseline,
+                           label->label);
             page_begin_table(page, "lllll");
             page_headings(page, "Test|User ns|System ns|Switches|Faults");
         }

@@ -75,8 +75,8 @@ void page_heading(struct page *page, const char *format, ...)
     struct kt_text text = {0};
     FORMAT_ARGUMENTS(text, format);
     begin_block(page);
-    write_line(page, page->markdown ? KT_PLAIN : KT_BOLD, page->markdown ? "## " : "== ",
-               text.data);
+    write_line(page, page->markdown ? KT_PLAIN : KT_BOLD,
+               page->markdown ? "## " : "== ", text.data);
     kt_text_free(&text);
 }
 

@@ -128,7 +128,8 @@ static struct stats_estimate group_sum(const struct stats_addend *addends, size_
     /* More series over the same replicates add no degrees of freedom. */
     struct stats_estimate sum = {0, 0, INFINITY};
     for (size_t i = 0; i < count; i++)
-        sum = stats_dependent_sum(sum, stats_scaled(addends[i].series->estimate, addends[i].weight));
+        sum =
+            stats_dependent_sum(sum, stats_scaled(addends[i].series->estimate, addends[i].weight));
     if (count > 1 && stats_has_error(sum))
         sum.variance = group_variance(addends, count);
     return sum;
