@@ -1,0 +1,197 @@
+#include "child.h"
+
+#include "interrupt.h"
+#include "presence.h"
+#include <fcntl.h>
+#include <ktoll/clock.h>
+#include <ktoll/file.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { KEPT_MESSAGE_BYTES = 64 << 10, LONGEST_LINE_BYTES = 4 << 20, LOOK_AROUND_MS = 250 };
+/* Above the longest time that a workload gives its test to tear down. */
+#define GRACE_NS (12 * KT_SECOND)
+
+/* The first three are the child's standard descriptors. The last closes on exec, or carries the
+ * reason why there was none. */
+enum { INPUT, OUTPUT, ERRORS, LAUNCH, CHANNELS };
+enum { OURS, THEIRS };
+
+static _Noreturn void launch(int channels[CHANNELS][2], pid_t harness,
+                             const struct kt_strings *arguments, const struct changes *changes)
+{
+    struct kt_error error = {0};
+    setpgid(0, 0);
+    signal(SIGTERM, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != harness)
+        _exit(KT_FAILED);
+    interrupt_restore();
+    for (int i = INPUT; i <= ERRORS; i++)
+        dup2(channels[i][THEIRS], i);
+    if (!changes || changes_apply(changes, &kt_kernel_speculation, &error) == 0) {
+        execv(arguments->items[0], arguments->items);
+        kt_error_set(&error, KT_FAILED, errno, "run %s", arguments->items[0]);
+    }
+    kt_write_all(channels[LAUNCH][THEIRS], &error, sizeof error);
+    _exit(KT_FAILED);
+}
+
+int child_start(struct child *child, const struct kt_strings *arguments,
+                const struct changes *changes, struct kt_error *error)
+{
+    int channels[CHANNELS][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
+    /* A socket, because a write to one can be told not to raise SIGPIPE. */
+    int result = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channels[INPUT]);
+    for (int i = OUTPUT; i < CHANNELS && result == 0; i++)
+        result = pipe2(channels[i], O_CLOEXEC);
+    pid_t harness = getpid(), process = result == 0 ? fork() : -1;
+    if (process == 0)
+        launch(channels, harness, arguments, changes);
+    if (process < 0)
+        result = kt_fail_errno(error, "start a process");
+    for (int i = 0; i < CHANNELS; i++)
+        kt_close(&channels[i][THEIRS]);
+    *child = (struct child){process > 0 ? process : 0, channels[INPUT][OURS],
+                            channels[OUTPUT][OURS], channels[ERRORS][OURS]};
+    if (result == 0 && kt_read_all(channels[LAUNCH][OURS], error, sizeof *error) > 0)
+        result = -1;
+    kt_close(&channels[LAUNCH][OURS]);
+    return result;
+}
+
+void child_send(struct child *child, const char *line)
+{
+    send(child->input, line, strlen(line), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+static void drop_front(struct kt_text *text, size_t length)
+{
+    text->length -= length;
+    memmove(text->data, text->data + length, text->length + 1);
+}
+
+static void receive(int *descriptor, struct kt_text *text, size_t kept_bytes)
+{
+    char buffer[16384];
+    ssize_t count = read(*descriptor, buffer, sizeof buffer);
+    if (count > 0)
+        kt_text_add_bytes(text, buffer, (size_t)count);
+    else if (count == 0 || errno != EINTR)
+        kt_close(descriptor);
+    if (text->length > 2 * kept_bytes)
+        drop_front(text, text->length - kept_bytes);
+}
+
+/* Returns whether there was anything. */
+static bool gather(struct child *child, int timeout_ms)
+{
+    struct pollfd sources[] = {{child->output, POLLIN, 0},
+                               {child->errors, POLLIN, 0},
+                               {child->process ? interrupt_descriptor() : -1, POLLIN, 0}};
+    /* Without held signals nothing announces the child's end, which follows its last output. */
+    if (sources[2].fd < 0 && child->output < 0 && timeout_ms > 1)
+        timeout_ms = 1;
+    if (poll(sources, KT_LENGTH(sources), timeout_ms) <= 0)
+        return false;
+    if (sources[0].revents)
+        receive(&child->output, &child->unread, LONGEST_LINE_BYTES);
+    if (sources[1].revents)
+        receive(&child->errors, &child->messages, KEPT_MESSAGE_BYTES);
+    return sources[0].revents || sources[1].revents;
+}
+
+static bool take_line(struct child *child, char **line)
+{
+    struct kt_text *unread = &child->unread;
+    const char *end = unread->length ? memchr(unread->data, '\n', unread->length) : NULL;
+    if (!end)
+        return false;
+    *line = kt_copy_bytes(unread->data, (size_t)(end - unread->data));
+    drop_front(unread, (size_t)(end - unread->data) + 1);
+    return true;
+}
+
+static void reap(struct child *child, int flags)
+{
+    if (waitpid(child->process, &child->wait_status, flags) != 0)
+        child->process = 0;
+}
+
+enum child_event child_read(struct child *child, uint64_t deadline_ns, char **line)
+{
+    while (!take_line(child, line)) {
+        /* This consumes SIGCHLD, so it must come before the look at the child. */
+        if (interrupt_signal())
+            return CHILD_INTERRUPTED;
+        if (child->process)
+            reap(child, WNOHANG);
+        int left_ms = kt_milliseconds_until(deadline_ns);
+        int wait_ms = !child->process ? 0 : left_ms < LOOK_AROUND_MS ? left_ms : LOOK_AROUND_MS;
+        bool heard = gather(child, wait_ms);
+        presence_check();
+        if (!child->process && !heard)
+            return CHILD_ENDED;
+        if (!left_ms)
+            return take_line(child, line) ? CHILD_LINE : CHILD_TIMED_OUT;
+    }
+    return CHILD_LINE;
+}
+
+const char *child_last_message(struct child *child)
+{
+    struct kt_text *messages = &child->messages;
+    while (messages->length && messages->data[messages->length - 1] == '\n')
+        messages->data[--messages->length] = '\0';
+    if (!messages->length)
+        return "";
+    const char *last = strrchr(messages->data, '\n');
+    return last ? last + 1 : messages->data;
+}
+
+static bool has_ended(pid_t process)
+{
+    siginfo_t ending = {0};
+    return waitid(P_PID, (id_t)process, &ending, WEXITED | WNOHANG | WNOWAIT) < 0 || ending.si_pid;
+}
+
+static void stop(struct child *child)
+{
+    /* A workload also stops when its output closes, which reaches it through any wrapper. */
+    kt_close(&child->output);
+    kt_close(&child->input);
+    kill(-child->process, SIGTERM);
+    kill(-child->process, SIGCONT);
+    /* Standard error closes when the last process behind a wrapper has ended. */
+    uint64_t deadline_ns = kt_now_ns() + GRACE_NS;
+    while ((child->errors >= 0 || !has_ended(child->process)) && kt_now_ns() < deadline_ns) {
+        interrupt_signal();
+        gather(child, 10);
+    }
+    /* It is not reaped yet, so its id names its group and no other. */
+    kill(-child->process, SIGKILL);
+    /* One that is stuck in the kernel is left behind, so that the run goes on. */
+    for (int tries = 0; child->process && tries < 500; tries++) {
+        reap(child, WNOHANG);
+        if (child->process)
+            kt_sleep_ns(10 * KT_MILLISECOND);
+    }
+}
+
+void child_free(struct child *child)
+{
+    if (child->process)
+        stop(child);
+    kt_close(&child->input);
+    kt_close(&child->output);
+    kt_close(&child->errors);
+    kt_text_free(&child->unread);
+    kt_text_free(&child->messages);
+    child->process = 0;
+}
