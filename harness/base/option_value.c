@@ -72,9 +72,12 @@ static double read_number(struct kt_options *options, const struct kt_option *op
     double number = strtod(text, &end);
     if (strspn(text, "0123456789.eE+-") < (size_t)(end - text))
         return NAN;
-    if (option->type == KT_OPTION_COUNT && strcmp(end, "cpus") == 0) {
+    bool all_but_one = strcmp(text, "cpus-1") == 0;
+    if (option->type == KT_OPTION_COUNT && (all_but_one || strcmp(end, "cpus") == 0)) {
         if (!options->cpu_count)
             options->cpu_count = kt_cpus_available();
+        if (all_but_one)
+            return fmax(1, options->cpu_count - 1);
         return ceil((end == text ? 1 : number) * options->cpu_count);
     }
     if (end == text)

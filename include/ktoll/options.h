@@ -34,7 +34,8 @@ enum kt_option_type {
 
 /* --name, --no-name, or --name=1|0|true|false|yes|no|on|off. */
 #define KT_FLAG(owner, field) KT_FIELD(KT_OPTION_FLAG, bool, owner, field)
-/* 500, 10k, 1.5M, 2G (powers of 1000), or a multiple of the available CPUs: cpus, 4cpus. */
+/* 500, 10k, 1.5M, 2G (powers of 1000), or by the available CPUs: cpus, 4cpus, cpus-1 (at least 1).
+ */
 #define KT_COUNT(owner, field) KT_FIELD(KT_OPTION_COUNT, uint64_t, owner, field)
 /* 512, 4K, 4KiB, 1M, 2G (powers of 1024); 16kB, 1MB, 1GB (powers of 1000). */
 #define KT_BYTES(owner, field) KT_FIELD(KT_OPTION_BYTES, uint64_t, owner, field)
