@@ -67,7 +67,7 @@ KT_TEST(entry_test) = {
     .name = "entry",
     .summary = "kernel entry and exit alone",
     .operation = "one invalid system call",
-    .stands_for = "ctx_clock Context Switch Time. The same invalid system call, which switches no "
+    .stands_for = "ctx_clock: Context Switch Time. The same invalid system call, which switches no "
                   "task. It reports the mean over batches, where the original reports the fastest "
                   "single call together with the cost of reading the counter.",
     .revision = 1,

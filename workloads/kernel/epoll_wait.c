@@ -182,7 +182,7 @@ KT_TEST(epoll_wait_test) = {
     .name = "epoll-wait",
     .summary = "threads taking events from one epoll set",
     .operation = "one epoll_wait for a single event, and the read that consumes it",
-    .stands_for = "perf-bench Epoll Wait. The same waiters, eventfds and lone writer, but it also "
+    .stands_for = "perf-bench: Epoll Wait. The same waiters, eventfds and lone writer, but it also "
                   "runs on one CPU, and a waiter that loses a race waits again instead of "
                   "spinning. The headline is the total rate; the original's figure is the "
                   "per-thread metric.",
@@ -190,6 +190,7 @@ KT_TEST(epoll_wait_test) = {
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct waiter),
+    .defaults = "threads=cpus-1",
     .full = "time=30s",
     .metrics = (const struct kt_metric[]){{"rate", KT_OPS_RATE, KT_OPS_PER_S, KT_HIGHER},
                                           {"per-thread", KT_OPS_RATE_PER_WORKER, KT_OPS_PER_S,

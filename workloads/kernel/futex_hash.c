@@ -65,7 +65,7 @@ KT_TEST(futex_hash_test) = {
     .name = "futex-hash",
     .summary = "futex look-ups from every CPU",
     .operation = "one FUTEX_WAIT that returns at once",
-    .stands_for = "perf-bench Futex Hash. The same pinned threads, each visiting 1024 private "
+    .stands_for = "perf-bench: Futex Hash. The same pinned threads, each visiting 1024 private "
                   "futexes. The headline is the total rate; the original's figure is the "
                   "per-thread metric.",
     .revision = 1,

@@ -155,7 +155,7 @@ KT_TEST(pipe_switch_test) = {
     .name = "pipe-switch",
     .summary = "two processes taking turns through a pipe",
     .operation = "one byte written to a one-packet pipe and read by another process",
-    .stands_for = "Stress-NG Context Switching. The same one-way traffic through a packet-mode "
+    .stands_for = "Stress-NG: Context Switching. The same one-way traffic through a packet-mode "
                   "pipe of one page, with the task switches that really happened counted. One "
                   "pair shares one CPU, except in the full profile, which has the original's "
                   "unpinned pair for each CPU.",

@@ -25,7 +25,7 @@ KT_TEST(syscall_test) = {
     .name = "syscall",
     .summary = "the cheapest real system call",
     .operation = "one getppid call",
-    .stands_for = "perf-bench Syscall Basic. The same getppid loop on one thread, run for a set "
+    .stands_for = "perf-bench: Syscall Basic. The same getppid loop on one thread, run for a set "
                   "time instead of a set count, with every answer checked.",
     .revision = 1,
     .state_size = sizeof(pid_t),

@@ -123,7 +123,7 @@ KT_TEST(create_files_test) = {
     .name = "create-files",
     .summary = "creating and deleting small files",
     .operation = "create a 32-byte file, and later delete it",
-    .stands_for = "OSBench Create Files. The same passes of stdio creates and then deletes in one "
+    .stands_for = "OSBench: Create Files. The same passes of stdio creates and then deletes in one "
                   "directory, with the original's 65,534 files in the full profile only. The "
                   "headline is the mean; the original's figure is the best metric.",
     .revision = 1,

@@ -11,7 +11,7 @@ KT_TEST(create_processes_test) = {
     .name = "create-processes",
     .summary = "forking and reaping processes",
     .operation = "fork a child that exits, and later reap it",
-    .stands_for = "OSBench Create Processes. Passes of forks and then waits, on one CPU except in "
+    .stands_for = "OSBench: Create Processes. Passes of forks and then waits, on one CPU except in "
                   "the full profile. The headline is the mean; the original's figure is the best "
                   "metric.",
     .revision = 1,

@@ -20,7 +20,8 @@ static int pass(struct kt_worker *worker, size_t size)
     int result = 0;
     size_t started = 0;
     for (; started < size; started++) {
-        int code = pthread_create(&threads[started], NULL, echo, &threads[started]);
+        void *mark = &threads[started];
+        int code = pthread_create(&threads[started], NULL, echo, mark);
         if (code != 0) {
             result = kt_fail_code(worker->error, code, "pthread_create, for thread %zu of %zu",
                                   started + 1, size);
@@ -50,7 +51,7 @@ KT_TEST(create_threads_test) = {
     .name = "create-threads",
     .summary = "starting and joining threads",
     .operation = "start an empty thread, and later join it",
-    .stands_for = "OSBench Create Threads. The same passes of starts and then joins, but on one "
+    .stands_for = "OSBench: Create Threads. The same passes of starts and then joins, but on one "
                   "CPU; the full profile has the original's 100 unpinned threads. The headline is "
                   "the mean; the original's figure is the best metric.",
     .revision = 1,

@@ -21,7 +21,7 @@ KT_TEST(launch_programs_test) = {
     .name = "launch-programs",
     .summary = "starting an empty program",
     .operation = "fork a child that executes an empty program, and later reap it",
-    .stands_for = "OSBench Launch Programs. Passes of fork and exec and then waits, on one CPU "
+    .stands_for = "OSBench: Launch Programs. Passes of fork and exec and then waits, on one CPU "
                   "except in the full profile; a static build leaves out the dynamic loader. The "
                   "headline is the mean; the original's figure is the best metric.",
     .revision = 1,

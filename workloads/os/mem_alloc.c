@@ -47,7 +47,7 @@ KT_TEST(mem_alloc_test) = {
     .name = "mem-alloc",
     .summary = "allocating and freeing small blocks",
     .operation = "allocate and touch a block of 4 to 128 bytes, and later free it",
-    .stands_for = "OSBench Memory Allocations. Passes that hold many small blocks from malloc and "
+    .stands_for = "OSBench: Memory Allocations. Passes that hold many small blocks from malloc and "
                   "then free them, a million in the full profile. The headline is the mean; the "
                   "original's figure is the best metric.",
     .revision = 1,
