@@ -1,5 +1,5 @@
-/* The two background threads: one flushes frozen memtables, so that writers never wait behind a long
- * merge, and one compacts. */
+/* The two background threads: one flushes frozen memtables, so that writers never wait behind a
+ * long merge, and one compacts. */
 #include "store.h"
 
 enum { STACK_BYTES = 512 << 10 };

@@ -125,7 +125,8 @@ enum lsm_answer lsm_levels_get(const struct lsm_levels *levels, const struct lsm
             continue;
         size_t found = lsm_key_index_find(&level->last_keys, key);
         if (found < level->run.count)
-            answer = lsm_table_get(level->run.tables[found], cache, reader, key, hash, value, error);
+            answer =
+                lsm_table_get(level->run.tables[found], cache, reader, key, hash, value, error);
     }
     return answer;
 }

@@ -40,8 +40,8 @@ bool lsm_log_next(struct lsm_log_reader *reader, uint64_t sequence, struct kt_by
     if (left < LSM_RECORD_HEADER_BYTES)
         return false;
     const uint8_t *header = lsm_at(reader->contents, reader->offset);
-    *payload = (struct kt_bytes){header + LSM_RECORD_HEADER_BYTES,
-                                 lsm_load32(header + PAYLOAD_SIZE)};
+    *payload =
+        (struct kt_bytes){header + LSM_RECORD_HEADER_BYTES, lsm_load32(header + PAYLOAD_SIZE)};
     if (lsm_load32(header) != header_checksum(reader->number, reader->offset, header) ||
         lsm_load64(header + SEQUENCE) != sequence ||
         payload->size > left - LSM_RECORD_HEADER_BYTES ||

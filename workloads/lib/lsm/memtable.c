@@ -67,10 +67,10 @@ static inline uint32_t advance(const struct lsm_memtable *memtable, const struct
             atomic_load_explicit(link_of(memtable, *before, level), memory_order_acquire);
         /* The search goes either along or down: fetch both ways at once. */
         if (level)
-            __builtin_prefetch(node_at(memtable, atomic_load_explicit(
-                                                     link_of(memtable, *before, level - 1),
-                                                     memory_order_relaxed))
-                                   ->key);
+            __builtin_prefetch(
+                node_at(memtable, atomic_load_explicit(link_of(memtable, *before, level - 1),
+                                                       memory_order_relaxed))
+                    ->key);
         if (!next || !precedes(node_at(memtable, next), probe))
             return next;
         *before = next;

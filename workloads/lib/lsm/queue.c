@@ -73,8 +73,8 @@ enum lsm_turn lsm_queue_join(struct lsm_queue *queue, struct lsm_writer *writer,
     struct lsm_writer *newest = atomic_load(&queue->newest);
     do
         writer->next = newest;
-    while (!atomic_compare_exchange_weak(&queue->newest, &newest,
-                                         newest ? writer : &queue->leading));
+    while (
+        !atomic_compare_exchange_weak(&queue->newest, &newest, newest ? writer : &queue->leading));
     if (!newest)
         return LSM_TURN_LEAD;
 

@@ -1,0 +1,138 @@
+/* Runs a plan under the workload contract. */
+#include "bench.h"
+
+enum { HOT_KEYS_ONE_IN = 100 };
+
+int kv_setup(struct kt_run *run, const struct kv_plan *plan)
+{
+    struct kv_state *state = run->state;
+    const struct kv_settings *settings = &state->settings;
+    if (plan->writes)
+        run->fixed_ops = settings->write_count ? settings->write_count : settings->key_count;
+    return kv_store_make_own(run, plan) ? -1 : kv_begin(run, plan, &state->own_store);
+}
+
+int kv_begin(struct kt_run *run, const struct kv_plan *plan, struct kv_store *store)
+{
+    struct kv_state *state = run->state;
+    state->plan = *plan;
+    state->store = store;
+    state->choice_count = store->data.key_count;
+    if (plan->choice == KV_HOT)
+        state->choice_count = (state->choice_count + HOT_KEYS_ONE_IN - 1) / HOT_KEYS_ONE_IN;
+    if (plan->operate == kv_step)
+        state->live_keys = kv_data_live_keys(&store->data);
+    if (plan->writes || plan->beside_writer)
+        kv_data_next_version(&store->data);
+    state->before = kt_lsm_statistics(store->engine);
+    return plan->beside_writer ? kv_rival_start(run) : 0;
+}
+
+int kv_prepare(struct kt_worker *worker)
+{
+    const struct kv_state *state = worker->state;
+    struct kv_worker *local = worker->local;
+    local->session = kt_lsm_session_open(state->store->engine);
+    return 0;
+}
+
+/* As in db_bench, every worker ascends through the same keys. */
+static uint64_t choose_key(struct kt_worker *worker, const struct kv_state *state)
+{
+    struct kv_worker *local = worker->local;
+    if (state->plan.choice != KV_ASCENDING)
+        return kt_random_below(&worker->random, state->choice_count);
+    if (local->next_number == state->choice_count)
+        local->next_number = 0;
+    return local->next_number++;
+}
+
+int kv_run(struct kt_worker *worker, uint64_t count)
+{
+    struct kv_state *state = worker->state;
+    if (state->plan.beside_writer)
+        kv_rival_wake(&state->rival);
+    uint64_t last_ns = state->settings.latency ? kt_now_ns() : 0;
+    for (uint64_t done = 0; done < count && !kt_stopping(); done++) {
+        int result = state->plan.operate(worker, choose_key(worker, state));
+        if (result)
+            return result < 0 ? -1 : 0;
+        worker->ops++;
+        if (state->settings.latency) {
+            uint64_t now_ns = kt_now_ns();
+            kt_histogram_add(worker->latency, now_ns - last_ns);
+            last_ns = now_ns;
+        }
+    }
+    return 0;
+}
+
+int kv_settle(struct kt_run *run)
+{
+    struct kv_state *state = run->state;
+    if (!state->plan.writes && !state->plan.beside_writer)
+        return 0;
+    atomic_store(&state->rival.wanted, false);
+    state->owed_bytes = kt_lsm_statistics(state->store->engine).owed_bytes;
+    bool wait = state->plan.writes && state->settings.settle && !kt_stopping();
+    return wait ? kt_lsm_settle(state->store->engine, run->error) : 0;
+}
+
+int kv_reset(struct kt_run *run)
+{
+    struct kv_state *state = run->state;
+    for (unsigned i = 0; i < run->worker_count; i++)
+        ((struct kv_worker *)run->workers[i].local)->found = 0;
+    atomic_store(&state->rival.writes, 0);
+    state->before = kt_lsm_statistics(state->store->engine);
+    return 0;
+}
+
+static void report_writing(struct kt_run *run, uint64_t write_count)
+{
+    const struct kv_state *state = run->state;
+    struct kt_lsm_statistics before = state->before, now = kt_lsm_statistics(state->store->engine);
+    uint64_t stored_bytes =
+        now.log_bytes - before.log_bytes + now.table_bytes_written - before.table_bytes_written;
+    kt_report(run, "write-amplification",
+              (double)stored_bytes / (double)(now.user_bytes - before.user_bytes));
+    kt_report(run, "stall", (double)(now.stall_ns - before.stall_ns));
+    kt_report(run, "compaction-owed", (double)state->owed_bytes);
+    kt_report(run, "log-writes",
+              (double)(now.log_writes - before.log_writes) / (double)write_count);
+    kt_report(run, "log-syncs", (double)(now.log_syncs - before.log_syncs) / (double)write_count);
+}
+
+int kv_verify(struct kt_run *run)
+{
+    struct kv_state *state = run->state;
+    if (kv_rival_dismiss(&state->rival, run->error))
+        return -1;
+    uint64_t write_count = state->plan.writes ? run->ops : atomic_load(&state->rival.writes);
+    if (!state->plan.writes) {
+        uint64_t found = 0;
+        for (unsigned i = 0; i < run->worker_count; i++)
+            found += ((const struct kv_worker *)run->workers[i].local)->found;
+        kt_report(run, "hit-rate", (double)found / (double)run->ops);
+    }
+    if (state->plan.beside_writer)
+        kt_report(run, "writer-rate", (double)write_count * 1e9 / (double)run->elapsed_ns);
+    if (!write_count)
+        return 0;
+    report_writing(run, write_count);
+    return kv_data_audit(&state->store->data, state->store->session, run->error);
+}
+
+void kv_teardown(struct kt_run *run)
+{
+    struct kv_state *state = run->state;
+    struct kt_error ignored;
+    kv_rival_dismiss(&state->rival, &ignored);
+    for (unsigned i = 0; i < run->worker_count; i++) {
+        struct kv_worker *local = run->workers[i].local;
+        kt_lsm_cursor_close(local->cursor);
+        kt_lsm_session_close(local->session);
+    }
+    kv_store_close(&state->own_store, &ignored);
+    kv_data_free(&state->own_store.data);
+}
