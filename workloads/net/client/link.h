@@ -1,0 +1,69 @@
+/* What every net test has: a server, its own or another host's, and TCP connections to it. A test's
+ * state starts with a net_link, so the functions here that take only the run serve as its hooks. */
+#ifndef NET_CLIENT_LINK_H
+#define NET_CLIENT_LINK_H
+
+#include "progress.h"
+#include "workloads/net/server/server.h"
+#include "workloads/net/wire/protocol.h"
+
+struct net_link {
+    /* Options. */
+    char *connect;
+    uint64_t timeout_ns, window_bytes;
+    struct net_progress progress;
+
+    struct kt_address address; /* of the server; set it beforehand to move a test's own */
+    struct kt_endpoint endpoint;
+    struct net_server *server;
+    struct kt_helper *helper;
+    uint32_t first_lane;
+    int *sockets;
+    size_t socket_count;
+    uint64_t warmup_retransmits;
+};
+
+/* --connect and --timeout; --window and --interval. */
+extern const struct kt_option net_remote_options[], net_link_options[];
+
+enum net_link_flag {
+    NET_WITH_UDP = 1 << 0,
+    NET_SERVER_IN_PROCESS = 1 << 1, /* threads, in place of a process of its own */
+};
+
+/* From setup: starts the test's own server, unless --connect names one. */
+int net_link_open(struct kt_run *run, size_t connection_count, unsigned flags);
+/* Returns a blocking socket, which the link owns. With --connect it has the time-out. */
+int net_link_connect(struct kt_run *run);
+/* The same, once the server has accepted the greeting. The worker's index chooses the lane. */
+int net_link_greet(struct kt_run *run, unsigned worker_index, struct net_greeting greeting,
+                   struct net_reply *reply);
+
+/* Says what an error of a transfer means for the server, and returns -1. */
+int net_link_blame(const struct net_link *link, struct kt_error *error);
+
+/* Starts the timed part: the count of retransmits, and the lines of --interval. */
+int net_link_reset(struct kt_run *run);
+/* Ends the lines, and notes a remote server's address. */
+int net_link_finish(struct kt_run *run);
+/* The same, and reports the metric "retransmits": those of this end. */
+int net_link_finish_tcp(struct kt_run *run);
+void net_link_close(struct kt_run *run);
+
+/* Notices a silent server, for a worker that does not block. Start from {0} in each window. */
+struct net_silence {
+    uint64_t checked_ns, silent_ns, evidence;
+};
+#define NET_SILENCE_CHECK_NS (100 * KT_MILLISECOND)
+
+static inline bool net_silence_check_due(const struct net_silence *silence, uint64_t now_ns)
+{
+    return now_ns >= silence->checked_ns + NET_SILENCE_CHECK_NS;
+}
+
+/* The evidence is any count that changes while the server lives. Fails once it has stood still for
+ * the time-out plus the gap that a rate limit leaves between messages. */
+int net_silence_check(struct net_silence *silence, const struct net_link *link, uint64_t evidence,
+                      double gap_ns, struct kt_error *error);
+
+#endif

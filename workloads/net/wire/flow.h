@@ -1,0 +1,50 @@
+/* One end of a bulk TCP connection, on an event loop. Both ends are alike: each can send messages,
+ * checks those it gets, and ends a window with a mark that travels behind its data. */
+#ifndef NET_WIRE_FLOW_H
+#define NET_WIRE_FLOW_H
+
+#include "pacer.h"
+#include "reader.h"
+
+#include <ktoll/event_loop.h>
+
+struct net_flow;
+
+struct net_flow_handlers {
+    /* A mark comes only if its count agrees with what has arrived. */
+    int (*on_record)(struct net_flow *flow, const struct net_record *record,
+                     struct kt_error *error);
+    /* The flow has left its loop. What this returns is the step's result. */
+    int (*on_failure)(struct net_flow *flow, struct kt_error *error);
+};
+
+struct net_flow {
+    const struct net_flow_handlers *handlers;
+    void *owner;
+    uint64_t sent;              /* whole messages; those received are reader.messages */
+    uint64_t transferred_bytes; /* in either direction, records included */
+    struct net_reader reader;
+
+    struct kt_loop *loop;
+    struct kt_watch watch, timer;
+    struct net_pacer pacer;
+    bool sending, mark_wanted, nagle, until_busy;
+    size_t message_offset, mark_left_bytes;
+    uint8_t mark[NET_RECORD_BYTES];
+    size_t inbox_bytes;
+    uint8_t *inbox;
+};
+
+/* Borrows the socket and makes it non-blocking. Close the flow even after a failure. */
+int net_flow_open(struct net_flow *flow, int socket, const struct net_greeting *greeting,
+                  bool is_sender, struct kt_error *error);
+/* With handlers and owner set. From here on the flow belongs to the loop's thread. */
+int net_flow_join(struct net_flow *flow, struct kt_loop *loop, struct kt_error *error);
+/* Sends messages until the next mark. */
+int net_flow_start(struct net_flow *flow, struct kt_error *error);
+/* Finishes the message in progress, then sends a mark. */
+int net_flow_mark(struct net_flow *flow, struct kt_error *error);
+/* Only after its loop has let go of it, or has ended. Takes a zeroed flow. */
+void net_flow_close(struct net_flow *flow);
+
+#endif
