@@ -183,6 +183,7 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
             model.rules.drift = model.rules.import_drift =
                 (struct stats_drift){.fixed = percentages.drift};
         comparison->baseline = baseline->label;
+        comparison->metric = settings->metric;
         comparison->fail_slower = percentages.fail_slower;
         describe_whole(comparison, &pool);
         run_contests(comparison, &pool, &model);

@@ -1,7 +1,7 @@
 /* A comparison: every label of a result set against the baseline. harness/stats/README.md gives
  * the method.
  *
- * A comparison borrows from its set, which must outlive it. Its strings, sentences included, hold
+ * A comparison borrows from its set and its settings. Its strings, sentences included, hold
  * users' text: escape them. A number that is not known is NaN. */
 #ifndef HARNESS_COMPARE_COMPARISON_H
 #define HARNESS_COMPARE_COMPARISON_H
@@ -138,6 +138,7 @@ struct comparison_attribution {
 struct comparison {
     const struct result_set *set; /* has the raw samples and the system records */
     const char *baseline;
+    const char *metric; /* that the settings chose, or NULL */
     enum comparison_weights weights;
     double margin, fail_slower;      /* fractions; the second is NaN without a gate */
     struct comparison_label *labels; /* all but the baseline: none for a set with one label */

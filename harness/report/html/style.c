@@ -1,0 +1,108 @@
+/* The style sheet, in pieces that stay within the longest string that C promises. */
+#include "sections.h"
+
+/* Faster is blue and slower is orange, which colour-blind readers can tell apart. */
+static const char colors[] =
+    ":root{--paper:#fff;--ink:#1b2129;--soft:#59636f;--rule:#e2e6eb;--tint:#f4f6f8;\n"
+    "--faster:#0b63c5;--slower:#c2450a;--equivalent:#17795c;--unknown:#6553b8;\n"
+    "--caution:#8a5a00;--caution-tint:#fff7e2}\n"
+    "@media screen and (prefers-color-scheme:dark){:root{--paper:#12161c;--ink:#e4e8ed;\n"
+    "--soft:#9aa5b1;--rule:#2b323c;--tint:#1b212a;--faster:#64adff;--slower:#ff9457;\n"
+    "--equivalent:#55c9a3;--unknown:#b1a3f5;--caution:#f0c05a;--caution-tint:#2a2413}}\n"
+    ".faster{--mark:var(--faster)}.slower{--mark:var(--slower)}\n"
+    ".equivalent{--mark:var(--equivalent)}.unknown{--mark:var(--unknown)}\n"
+    ".inconclusive,.baseline{--mark:var(--soft)}\n"
+    ".c0{--mark:#3b7dd8}.c1{--mark:#e8862d}.c2{--mark:#2fa37c}.c3{--mark:#c9508f}\n"
+    ".c4{--mark:#e3c33c}.c5{--mark:#8465cf}.c6{--mark:#62c3e6}.c7{--mark:#a8562e}\n"
+    ".c8{--mark:#9bc24d}.c9{--mark:#f2a0a8}.c10{--mark:#26697a}.c11{--mark:#d43d3d}\n"
+    ".rest{--mark:#a6adb5}\n";
+
+static const char text[] =
+    "*{box-sizing:border-box}\n"
+    "body{max-width:66rem;margin:0 auto;padding:1.5rem 2rem 3rem;background:var(--paper);\n"
+    "color:var(--ink);font:15px/1.45 system-ui,sans-serif;overflow-wrap:anywhere;\n"
+    "-webkit-text-size-adjust:100%;-webkit-print-color-adjust:exact;print-color-adjust:exact}\n"
+    "nav{display:flex;gap:1.2em;font-size:.9em;color:var(--soft)}nav b{margin-right:auto}\n"
+    "h1{font-size:1.9em;line-height:1.2;margin:1.1em 0 .45em;letter-spacing:-.01em}\n"
+    "h2{font-size:1.3em;margin:2em 0 .4em}h3{font-size:1em;margin:1.7em 0 .4em}\n"
+    "h2,h3,summary,caption,h2+p{break-after:avoid}\n"
+    "p{margin:.4em 0}a{color:inherit;text-decoration:none}a:hover{text-decoration:underline}\n"
+    "code{font-size:.95em}small{font-size:.82em;font-weight:400;color:var(--soft)}\n"
+    ".lead{font-size:1.25em;line-height:1.4;max-width:50rem}\n"
+    ".key,footer{font-size:.88em;color:var(--soft)}.caution{color:var(--caution)}\n"
+    "footer{margin-top:3em;padding-top:.6em;border-top:1px solid var(--rule)}\n"
+    "ul{margin:.5em 0;padding-left:1.2em}.plain{font-size:.93em}\n"
+    ".tally,.legend{display:flex;flex-wrap:wrap;gap:.35em .5em;margin:.9em 0;padding:0;\n"
+    "list-style:none;font-size:.9em}.legend{column-gap:1.2em}\n"
+    ".tally li{padding:.1em .75em;border:1px solid;border-radius:1em;color:var(--mark)}\n"
+    "i{display:inline-block;width:.8em;height:.8em;margin-right:.4em;border-radius:2px;\n"
+    "background:var(--mark)}\n"
+    ".warnings{margin:1.2em 0;padding:.5em 1em;border-left:3px solid var(--caution);\n"
+    "background:var(--caution-tint);list-style:none;font-size:.93em}.warnings li{margin:.3em 0}\n"
+    "summary{cursor:pointer}.fold{border-top:1px solid var(--rule)}\n"
+    ".fold>summary{padding:.55em 0}.fold[open]>summary{font-weight:600}\n"
+    ".fold[open]{padding-bottom:1.4em}\n"
+    ".fold>div{scroll-margin-top:5em}\n"
+    ".more{margin-top:.3em}.more>summary{font-size:.85em;color:var(--soft)}\n"
+    "article{margin-top:1em;padding:.9em 0 0;border-top:1px solid var(--rule);break-inside:avoid}\n"
+    "article h3{margin:0}article:target h3{color:var(--faster)}\n"
+    "article>p{margin:.15em 0;font-size:.88em;color:var(--soft)}article b{font-weight:600}\n"
+    "article>.summary{font-size:.95em;color:inherit}\n"
+    ".summary::first-letter{text-transform:uppercase}\n";
+
+static const char tables[] =
+    "table{width:100%;margin:.8em 0;border-collapse:collapse;font-size:.92em;\n"
+    "font-variant-numeric:tabular-nums}tr{break-inside:avoid}\n"
+    "th,td{padding:.22em .5em;font-weight:400;text-align:left}\n"
+    "tr>:first-child{padding-left:0}tr>:last-child{padding-right:0}\n"
+    "thead th{color:var(--soft);font-size:.92em;vertical-align:bottom}\n"
+    "thead tr,.data tr{border-bottom:1px solid var(--rule)}\n"
+    ".data td,.data tbody th{vertical-align:top}.facts{table-layout:fixed}\n"
+    ".facts tr>:first-child{width:33%}\n"
+    ".wide{overflow-x:auto}.numbers{overflow-wrap:normal}.numbers small{display:block}\n"
+    ".numbers tr>:not(:first-child){text-align:right}.numbers td{white-space:nowrap}\n"
+    ".chart{table-layout:fixed}.chart tbody tr:hover{background:var(--tint)}\n"
+    ".chart .name{width:27%}.figure{width:5.6em;text-align:right}\n"
+    ".range{width:11em;text-align:right;color:var(--soft)}.unit{width:9em;color:var(--soft)}\n"
+    ".scores .range{width:5em}.scores .figure{width:7em}\n"
+    ".verdict{width:10.5em;padding-left:1.2em}td.verdict{color:var(--mark)}\n"
+    ".verdict small{display:block;line-height:1.1}\n"
+    ".mean{background:var(--tint)}.mean>.name,.mean>.figure,.mean>.verdict{font-weight:650}\n"
+    ".absent,.remark{color:var(--soft)}.remark{font-size:.9em}\n"
+    ".bars{margin:.5em 0 0}.bars .figure{width:7em}.bars .verdict{width:5em;padding:0;\n"
+    "text-align:right}\n"
+    "caption{text-align:left;font-size:.95em;color:var(--soft)}\n";
+
+static const char plots[] =
+    ".plot{position:relative;padding:0}\n"
+    ".plot>svg{position:absolute;top:0;left:0;width:100%;height:100%}svg{overflow:visible}\n"
+    "svg svg{overflow:visible}text{fill:var(--soft);font-size:11px;text-anchor:middle}\n"
+    ".rule{fill:var(--rule)}.zero{fill:var(--soft)}.band{fill:var(--soft);opacity:.1}\n"
+    ".interval,.stem{stroke:var(--mark);stroke-width:2}.stem{stroke-width:1;opacity:.45}\n"
+    "path,.estimate,.bar,.share{fill:var(--mark)}.estimate{stroke:var(--mark);stroke-width:1.5}\n"
+    ".inconclusive .estimate{fill:var(--paper)}\n"
+    ".bar{opacity:.38}.share{stroke:var(--paper);stroke-width:.5}\n"
+    ".sample{fill:var(--ink);opacity:.7}.scores .sample{fill:var(--faster)}\n";
+
+/* On a phone, a row's plot takes the whole width below its name and figures. */
+static const char media[] =
+    "@media screen and (max-width:44rem){body{padding:1rem 1rem 2rem}h1{font-size:1.45em}\n"
+    ".lead{font-size:1.08em}\n"
+    ".chart,.chart thead,.chart tbody,.chart caption{display:block}\n"
+    ".chart tr{display:flex;flex-wrap:wrap;align-items:baseline;column-gap:.6em;padding-top:.3em}\n"
+    ".chart.chart tr>*{width:auto;padding:0}\n"
+    ".chart.chart .name{flex:1 1 40%}.chart.chart .plot{order:1;width:100%;height:1.5em}\n"
+    ".chart .absent{order:1;flex:1 0 100%}.chart td.range{font-size:.85em}\n"
+    ".chart:not(.bars):not(.scores):not(.stacks) .range{order:2;margin-left:auto}\n"
+    ".chart thead .range,.chart thead .unit{display:none}\n"
+    ".verdict small{display:none}.data{font-size:.82em}}\n"
+    "@page{margin:14mm}\n"
+    "@media print{body{max-width:none;padding:0;font-size:9.5pt}\n"
+    "nav a,.more:not([open]){display:none}\n"
+    ".fold::details-content{content-visibility:visible}summary{list-style:none}\n"
+    ".fold>summary{font-weight:600}.wide{overflow:visible}.numbers td{white-space:normal}}\n";
+
+void html_style(FILE *page)
+{
+    fprintf(page, "<style>\n%s%s%s%s%s</style>\n", colors, text, tables, plots, media);
+}

@@ -1,0 +1,87 @@
+/* What was measured on: the differences between systems, the baseline's system, and the runs. */
+#include "harness/compare/facts.h"
+#include "markup.h"
+#include "sections.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void html_differences(FILE *page, const struct comparison *comparison,
+                      const struct comparison_label *label)
+{
+    fputs("<h3>What differs between the systems</h3>\n", page);
+    if (!label->difference_count) {
+        fputs("<p class=\"key\">Nothing that the files record.</p>\n", page);
+        return;
+    }
+    html_printf(page,
+                "<table class=\"data facts\">\n<thead><tr><th>Setting</th><th>%s</th><th>%s</th>"
+                "</tr></thead>\n",
+                comparison->baseline, label->label);
+    for (size_t i = 0; i < label->difference_count; i++) {
+        const struct comparison_difference *difference = &label->differences[i];
+
+        html_printf(page, "<tr><th scope=\"row\">%s", difference->key);
+        if (difference->confounder)
+            fputs(" <small class=\"caution\">confounder</small>", page);
+        html_printf(page, "</th><td>%s</td><td>%s</td></tr>\n", difference->baseline_value,
+                    difference->value);
+    }
+    fputs("</table>\n", page);
+}
+
+static void write_facts(FILE *page, const struct comparison *comparison)
+{
+    const struct result_set *set = comparison->set;
+    struct facts facts = {0};
+
+    for (size_t r = 0; r < set->run_count; r++)
+        if (strcmp(set->runs[r].label, comparison->baseline) == 0)
+            facts_add_run(&facts, &set->runs[r]);
+    if (facts.count) {
+        html_printf(page,
+                    "<details class=\"fold\"%s><summary>The system and build of %s</summary>\n"
+                    "<table class=\"data facts\">\n",
+                    comparison->label_count ? "" : " open", comparison->baseline);
+        for (size_t i = 0; i < facts.count; i++) {
+            char *values = kt_strings_join(&facts.items[i].values, " | ");
+
+            html_printf(page, "<tr><th scope=\"row\">%s</th><td>%s</td></tr>\n", facts.items[i].key,
+                        values);
+            free(values);
+        }
+        fputs("</table></details>\n", page);
+    }
+    facts_free(&facts);
+}
+
+/* A page is for passing on, so it names a file without the directories above it. */
+static void write_run(FILE *page, const struct result_run *run)
+{
+    const char *slash = strrchr(run->path, '/');
+    size_t scored = 0;
+
+    for (size_t t = 0; t < run->test_count; t++)
+        if (run->tests[t].status == RESULT_OK)
+            scored++;
+    html_printf(page,
+                "<tr><th scope=\"row\">%s</th><td>%s</td><td>%s</td><td>%zu of %zu%s</td></tr>\n",
+                run->label, slash ? slash + 1 : run->path, *run->started ? run->started : "-",
+                scored, run->test_count, run->complete ? "" : ", unfinished");
+}
+
+void html_systems(FILE *page, const struct comparison *comparison)
+{
+    const struct result_set *set = comparison->set;
+
+    fputs("<section id=\"systems\">\n<h2>System and runs</h2>\n", page);
+    write_facts(page, comparison);
+    html_printf(page,
+                "<details class=\"fold\"%s><summary>%zu run%s</summary>\n<table class=\"data\">\n"
+                "<thead><tr><th>Label</th><th>File</th><th>Started</th><th>Tests scored</th></tr>"
+                "</thead>\n",
+                set->run_count <= 8 ? " open" : "", set->run_count, html_plural(set->run_count));
+    for (size_t r = 0; r < set->run_count; r++)
+        write_run(page, &set->runs[r]);
+    fputs("</table></details>\n</section>\n", page);
+}
