@@ -23,6 +23,7 @@ enum {
     NET_CHURN_MESSAGES = 511,
 };
 
+#define NET_DEFAULT_PORT_TEXT "5310"
 #define NET_MAX_BITS_PER_S UINT64_C(10000000000000)
 #define NET_MAX_MESSAGE_GAP_NS (10 * KT_SECOND) /* under a rate limit */
 #define NET_LEASE_NS (2 * KT_SECOND)            /* how long one NET_START keeps datagrams coming */
