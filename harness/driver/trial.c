@@ -93,7 +93,7 @@ int trial_start(struct trial *trial, const struct job *job, const struct trial_p
     return result;
 }
 
-int trial_slice(struct trial *trial, uint64_t duration_ns, struct kt_error *error)
+int trial_slice(struct trial *trial, uint64_t duration_ns, double *value, struct kt_error *error)
 {
     char request[40];
     struct kt_json *answer = NULL;
@@ -101,8 +101,7 @@ int trial_slice(struct trial *trial, uint64_t duration_ns, struct kt_error *erro
     child_send(&trial->child, request);
     if (await(trial, "slice", &answer, error) < 0)
         return -1;
-    /* A slice in which nothing completed has no value, but its time counts in the total. */
-    kt_json_put_number(trial->slices, NULL, kt_json_number(answer, "value", 0));
+    *value = kt_json_number(answer, "value", 0);
     trial->measured_seconds += kt_json_number(answer, "seconds", 0);
     kt_json_free(answer);
     return 0;

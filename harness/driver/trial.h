@@ -23,7 +23,7 @@ struct trial {
     struct trial_plan plan;
     struct child child;
     struct kt_timestamp started;
-    struct kt_json *slices; /* the headline's value in each */
+    struct kt_json *slices; /* an array for the caller to fill; NULL for a whole run */
     struct kt_json *result; /* the workload's, once it has finished */
     double measured_seconds;
 };
@@ -31,7 +31,8 @@ struct trial {
 /* A sliced trial is warm and idle when this returns. */
 int trial_start(struct trial *trial, const struct job *job, const struct trial_plan *plan,
                 struct kt_error *error);
-int trial_slice(struct trial *trial, uint64_t duration_ns, struct kt_error *error);
+/* The value is the headline's in that slice, or 0 if no operation completed in it. */
+int trial_slice(struct trial *trial, uint64_t duration_ns, double *value, struct kt_error *error);
 int trial_finish(struct trial *trial, struct kt_error *error);
 /* Ends the process if it still runs, and removes what a killed one left. */
 void trial_free(struct trial *trial);
