@@ -26,16 +26,41 @@ static void check_test(const struct result_run *run, const struct result_test *t
         FUZZ_REQUIRE(test->metrics[0].samples[i] > 0);
 }
 
+/* Whatever the names hold, they open no element and reach no terminal as a control code. */
+static void check_page(const struct comparison *comparison)
+{
+    char *page = NULL;
+    size_t size_bytes = 0;
+    FILE *stream = open_memstream(&page, &size_bytes);
+
+    FUZZ_REQUIRE(stream);
+    report_html(stream, comparison);
+    fflush(stream);
+    FUZZ_REQUIRE(!strstr(page, "<script"));
+    FUZZ_REQUIRE(!strstr(page, "=\"nan") && !strstr(page, "=\"-nan") && !strstr(page, "=\"inf"));
+    if (comparison->label_count) {
+        report_text(stream, comparison, true);
+        report_markdown(stream, comparison, true);
+        report_csv(stream, comparison);
+        report_json(stream, comparison);
+    }
+    fclose(stream);
+    FUZZ_REQUIRE(!memchr(page, '\a', size_bytes));
+    free(page);
+}
+
 static void check_comparison(const struct result_set *set, enum comparison_weights weights)
 {
     struct comparison_settings settings = {.weights = weights, .margin = 0.02};
     struct comparison comparison;
     struct kt_error error;
 
-    if (comparison_build(&comparison, set, &settings, &error) == 0)
+    if (comparison_build(&comparison, set, &settings, &error) == 0) {
+        check_page(&comparison);
         for (size_t i = 0; i < comparison.label_count; i++)
             for (size_t t = 0; t < comparison.labels[i].test_count; t++)
                 FUZZ_REQUIRE(comparison.labels[i].tests[t].effect.ratio.speedup > 0);
+    }
     comparison_free(&comparison);
 }
 

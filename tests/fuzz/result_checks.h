@@ -5,7 +5,7 @@
 #include "fuzz.h"
 
 /* Loads the bytes as a result file. They must be refused with a message, or give a set that keeps
- * the promises of harness/results/result.h and can be compared. */
+ * the promises of harness/results/result.h and can be compared and printed. */
 void fuzz_result_file(const uint8_t *data, size_t size);
 
 #endif

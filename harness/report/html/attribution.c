@@ -4,6 +4,8 @@
 #include "sections.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { COLOR_COUNT = 12 };
 
@@ -11,13 +13,14 @@ struct chart {
     FILE *page;
     const struct comparison *comparison;
     const struct comparison_attribution *attribution;
-    double low, high; /* shares at the edges */
+    struct comparison_split *tests; /* the costliest first */
+    double low, high;               /* shares at the edges */
 };
 
 /* The mean comes first. */
 static const struct comparison_split *split_at(const struct chart *chart, size_t index)
 {
-    return index ? &chart->attribution->tests[index - 1] : &chart->attribution->overall;
+    return index ? &chart->tests[index - 1] : &chart->attribution->overall;
 }
 
 /* The remainder comes last. */
@@ -41,6 +44,24 @@ static struct kt_short_text color_at(const struct chart *chart, size_t index)
     if (index < chart->attribution->mitigation_count)
         snprintf(name.text, sizeof name.text, "c%zu", index % COLOR_COUNT);
     return name;
+}
+
+static int costliest_first(const void *left_item, const void *right_item)
+{
+    const struct comparison_split *left = left_item, *right = right_item;
+
+    if (left->total.speedup != right->total.speedup)
+        return left->total.speedup > right->total.speedup ? -1 : 1;
+    return strcmp(left->id, right->id);
+}
+
+/* A small total gives shares that mean little. */
+static bool is_vague(const struct chart *chart, const struct comparison_split *split)
+{
+    for (size_t i = 0; i < chart->attribution->mitigation_count; i++)
+        if (!(split->shares[i].high - split->shares[i].low < 1))
+            return true;
+    return false;
 }
 
 static void measure(struct chart *chart)
@@ -81,7 +102,8 @@ static void write_stack(const struct chart *chart, const struct comparison_split
 {
     double left = 0, right = 0;
 
-    fputs("<td class=\"plot\"><svg aria-hidden=\"true\">", chart->page);
+    html_printf(chart->page, "<td class=\"plot%s\"><svg aria-hidden=\"true\">",
+                is_vague(chart, split) ? " vague" : "");
     for (size_t i = 0; i <= chart->attribution->mitigation_count; i++) {
         struct comparison_share part = share_at(chart, split, i);
         double start = part.share < 0 ? left + part.share : right;
@@ -160,19 +182,26 @@ static void write_table(const struct chart *chart)
 
 void html_attribution(FILE *page, const struct comparison *comparison)
 {
-    struct chart chart = {page, comparison, comparison->attribution, 0, 1};
+    struct chart chart = {page, comparison, comparison->attribution, .high = 1};
+    size_t count = chart.attribution->test_count;
     bool has_shares = false;
 
-    for (size_t s = 0; s <= chart.attribution->test_count; s++)
+    chart.tests = kt_allocate(count, sizeof *chart.tests);
+    for (size_t i = 0; i < count; i++)
+        chart.tests[i] = chart.attribution->tests[i];
+    qsort(chart.tests, count, sizeof *chart.tests, costliest_first);
+    for (size_t s = 0; s <= count; s++)
         has_shares |= split_at(&chart, s)->shares != NULL;
     measure(&chart);
-    fputs("<section id=\"attribution\">\n<h2>Which mitigation costs what</h2>\n<p class=\"key\">"
+    fputs("<section id=\"attribution\">\n<h2>Shares of the total cost</h2>\n<p class=\"key\">"
           "A share is the log speed-up with that mitigation alone off, over that with all off. "
           "Mitigations interact and measurements scatter, so a share may be negative or pass 100%. "
-          "There is none where the total's interval includes no change.</p>\n",
+          "There is none where the total's interval includes no change, and a stack is pale "
+          "where a share's interval spans more than the whole cost.</p>\n",
           page);
     write_chart(&chart);
     if (has_shares)
         write_table(&chart);
     fputs("</section>\n", page);
+    free(chart.tests);
 }

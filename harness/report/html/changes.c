@@ -43,7 +43,7 @@ static void begin_table(FILE *page, struct plot *plot, const char *subject)
 {
     if (plot->count)
         qsort(plot->changes, plot->count, sizeof *plot->changes, fastest_first);
-    html_printf(page, "<table class=\"chart\">\n<thead><tr><th class=\"name\">%s</th>", subject);
+    html_printf(page, "<table class=\"chart%s\">\n<thead><tr><th class=\"name\">%s</th>", plot->has_intervals ? "" : " bare", subject);
     html_axis_heading(page, &plot->axis);
     fputs("<th class=\"figure\">Speed</th>", page);
     if (plot->has_intervals)
@@ -218,7 +218,8 @@ void html_changes(FILE *page, const struct comparison *comparison, size_t label_
         add_change(&plot, &label->tests[i].effect, i);
     if (plot.count) {
         write_tests(page, comparison, label, &plot);
-        write_families(page, label, (struct html_axis){2 * label_index + 2, comparison->margin});
+        plot.axis.number++;
+        write_families(page, label, plot.axis);
     }
     if (*label->method)
         html_printf(page, "<p class=\"key\">%s</p>\n", label->method);

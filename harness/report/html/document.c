@@ -15,6 +15,8 @@ enum { MAX_UNFOLDED_LABELS = 3 };
 
 static char *title(const struct comparison *comparison)
 {
+    if (comparison->attribution)
+        return kt_copy("What each mitigation costs");
     if (comparison->label_count > 1)
         return kt_format("%zu labels against %s", comparison->label_count, comparison->baseline);
     if (comparison->label_count)
@@ -70,6 +72,55 @@ static void write_run_lead(FILE *page, const struct html_sheet *sheet)
           page);
 }
 
+static void write_attribution_lead(FILE *page, const struct comparison *comparison)
+{
+    const struct comparison_attribution *attribution = comparison->attribution;
+    const struct comparison_share *shares = attribution->overall.shares;
+    size_t largest = 0;
+
+    fputs("<p class=\"lead\">", page);
+    for (size_t i = 0; i < comparison->label_count; i++) {
+        const struct comparison_label *label = &comparison->labels[i];
+        const struct result_variant *variant = result_find_variant(comparison->set, label->label);
+
+        if (variant && variant->role == RESULT_ALL_OFF)
+            html_printf(page, "%s", label->sentence);
+    }
+    for (size_t i = 0; shares && i < attribution->mitigation_count; i++)
+        largest = shares[i].share > shares[largest].share ? i : largest;
+    if (shares && attribution->mitigation_count)
+        html_printf(page, " The largest share of that is estimated for %s: %s (%s).",
+                    attribution->mitigations[largest]->title,
+                    wording_share(shares[largest].share).text,
+                    wording_share_interval(shares[largest]).text);
+    fputs("</p>\n", page);
+}
+
+static double mean_speedup(const struct comparison_label *label)
+{
+    return label->geomean.effect.ratio.speedup;
+}
+
+static void write_range_lead(FILE *page, const struct comparison *comparison)
+{
+    const struct comparison_label *lowest = NULL, *highest = NULL;
+
+    for (size_t i = 0; i < comparison->label_count; i++) {
+        const struct comparison_label *label = &comparison->labels[i];
+
+        if (label->geomean.votes && (!lowest || mean_speedup(label) < mean_speedup(lowest)))
+            lowest = label;
+        if (label->geomean.votes && (!highest || mean_speedup(label) >= mean_speedup(highest)))
+            highest = label;
+    }
+    if (lowest && highest && lowest != highest)
+        html_printf(page,
+                    "<p class=\"lead\">By the geometric mean, the change in speed runs from %s for "
+                    "%s to %s for %s.</p>\n",
+                    wording_change(mean_speedup(lowest)).text, lowest->label,
+                    wording_change(mean_speedup(highest)).text, highest->label);
+}
+
 static void write_machine(FILE *page, const struct html_sheet *sheet)
 {
     const struct pool_side *side = pool_find_side(&sheet->pool, sheet->comparison->baseline);
@@ -96,10 +147,14 @@ static void write_header(FILE *page, const struct html_sheet *sheet, const char 
                 "<a href=\"#tests\">Each test</a> <a href=\"#systems\">System</a></nav>\n"
                 "<h1>%s</h1>\n",
                 page_title);
-    if (comparison->label_count == 1) {
+    if (comparison->attribution) {
+        write_attribution_lead(page, comparison);
+    } else if (comparison->label_count == 1) {
         html_printf(page, "<p class=\"lead\">%s</p>\n", comparison->labels[0].sentence);
         write_tally(page, &comparison->labels[0]);
-    } else if (!comparison->label_count) {
+    } else if (comparison->label_count) {
+        write_range_lead(page, comparison);
+    } else {
         write_run_lead(page, sheet);
     }
     write_machine(page, sheet);

@@ -33,11 +33,14 @@ static void write_score(FILE *page, const struct html_sheet *sheet, const struct
     }
     fputs("</th>", page);
     html_axis_open_cell(page, axis);
+    if (scatters(&samples))
+        html_printf(page, "<line class=\"stem\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
+                    html_axis_place(axis, samples.least / samples.mean),
+                    html_axis_place(axis, samples.most / samples.mean));
     html_samples_thin(&samples);
     for (size_t i = 0; scatters(&samples) && i < samples.count; i++)
-        html_printf(page, "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"%.0f%%\" r=\"3\"/>",
-                    html_axis_place(axis, samples.values[i] / samples.mean),
-                    html_dot_height(i, samples.count));
+        html_printf(page, "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"50%%\" r=\"3\"/>",
+                    html_axis_place(axis, samples.values[i] / samples.mean));
     html_axis_close_cell(page);
     html_printf(page, "<td class=\"figure\">%s</td><td class=\"unit\">%s</td><td class=\"range\">",
                 kt_number(samples.mean).text, metric->unit);

@@ -177,8 +177,3 @@ void html_samples_thin(struct html_samples *samples)
         samples->values[i] = samples->values[i * (samples->count - 1) / (HTML_MAX_DOTS - 1)];
     samples->count = HTML_MAX_DOTS;
 }
-
-double html_dot_height(size_t index, size_t count)
-{
-    return count > 1 ? 28 + 44 * (double)index / (double)(count - 1) : 50;
-}

@@ -61,7 +61,5 @@ const struct comparison_test *html_cell_compared(const struct html_cell *cell,
 /* Leaves at most so many dots to draw: evenly spaced ranks, with both extremes. */
 enum { HTML_MAX_DOTS = 100 };
 void html_samples_thin(struct html_samples *samples);
-/* A height for a dot, as a percentage, that keeps neighbours from hiding each other. */
-double html_dot_height(size_t index, size_t count);
 
 #endif

@@ -19,7 +19,7 @@ static const char colors[] =
 
 static const char text[] =
     "*{box-sizing:border-box}\n"
-    "body{max-width:66rem;margin:0 auto;padding:1.5rem 2rem 3rem;background:var(--paper);\n"
+    "body{max-width:70rem;margin:0 auto;padding:1.5rem 2rem 3rem;background:var(--paper);\n"
     "color:var(--ink);font:15px/1.45 system-ui,sans-serif;overflow-wrap:anywhere;\n"
     "-webkit-text-size-adjust:100%;-webkit-print-color-adjust:exact;print-color-adjust:exact}\n"
     "nav{display:flex;gap:1.2em;font-size:.9em;color:var(--soft)}nav b{margin-right:auto}\n"
@@ -62,10 +62,11 @@ static const char tables[] =
     ".wide{overflow-x:auto}.numbers{overflow-wrap:normal}.numbers small{display:block}\n"
     ".numbers tr>:not(:first-child){text-align:right}.numbers td{white-space:nowrap}\n"
     ".chart{table-layout:fixed}.chart tbody tr:hover{background:var(--tint)}\n"
-    ".chart .name{width:27%}.figure{width:5.6em;text-align:right}\n"
-    ".range{width:11em;text-align:right;color:var(--soft)}.unit{width:9em;color:var(--soft)}\n"
+    ".chart .name{width:25%}.figure,.range{white-space:nowrap}.figure{width:6.4em;\n"
+    "text-align:right}\n"
+    ".range{width:13em;text-align:right;color:var(--soft)}.unit{width:9em;color:var(--soft)}\n"
     ".scores .range{width:5em}.scores .figure{width:7em}\n"
-    ".verdict{width:10.5em;padding-left:1.2em}td.verdict{color:var(--mark)}\n"
+    ".verdict{width:12.5em;padding-left:1.2em}td.verdict{color:var(--mark)}\n"
     ".verdict small{display:block;line-height:1.1}\n"
     ".mean{background:var(--tint)}.mean>.name,.mean>.figure,.mean>.verdict{font-weight:650}\n"
     ".absent,.remark{color:var(--soft)}.remark{font-size:.9em}\n"
@@ -81,7 +82,7 @@ static const char plots[] =
     ".interval,.stem{stroke:var(--mark);stroke-width:2}.stem{stroke-width:1;opacity:.45}\n"
     "path,.estimate,.bar,.share{fill:var(--mark)}.estimate{stroke:var(--mark);stroke-width:1.5}\n"
     ".inconclusive .estimate{fill:var(--paper)}\n"
-    ".bar{opacity:.38}.share{stroke:var(--paper);stroke-width:.5}\n"
+    ".vague .share{opacity:.4}.bar{opacity:.38}.share{stroke:var(--paper);stroke-width:.5}\n"
     ".sample{fill:var(--ink);opacity:.7}.scores .sample{fill:var(--faster)}\n";
 
 /* On a phone, a row's plot takes the whole width below its name and figures. */
@@ -99,6 +100,7 @@ static const char media[] =
     "@page{margin:14mm}\n"
     "@media print{body{max-width:none;padding:0;font-size:9.5pt}\n"
     "nav a,.more:not([open]){display:none}\n"
+    ".chart{font-size:.85em}\n"
     ".fold::details-content{content-visibility:visible}summary{list-style:none}\n"
     ".fold>summary{font-weight:600}.wide{overflow:visible}.numbers td{white-space:normal}}\n";
 

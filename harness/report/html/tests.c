@@ -46,6 +46,12 @@ static double bar_length(double value, double longest)
     return value > 0 ? 98 * value / longest : 0;
 }
 
+/* As a percentage. It keeps neighbours from hiding each other. */
+static double dot_height(size_t index, size_t count)
+{
+    return count > 1 ? 28 + 44 * (double)index / (double)(count - 1) : 50;
+}
+
 static void write_bar(FILE *page, struct html_samples *samples, double value, double longest)
 {
     html_printf(page,
@@ -57,7 +63,7 @@ static void write_bar(FILE *page, struct html_samples *samples, double value, do
         html_printf(page,
                     "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"%.0f%%\" r=\"2.2\">"
                     "<title>%s</title></circle>",
-                    bar_length(samples->values[i], longest), html_dot_height(i, samples->count),
+                    bar_length(samples->values[i], longest), dot_height(i, samples->count),
                     kt_number(samples->values[i]).text);
     html_printf(page, "</svg></td><td class=\"figure\">%s</td>", kt_number(value).text);
 }
