@@ -1,5 +1,6 @@
 #include "decode.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -169,4 +170,44 @@ char *result_trim(char *text)
     }
     *end = '\0';
     return text;
+}
+
+void result_plain_spaces(char *text)
+{
+    char *to = text;
+
+    for (const char *from = text; *from;) {
+        size_t space = *from & 0x80 ? result_space_length(from) : 0;
+
+        if (space && (kt_starts_with(from, "\u00a0") || kt_starts_with(from, "\u202f"))) {
+            *to++ = ' ';
+            from += space;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+}
+
+char *result_outline(const char *name)
+{
+    struct kt_text outline = {0};
+    uint32_t character, previous = 0;
+
+    for (size_t length = strlen(name), used;
+         (used = length ? kt_utf8_decode(name, length, &character) : 0);
+         name += used, length -= used) {
+        if (character >= 0xff01 && character <= 0xff5e)
+            character -= 0xff01 - '!';
+        /* An accented Latin letter is one character, or a letter and a combining mark. */
+        if (character >= 0x300 && character < 0x370 && previous && previous < 0x80)
+            outline.data[outline.length - 1] = '\r';
+        else if (character >= 0xc0 && character < 0x250)
+            kt_text_add(&outline, "\r");
+        else if (!(character == ' ' && previous == ' ') && !(character == '.' && used == length))
+            kt_text_add_utf8(&outline,
+                             character < 0x80 ? (uint32_t)tolower((int)character) : character);
+        previous = character;
+    }
+    return kt_text_take(&outline);
 }

@@ -13,5 +13,11 @@ char *result_decode(const void *bytes, size_t length, struct kt_error *error);
 size_t result_space_length(const char *text);
 /* Cuts such spaces from both ends, in place, and returns the new start. */
 char *result_trim(char *text);
+/* Turns no-break spaces, which text copied from a page has, into plain ones, in place. */
+void result_plain_spaces(char *text);
+
+/* What is left of a name without its case, the kind of its accents, the width of its letters,
+ * repeated spaces and a final stop. The caller frees it. */
+KT_ALLOCATES char *result_outline(const char *name);
 
 #endif

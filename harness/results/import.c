@@ -1,6 +1,7 @@
 #include "import.h"
 
-#include <ctype.h>
+#include "decode.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,22 +22,21 @@ struct import_series {
     char *problem; /* why it may give no score */
 };
 
-/* Names that differ only in case are more often a slip than two things, but MB/s is not Mb/s. */
+/* Names that look alike are more often a slip than two things, but MB/s is not Mb/s. */
 static void note_other_spelling(struct import *import, const char *what, const char *name,
                                 size_t line)
 {
-    char *folded = kt_format("%s\n%s", what, name);
-
-    for (char *at = folded; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-
+    char *outline = result_outline(name);
+    char *folded = kt_format("%s\n%s", what, outline);
     size_t first_line = name_index_add(&import->spellings, folded, line);
 
     if (first_line != line)
-        loader_note(import->loader,
-                    "line %zu: the %s \"%.200s\" is in another case on line %zu; they count as two",
-                    line, what, name, first_line);
+        loader_note(
+            import->loader,
+            "line %zu: the %s \"%.200s\" is spelled almost the same on line %zu; they count as two",
+            line, what, name, first_line);
     free(folded);
+    free(outline);
 }
 
 struct result_run *import_run(struct import *import, const char *label, size_t line)

@@ -42,7 +42,9 @@ static int read_text(struct loader *loader, char *text)
         return loader_fail(loader, "the file is empty");
     if (opens_document(start, "{[", "\"{"))
         return result_read_json(loader, text);
-    if (opens_document(start, "<", "?!") || kt_starts_with(start, "<PhoronixTestSuite"))
+    result_plain_spaces(text);
+    start = text + strspn(text, " \t\n");
+    if (*start && opens_document(start, "<", "?!") || kt_starts_with(start, "<PhoronixTestSuite"))
         return result_read_phoronix_xml(loader, text);
     if (result_is_csv(text))
         return result_read_csv(loader, text);

@@ -150,7 +150,9 @@ int test_record_check(struct loader *loader, const struct result_test *test)
         return loader_fail(loader, "it is ok, but has no samples");
     for (size_t i = 0; i < headline->sample_count; i++)
         if (!is_score(headline->samples[i]))
-            return loader_fail(loader, "sample %zu of \"%.100s\" must be a number from %g to %g",
-                               i + 1, headline->name, RESULT_MIN_SCORE, RESULT_MAX_SCORE);
+            return loader_fail(loader, "sample %zu of \"%.100s\" %s a number from %g to %g", i + 1,
+                               headline->name,
+                               isnan(headline->samples[i]) ? "is missing; it must be" : "must be",
+                               RESULT_MIN_SCORE, RESULT_MAX_SCORE);
     return 0;
 }

@@ -43,7 +43,8 @@ static void begin_table(FILE *page, struct plot *plot, const char *subject)
 {
     if (plot->count)
         qsort(plot->changes, plot->count, sizeof *plot->changes, fastest_first);
-    html_printf(page, "<table class=\"chart%s\">\n<thead><tr><th class=\"name\">%s</th>", plot->has_intervals ? "" : " bare", subject);
+    html_printf(page, "<table class=\"chart%s\">\n<thead><tr><th class=\"name\">%s</th>",
+                plot->has_intervals ? "" : " bare", subject);
     html_axis_heading(page, &plot->axis);
     fputs("<th class=\"figure\">Speed</th>", page);
     if (plot->has_intervals)

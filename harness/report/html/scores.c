@@ -34,7 +34,8 @@ static void write_score(FILE *page, const struct html_sheet *sheet, const struct
     fputs("</th>", page);
     html_axis_open_cell(page, axis);
     if (scatters(&samples))
-        html_printf(page, "<line class=\"stem\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
+        html_printf(page,
+                    "<line class=\"stem\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
                     html_axis_place(axis, samples.least / samples.mean),
                     html_axis_place(axis, samples.most / samples.mean));
     html_samples_thin(&samples);

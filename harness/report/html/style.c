@@ -65,7 +65,7 @@ static const char tables[] =
     ".chart .name{width:25%}.figure,.range{white-space:nowrap}.figure{width:6.4em;\n"
     "text-align:right}\n"
     ".range{width:13em;text-align:right;color:var(--soft)}.unit{width:9em;color:var(--soft)}\n"
-    ".scores .range{width:5em}.scores .figure{width:7em}\n"
+    ".chart.bare .name{width:42%}.scores .range{width:5em}.scores .figure{width:7em}\n"
     ".verdict{width:12.5em;padding-left:1.2em}td.verdict{color:var(--mark)}\n"
     ".verdict small{display:block;line-height:1.1}\n"
     ".mean{background:var(--tint)}.mean>.name,.mean>.figure,.mean>.verdict{font-weight:650}\n"
@@ -83,7 +83,8 @@ static const char plots[] =
     "path,.estimate,.bar,.share{fill:var(--mark)}.estimate{stroke:var(--mark);stroke-width:1.5}\n"
     ".inconclusive .estimate{fill:var(--paper)}\n"
     ".vague .share{opacity:.4}.bar{opacity:.38}.share{stroke:var(--paper);stroke-width:.5}\n"
-    ".sample{fill:var(--ink);opacity:.7}.scores .sample{fill:var(--faster)}\n";
+    ".sample{fill:var(--ink);opacity:.7}.scores{--mark:var(--faster)}\n"
+    ".scores .sample{fill:var(--mark)}\n";
 
 /* On a phone, a row's plot takes the whole width below its name and figures. */
 static const char media[] =
@@ -91,12 +92,13 @@ static const char media[] =
     ".lead{font-size:1.08em}\n"
     ".chart,.chart thead,.chart tbody,.chart caption{display:block}\n"
     ".chart tr{display:flex;flex-wrap:wrap;align-items:baseline;column-gap:.6em;padding-top:.3em}\n"
-    ".chart.chart tr>*{width:auto;padding:0}\n"
-    ".chart.chart .name{flex:1 1 40%}.chart.chart .plot{order:1;width:100%;height:1.5em}\n"
+    ".chart:not(.bars) tbody tr{border-bottom:1px solid var(--rule);padding-bottom:.15em}\n"
+    ".chart.chart.chart tr>*{width:auto;padding:0}\n"
+    ".chart.chart .name{flex:1 1 40%}.chart.chart.chart .plot{order:1;width:100%;height:1.5em}\n"
     ".chart .absent{order:1;flex:1 0 100%}.chart td.range{font-size:.85em}\n"
     ".chart:not(.bars):not(.scores):not(.stacks) .range{order:2;margin-left:auto}\n"
-    ".chart thead .range,.chart thead .unit{display:none}\n"
-    ".verdict small{display:none}.data{font-size:.82em}}\n"
+    ".chart:not(.scores) thead .range{display:none}.verdict{text-align:right}\n"
+    ".data{font-size:.82em}}\n"
     "@page{margin:14mm}\n"
     "@media print{body{max-width:none;padding:0;font-size:9.5pt}\n"
     "nav a,.more:not([open]){display:none}\n"
