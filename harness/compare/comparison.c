@@ -61,8 +61,10 @@ static int refuse_name(const char *what, const char *name, const struct kt_strin
 {
     struct kt_strings shown = {known->items, known->count < 12 ? known->count : 12};
     char *list = kt_strings_join(&shown, "', '");
-    kt_error_set(error, KT_USAGE, 0, "no result has the %s '%.200s'; there are '%.600s'%s", what,
-                 name, list, shown.count < known->count ? " and more" : "");
+    kt_error_set(error, KT_USAGE, 0,
+                 "no result has the %s '%.100s'; did you mean '%.100s'? There are '%.600s'%s", what,
+                 name, kt_nearest(name, known), list,
+                 shown.count < known->count ? " and more" : "");
     free(list);
     return -1;
 }

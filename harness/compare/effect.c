@@ -99,6 +99,11 @@ struct comparison_effect effect_of(const struct measurement *const *measurements
     effect.finding = stats_finding(effect.lead == STATS_TOTAL_LEADS ? total : leading);
     if (effect.lead == STATS_ROBUST_STRETCHED)
         stats_stretch(&effect.finding, total);
+    struct stats_pulls pulls = {0};
+    for (size_t i = 0; i < count; i++)
+        stats_pulls_add(&pulls, measurements[i]->pulls, 1);
+    if (effect.lead != STATS_TOTAL_LEADS && stats_heed_pulls(&effect.finding, total, pulls))
+        effect.lead = STATS_ROBUST_STRETCHED;
     effect.ratio = effect_ratio(effect.finding);
     effect.robust = effect_ratio(stats_finding(robust));
     effect.total = effect_ratio(stats_finding(total));

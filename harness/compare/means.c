@@ -18,7 +18,7 @@ static void judge_tests(struct contest *contest)
     size_t tested = 0;
     for (size_t i = 0; i < result->test_count; i++) {
         p_values[i] = result->tests[i].effect.p_value;
-        tested += !isnan(p_values[i]);
+        tested += isnan(p_values[i]) ? 0 : 1;
     }
     stats_holm(p_values, result->test_count);
     for (size_t i = 0; i < result->test_count; i++) {

@@ -140,6 +140,7 @@ static void replicate_hosts(struct measurement *measurement, const struct stratu
         for (int kind = 0; kind < MEASUREMENT_GAP; kind++)
             measurement->log_centre[kind] += own.log_centre[kind];
         measurement->set_aside += own.set_aside;
+        stats_pulls_add(&measurement->pulls, own.pulls, 1);
         measurement_free(&own);
     }
     uint64_t group = measurement_group(COMPARISON_HOST, NULL, 0);

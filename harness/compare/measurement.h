@@ -48,6 +48,7 @@ struct measurement {
     enum comparison_replicate replicate;
     size_t counts[SIDE_COUNT];
     size_t stratum_count, set_aside;
+    struct stats_pulls pulls; /* on the log speed-up */
     bool widened;
     enum stats_lead lead;
 };

@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A slice that lost less than about a quarter of its time did not stall. */
+static const double least_stall = 0.25;
+
 /* Where a pair's two samples are. */
 struct pair {
     const struct reading *readings[SIDE_COUNT];
@@ -68,7 +71,19 @@ size_t paired_count(const struct stratum *stratum)
 /* Of the logarithms of the two sides' values. */
 struct contrast {
     double difference, centre;
+    bool sliced;
+    struct stats_pulls stalls; /* among its slices */
 };
+
+static struct stats_pulls count_outliers(const double *values, size_t count, double least_distance)
+{
+    struct stats_core core = stats_core(values, count);
+    struct stats_pulls outliers = {0};
+    for (size_t i = 0; i < count; i++)
+        if (fabs(values[i] - core.mean) > least_distance && stats_is_outlier(&core, 0, values[i]))
+            ++*(values[i] < core.mean ? &outliers.down : &outliers.up);
+    return outliers;
+}
 
 static struct contrast contrast_of(double baseline, double label)
 {
@@ -104,26 +119,36 @@ static struct contrast robust_contrast(const struct pair *pair)
         centres[k] = slice.centre;
     }
     struct contrast robust = {stats_trimmed_mean(differences, count, NULL).value,
-                              stats_trimmed_mean(centres, count, NULL).value};
+                              stats_trimmed_mean(centres, count, NULL).value, true,
+                              count_outliers(differences, count, least_stall)};
     free(differences);
     return robust;
 }
 
 static struct stats_series over_pairs(struct measurement *measurement, const struct pairs *pairs,
-                                      uint64_t group, enum measurement_kind kind)
+                                      uint64_t group, enum measurement_kind kind, double direction)
 {
     size_t count = pairs->count;
     bool robust = kind == MEASUREMENT_ROBUST;
     uint64_t *names = kt_allocate(count + 1, sizeof(*names));
     double *differences = kt_allocate(2 * count + 1, sizeof(double));
     double *centres = differences + count;
+    struct stats_pulls stalled = {0};
+    bool sliced = false;
     for (size_t i = 0; i < count; i++) {
         const struct pair *pair = &pairs->items[i];
         struct contrast contrast = robust ? robust_contrast(pair) : total_contrast(pair);
         names[i] = measurement_round(pair->readings[BASELINE_SIDE], pair->samples[BASELINE_SIDE]);
         differences[i] = contrast.difference;
         centres[i] = contrast.centre;
+        /* Stalls come in bursts, so a pair has one vote however many it holds. */
+        stalled.down += contrast.stalls.down > contrast.stalls.up;
+        stalled.up += contrast.stalls.up > contrast.stalls.down;
+        sliced |= contrast.sliced;
     }
+    if (robust)
+        stats_pulls_add(&measurement->pulls,
+                        sliced ? stalled : count_outliers(differences, count, 0), direction);
     /* A process can be slow for its whole life, through its memory layout, so pairs are trimmed as
      * slices are. */
     struct stats_series series = robust ? stats_series_trimmed(group, names, differences, count)
@@ -139,9 +164,10 @@ void paired_measure(struct measurement *measurement, const struct stratum *strat
 {
     struct pairs pairs = find_pairs(stratum);
     uint64_t group = measurement_group(COMPARISON_PAIR, NULL, stratum->host);
-    measurement_add(measurement, over_pairs(measurement, &pairs, group, MEASUREMENT_ROBUST),
-                    over_pairs(measurement, &pairs, group, MEASUREMENT_TOTAL),
-                    measurement_direction(stratum));
+    double direction = measurement_direction(stratum);
+    measurement_add(
+        measurement, over_pairs(measurement, &pairs, group, MEASUREMENT_ROBUST, direction),
+        over_pairs(measurement, &pairs, group, MEASUREMENT_TOTAL, direction), direction);
     measurement->counts[BASELINE_SIDE] += pairs.count;
     measurement->counts[LABEL_SIDE] += pairs.count;
     free(pairs.items);

@@ -103,19 +103,24 @@ static double core_variance(const struct stratum *stratum)
     return freedom > 0 ? squares / freedom : 0;
 }
 
-/* Returns how many it set aside, as does add_run. */
-static size_t add_rounds(struct units *units, const struct reading *reading, double variance)
+/* What tells outlying rounds from the others, and counts them. */
+struct screen {
+    double variance;
+    struct stats_pulls outliers;
+};
+
+static void add_rounds(struct units *units, const struct reading *reading, struct screen *screen)
 {
     struct units rounds = read_rounds(reading);
     struct stats_core core = stats_core(rounds.total, rounds.count);
-    size_t set_aside = 0;
     for (size_t i = 0; i < rounds.count; i++) {
-        bool outlier = is_native(reading) && stats_is_outlier(&core, variance, rounds.total[i]);
+        bool outlier =
+            is_native(reading) && stats_is_outlier(&core, screen->variance, rounds.total[i]);
         units_add(units, rounds.names[i], outlier ? NAN : rounds.total[i], rounds.total[i]);
-        set_aside += outlier;
+        screen->outliers.down += outlier && rounds.total[i] < core.mean;
+        screen->outliers.up += outlier && rounds.total[i] > core.mean;
     }
     units_free(&rounds);
-    return set_aside;
 }
 
 static double mean_of_known(const double *values, size_t count)
@@ -139,33 +144,32 @@ static void add_mean(struct units *units, uint64_t name, struct units *parts)
     *parts = (struct units){0};
 }
 
-static size_t add_run(struct units *units, const struct reading *reading, double variance)
+static void add_run(struct units *units, const struct reading *reading, struct screen *screen)
 {
     uint64_t name = reading->entry->source->index;
     if (!is_native(reading)) {
         double mean = pool_log_mean(reading->entry, reading->metric).value;
         units_add(units, name, mean, mean);
-        return 0;
+        return;
     }
     struct units rounds = {0};
-    size_t set_aside = add_rounds(&rounds, reading, variance);
+    add_rounds(&rounds, reading, screen);
     add_mean(units, name, &rounds);
-    return set_aside;
 }
 
-static struct units gather(struct measurement *measurement, const struct readings *readings,
-                           double variance)
+static struct units gather(enum comparison_replicate replicate, const struct readings *readings,
+                           struct screen *screen)
 {
     struct units units = {0}, runs = {0};
     for (size_t i = 0; i < readings->count; i++) {
         const struct reading *reading = &readings->items[i];
-        if (measurement->replicate == COMPARISON_PROCESS) {
-            measurement->set_aside += add_rounds(&units, reading, variance);
-        } else if (measurement->replicate == COMPARISON_RUN) {
-            measurement->set_aside += add_run(&units, reading, variance);
+        if (replicate == COMPARISON_PROCESS) {
+            add_rounds(&units, reading, screen);
+        } else if (replicate == COMPARISON_RUN) {
+            add_run(&units, reading, screen);
         } else {
             size_t boot = reading->entry->source->boot;
-            measurement->set_aside += add_run(&runs, reading, variance);
+            add_run(&runs, reading, screen);
             if (i + 1 == readings->count || reading[1].entry->source->boot != boot)
                 add_mean(&units, boot, &runs);
         }
@@ -194,11 +198,12 @@ void unpaired_measure(struct measurement *measurement, const struct stratum *str
         const struct readings *readings = &stratum->sides[side];
         uint64_t group = measurement_group(measurement->replicate, readings->side, stratum->host);
         struct stats_series robust, total;
+        struct screen screen = {.variance = variance};
         if (by_sample) {
             robust = stats_series_whole(group, mean_of_samples(readings));
             total = stats_series_whole(group, robust.estimate);
         } else {
-            struct units units = gather(measurement, readings, variance);
+            struct units units = gather(measurement->replicate, readings, &screen);
             robust = stats_series_mean(group, units.names, units.robust, units.count);
             total = stats_series_mean(group, units.names, units.total, units.count);
             units_free(&units);
@@ -210,6 +215,8 @@ void unpaired_measure(struct measurement *measurement, const struct stratum *str
         widen(&total, drift);
         double factor = measurement_direction(stratum) * (side == BASELINE_SIDE ? 1 : -1);
         measurement_add(measurement, robust, total, factor);
+        measurement->set_aside += screen.outliers.down + screen.outliers.up;
+        stats_pulls_add(&measurement->pulls, screen.outliers, factor);
         if (drift.fixed > 0) {
             struct stats_estimate allowance = {0, stats_drift_variance(drift), INFINITY};
             group = measurement_group(COMPARISON_NO_REPLICATE, readings->side, stratum->host);

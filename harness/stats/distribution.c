@@ -59,11 +59,20 @@ double stats_t_tail(double t, double freedom)
     return t < 0 ? 1 - positive_tail(-t, freedom) : positive_tail(t, freedom);
 }
 
+/* The normal quantile by Abramowitz and Stegun's 26.2.22, then two terms of their 26.7.5. */
+static double first_guess(double tail, double freedom)
+{
+    double u = sqrt(-2 * log(tail));
+    double z = fmax(u - (2.30753 + 0.27061 * u) / (1 + (0.99229 + 0.04481 * u) * u), 0.01);
+    double square = z * z;
+    return z * (1 + (square + 1) / (4 * freedom) + ((5 * square + 16) * square + 3) / (96 * freedom * freedom));
+}
+
 /* Newton's method on log(tail) against log(t), which is concave: from any start it overshoots at
  * most once, and then closes in from above. */
 static double positive_critical(double tail, double freedom)
 {
-    double t = 2;
+    double t = first_guess(tail, freedom);
     for (int round = 0; round < 200; round++) {
         double found = positive_tail(t, freedom);
         if (found <= 0) {
@@ -72,7 +81,7 @@ static double positive_critical(double tail, double freedom)
         }
         double step = log(found / tail) * found / (t * exp(log_density(t, freedom)));
         t *= exp(fmin(step, 1));
-        if (fabs(step) < 1e-8)
+        if (fabs(step) < 1e-6)
             break;
     }
     return t;

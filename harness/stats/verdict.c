@@ -9,6 +9,10 @@
 static const double total_leads_below_p = 0.01;
 static const double stretched_below_p = 0.10;
 
+/* One hiccup must not undo a change that is otherwise clear: that takes five to none, which chance
+ * gives 3% of the time. */
+enum { LOPSIDED_RATIO = 3, PULLS_TO_OPPOSE = 5 };
+
 enum stats_lead stats_choose_lead(struct stats_estimate gap)
 {
     double p_value = stats_p_nonzero(gap);
@@ -22,19 +26,43 @@ struct stats_finding stats_finding(struct stats_estimate estimate)
     return (struct stats_finding){estimate.value, estimate, estimate};
 }
 
-void stats_stretch(struct stats_finding *finding, struct stats_estimate other)
+static bool stretch(struct stats_finding *finding, struct stats_estimate other, bool down)
 {
     struct stats_interval own = stats_finding_interval(finding), wider = stats_interval(other);
-    if (other.value < finding->value && wider.low < own.low)
-        finding->lower = other;
-    if (other.value > finding->value && wider.high > own.high)
-        finding->upper = other;
+    if (!(down ? wider.low < own.low : wider.high > own.high))
+        return false;
+    *(down ? &finding->lower : &finding->upper) = other;
+    return true;
+}
+
+void stats_stretch(struct stats_finding *finding, struct stats_estimate other)
+{
+    stretch(finding, other, other.value < finding->value);
+}
+
+void stats_pulls_add(struct stats_pulls *sum, struct stats_pulls more, double factor)
+{
+    sum->down += factor > 0 ? more.down : more.up;
+    sum->up += factor > 0 ? more.up : more.down;
+}
+
+bool stats_heed_pulls(struct stats_finding *finding, struct stats_estimate total,
+                      struct stats_pulls pulls)
+{
+    bool down = pulls.down > pulls.up;
+    size_t most = down ? pulls.down : pulls.up, fewest = down ? pulls.up : pulls.down;
+    bool opposes = down == (finding->value > 0) && stats_finding_p(finding) < STATS_ALPHA;
+    return most >= LOPSIDED_RATIO * fewest + (opposes ? PULLS_TO_OPPOSE : 1) &&
+           stretch(finding, total, down);
 }
 
 struct stats_interval stats_finding_interval(const struct stats_finding *finding)
 {
-    return (struct stats_interval){stats_interval(finding->lower).low,
-                                   stats_interval(finding->upper).high};
+    struct stats_estimate lower = finding->lower, upper = finding->upper;
+    struct stats_interval interval = stats_interval(lower);
+    if (upper.value != lower.value || upper.variance != lower.variance || upper.freedom != lower.freedom)
+        interval.high = stats_interval(upper).high;
+    return interval;
 }
 
 double stats_finding_p(const struct stats_finding *finding)

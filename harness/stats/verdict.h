@@ -23,6 +23,14 @@ enum stats_lead {
 /* `gap` estimates the total less the robust one. */
 enum stats_lead stats_choose_lead(struct stats_estimate gap);
 
+/* How many replicates hold a stall or an outlier that would pull an estimate down, and up. */
+struct stats_pulls {
+    size_t down, up;
+};
+
+/* Adds the second, which belongs to an estimate that is multiplied by the factor. */
+void stats_pulls_add(struct stats_pulls *sum, struct stats_pulls more, double factor);
+
 /* A value, and the estimates that bound it from each side. Unless stretched they are one. */
 struct stats_finding {
     double value;
@@ -32,6 +40,10 @@ struct stats_finding {
 struct stats_finding stats_finding(struct stats_estimate estimate);
 /* Moves the bound on the side where `other` lies out to the end of its interval. */
 void stats_stretch(struct stats_finding *finding, struct stats_estimate other);
+/* A few stalls are too few for stats_choose_lead. Where nearly all pull one way, this moves that
+ * bound out to the end of the total's interval, and says whether it did. */
+bool stats_heed_pulls(struct stats_finding *finding, struct stats_estimate total,
+                      struct stats_pulls pulls);
 struct stats_interval stats_finding_interval(const struct stats_finding *finding);
 /* Two-sided, against no change; NaN without an error. */
 double stats_finding_p(const struct stats_finding *finding);

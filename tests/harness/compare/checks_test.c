@@ -1,0 +1,191 @@
+/* The checks of the experiment: what differs, what is left out, and which hosts take part. */
+#include "fixture.h"
+
+static struct kt_json *runs[2], *tests[2];
+
+static void begin(void)
+{
+    for (int side = 0; side < 2; side++) {
+        runs[side] = fixture_run(side ? "B" : "A", 1, 1);
+        fixture_steady(runs[side], "f.kept", 100);
+        tests[side] = fixture_steady(runs[side], "f.odd", side ? 400 : 100);
+    }
+}
+
+static const struct comparison_label *finish(const char *settings)
+{
+    fixture_load(runs[0]);
+    fixture_load(runs[1]);
+    return fixture_compare(settings)->labels;
+}
+
+static struct kt_json *system_of(int side)
+{
+    return kt_json_get(runs[side], "system");
+}
+
+TEST(like_runs_draw_no_warning)
+{
+    begin();
+    const struct comparison_label *label = finish(NULL);
+    ck_assert_str_eq(fixture_joined(&label->warnings), "");
+    ck_assert_uint_eq(label->difference_count + label->left_out_count, 0);
+}
+
+static const struct {
+    const char *group, *member, *before, *after, *warning;
+} confounders[] = {
+    {"cpu", "model", "'Zen 3'", "'Zen 4'", "The CPU differs (Zen 4 against Zen 3)"},
+    {"cpu", "governor", "'performance'", "'powersave'", "governor differs"},
+    {"cpu", "microcode", "'0xa1'", "'0xa2'", "microcode differs"},
+    {"cpu", "online", "8", "4", "CPU count differs (4 against 8)"},
+    {"scratch", "file_system", "'ext4'", "'tmpfs'", "file system differs"},
+    {"build", "libc", "'2.36'", "'2.40'", "glibc"},
+    {"build", "lz4", "'1.9.4'", "'1.10.0'", "LZ4"},
+    {"build", "link", "'static'", "'dynamic'", "link mode"},
+};
+
+TEST_EACH(confounders_are_shown_and_warned_of, KT_LENGTH(confounders))
+{
+    begin();
+    for (int side = 0; side < 2; side++)
+        fixture_set(strcmp(confounders[row].group, "build") ? system_of(side) : runs[side],
+                    confounders[row].group, "{'%s': %s}", confounders[row].member,
+                    side ? confounders[row].after : confounders[row].before);
+    const struct comparison_label *label = finish(NULL);
+    ck_assert_uint_eq(label->difference_count, 1);
+    ck_assert(label->differences->confounder);
+    assert_contains(fixture_joined(&label->warnings), confounders[row].warning);
+}
+
+TEST_EACH(boot_flags_without_effect_are_pointed_out, 2)
+{
+    begin();
+    for (int side = 0; side < 2; side++) {
+        fixture_set(system_of(side), "kernel", "{'boot_flags': ['quiet', 'BOOT_IMAGE=/%d'%s]}",
+                    side, side ? ", 'mitigations=off'" : "");
+        fixture_set(system_of(side), "vulnerabilities", "{'meltdown': '%s'}",
+                    side && row ? "Vulnerable" : "Mitigation: PTI");
+    }
+    const struct comparison_label *label = finish(NULL);
+    ck_assert_uint_eq(label->difference_count, 1 + row);
+    ck_assert_str_eq(label->differences->value, "mitigations=off");
+    if (row)
+        ck_assert_uint_eq(label->warnings.count, 0);
+    else
+        assert_contains(fixture_joined(&label->warnings), "no effective mitigation");
+}
+
+static const struct {
+    const char *key, *value, *reason;
+} omissions[] = {
+    {"status", "'failed'", "failed in B: no space"},
+    {"status", "'skipped'", "skipped in B: no space"},
+    {"status", "'no-effect'", "no effect: no space"},
+    {"revision", "2", "revision 1 in A and 2 in B"},
+    {"options", "{'size': 2}", "option size is 1 in A and 2 in B"},
+    {"options", "{'size': 1, 'sync': true}", "option sync is unset in A and true in B"},
+    {"metrics", "[{'name': 'time', 'unit': 'us/op', 'better': 'lower'}]", "ns/op and us/op"},
+    {"metrics", "[{'name': 'time', 'unit': 'ns/op', 'better': 'higher'}]", "which way"},
+};
+
+TEST_EACH(unlike_tests_are_left_out_by_name, KT_LENGTH(omissions))
+{
+    begin();
+    kt_json_put_string(tests[1], "reason", "no space");
+    fixture_set(tests[1], omissions[row].key, "%s", omissions[row].value);
+    const struct comparison_label *label = finish(NULL);
+    ck_assert_uint_eq(label->left_out_count, 1);
+    ck_assert_str_eq(label->left_out->id, "f.odd");
+    assert_contains(label->left_out->reason, omissions[row].reason);
+    assert_near(label->geomean.effect.ratio.speedup, 1, 1e-12);
+}
+
+TEST(tests_missing_from_either_side_are_named)
+{
+    begin();
+    kt_json_put_string(tests[1], "id", "f.new");
+    const struct comparison_label *label = finish(NULL);
+    ck_assert_uint_eq(label->left_out_count, 2);
+    ck_assert_str_eq(label->left_out[0].reason, "missing from A");
+    ck_assert_str_eq(label->left_out[1].id, "f.odd");
+    ck_assert_str_eq(label->left_out[1].reason, "missing from B");
+}
+
+TEST_EACH(an_option_varied_on_purpose_is_the_change, 2)
+{
+    begin();
+    fixture_set(tests[1], "options", "{'size': 4}");
+    if (row)
+        fixture_set(runs[1], "varied", "['size']");
+    const struct comparison_label *label = finish(row ? NULL : "vary=size");
+    assert_near(fixture_row(label, "f.odd")->effect.ratio.speedup, 0.25, 1e-9);
+    ck_assert_uint_eq(label->difference_count, 1);
+    ck_assert_str_eq(label->differences->key, "f.odd option size");
+}
+
+TEST(unlike_runs_under_one_label_are_noticed)
+{
+    begin();
+    struct kt_json *other = fixture_run("B", 1, 1);
+    fixture_set(kt_json_get(other, "system"), "kernel", "{'release': '6.1'}");
+    fixture_set(system_of(1), "kernel", "{'release': '6.12'}");
+    fixture_set(fixture_steady(other, "f.odd", 100), "options", "{'size': 9}");
+    fixture_load(other);
+    const struct comparison_label *label = finish("baseline=A");
+    assert_contains(fixture_joined(&label->warnings), "pooled as B are not alike");
+    assert_contains(label->left_out->reason, "the runs of B differ in option size");
+}
+
+TEST(emulated_exploratory_and_unfinished_runs_are_marked)
+{
+    begin();
+    kt_json_put_boolean(system_of(1), "emulated", true);
+    kt_json_put_boolean(runs[1], "exploratory", true);
+    kt_json_put_boolean(runs[1], "complete", false);
+    const struct comparison_label *label = finish(NULL);
+    assert_contains(label->sentence, "says nothing about hardware");
+    assert_contains(label->sentence, "exploratory");
+    assert_contains(fixture_joined(&label->warnings), "1 unfinished run");
+}
+
+static void load_on_host(const char *label, unsigned host, double time)
+{
+    struct kt_json *run = fixture_run(label, host, 1);
+    fixture_steady(run, "f.t", time);
+    fixture_load(run);
+}
+
+TEST_EACH(hardware_never_passes_as_an_effect, 2)
+{
+    /* B is 10% slower everywhere, but ran mostly on the fastest hosts. */
+    unsigned hosts = row ? 5 : 2;
+    for (unsigned host = 1; host <= hosts; host++) {
+        load_on_host("A", host, 100 * host * host);
+        load_on_host("B", host, 110 * host * host + 0.01 * host);
+    }
+    load_on_host("B", 1, 110);
+    load_on_host("B", 9, 50);
+    const struct comparison_label *label = fixture_compare(NULL)->labels;
+    ck_assert_uint_eq(label->host_count, hosts);
+    assert_near(label->tests->effect.ratio.speedup, 1 / 1.1, 1e-4);
+    ck_assert_int_eq(label->tests->effect.verdict, STATS_SLOWER);
+    ck_assert_int_eq(label->tests->effect.replicate, row ? COMPARISON_HOST : COMPARISON_PROCESS);
+    assert_contains(fixture_joined(&label->warnings), "Left out 1 run of B");
+}
+
+TEST(sides_on_different_hosts_are_compared_with_a_warning)
+{
+    load_on_host("A", 1, 100);
+    load_on_host("B", 2, 50);
+    const struct comparison_label *label = fixture_compare(NULL)->labels;
+    assert_near(label->tests->effect.ratio.speedup, 2, 1e-9);
+    assert_contains(fixture_joined(&label->warnings), "No host ran both labels");
+}
+
+TEST(one_boot_a_side_draws_a_warning)
+{
+    begin();
+    kt_json_put_string(system_of(1), "boot_id", "another");
+    assert_contains(fixture_joined(&finish(NULL)->warnings), "different boots");
+}

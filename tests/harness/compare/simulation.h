@@ -1,0 +1,27 @@
+/* A model of a noisy machine, which fills results with times whose true ratio is known. */
+#ifndef TESTS_HARNESS_COMPARE_SIMULATION_H
+#define TESTS_HARNESS_COMPARE_SIMULATION_H
+
+#include "fixture.h"
+
+#include <ktoll/random.h>
+
+enum design { SLICED_PAIRS, WHOLE_PAIRS, ONE_RUN, THREE_RUNS, SIX_BOOTS, SIX_HOSTS };
+
+/* Deviations are of the logarithm of time. */
+struct noise {
+    double slice, process; /* each test's own, from slice to slice and from process to process */
+    double round;          /* shared by all tests of a round, and by the two sides of a pair */
+    double run;            /* drift from run to run: half its variance is shared by all tests */
+    double outlier_chance; /* that a process, of either side, is 20% to 100% slower throughout */
+    double stall_chance;   /* that a slice of side B stalls */
+    double stall_length;   /* in slices */
+};
+
+/* Loads the fixture with runs of A and B, of tests called sim.0, sim.1 and so on. */
+void simulation_prepare(enum design design, size_t test_count);
+/* Draws every time afresh. Apart from stalls, B's test i takes slowdowns[i] times as long. */
+void simulation_draw(struct kt_random *random, const struct noise *noise, const double *slowdowns);
+double simulation_normal(struct kt_random *random);
+
+#endif

@@ -1,0 +1,185 @@
+/* ktoll compare as users run it, in every format but HTML. */
+#include "tests/support/test.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define HEADER "label,test,unit,better,value\n"
+
+static const char samples[] = HEADER "old,read,ops/s,higher,100\nold,read,ops/s,higher,101\n"
+                                     "old,read,ops/s,higher,99\nnew,read,ops/s,higher,80\n"
+                                     "new,read,ops/s,higher,80.8\nnew,read,ops/s,higher,79.2\n"
+                                     "old,write,us,lower,10\nnew,write,us,lower,5\n"
+                                     "old,gone,us,lower,1\n";
+
+static const struct kt_json *find_label(const struct kt_json *report, const char *label)
+{
+    KT_JSON_EACH (comparison, kt_json_get(report, "comparisons"))
+        if (strcmp(kt_json_string(comparison, "label", ""), label) == 0)
+            return comparison;
+    ck_abort_msg("no comparison of %s", label);
+    return NULL;
+}
+
+/* The first four by metric are those that Phoronix's article gives. */
+static const struct {
+    const char *file, *baseline, *label;
+    double by_metric, by_test;
+} published[] = {
+    {"zen3-mitigations", "Ryzen 5 5600X: Default", "Ryzen 5 5600X: mitigations=off", 1.0684,
+     1.0713},
+    {"zen3-mitigations", "Ryzen 5 3600XT: Default", "Ryzen 5 3600XT: mitigations=off", 1.0379,
+     1.0387},
+    {"zen3-mitigations", "Ryzen 5 3600XT: Default", "Ryzen 5 5600X: Default", 1.2448, 1.2508},
+    {"zen3-mitigations", "Ryzen 5 3600XT: mitigations=off", "Ryzen 5 5600X: mitigations=off",
+     1.2813, 1.2900},
+    {"fsgsbase", "i9-10980XE: No FSGSBASE", "i9-10980XE: FSGSBASE Patched", 1.0613, 1.0526},
+    {"fsgsbase", "TR 3970X: No FSGSBASE", "TR 3970X: FSGSBASE Patched", 1.0734, 1.0868},
+};
+
+TEST_EACH(published_means_come_out_to_four_digits, KT_LENGTH(published))
+{
+    for (int by_metric = 0; by_metric < 2; by_metric++) {
+        const struct kt_json *report = test_shell_json(
+            "ktoll compare results/reference/%s.csv --baseline '%s' --weights %s --format json",
+            published[row].file, published[row].baseline, by_metric ? "metric" : "test");
+        const struct kt_json *mean =
+            kt_json_get(find_label(report, published[row].label), "geomean");
+        ck_assert_double_eq_tol(kt_json_number(mean, "speedup", 0),
+                                by_metric ? published[row].by_metric : published[row].by_test,
+                                5e-5);
+    }
+}
+
+TEST(json_has_the_promised_keys)
+{
+    const struct kt_json *report =
+        test_shell_json("ktoll compare %s --format json", test_write("in.csv", samples));
+    const struct kt_json *label = find_label(report, "new");
+    const struct kt_json *read = kt_json_first(kt_json_get(label, "tests"));
+    ck_assert_str_eq(kt_json_string(report, "baseline", ""), "old");
+    ck_assert_int_eq(kt_json_get(label, "warnings")->type, KT_JSON_ARRAY);
+    ck_assert_double_eq_tol(kt_json_number(kt_json_get(label, "geomean"), "speedup", 0), sqrt(1.6),
+                            1e-9);
+    ck_assert_str_eq(kt_json_string(read, "id", ""), "read");
+    ck_assert_str_eq(kt_json_string(read, "verdict", ""), "slower");
+    ck_assert_double_eq_tol(kt_json_number(read, "low", 0), 0.7821, 1e-4);
+    ck_assert_double_eq_tol(kt_json_number(read, "high", 0), 0.8183, 1e-4);
+    ck_assert_int_eq(kt_json_get(read->next, "low")->type, KT_JSON_NULL);
+    ck_assert_str_eq(kt_json_string(read->next, "verdict", ""), "unknown");
+    ck_assert_str_eq(kt_json_string(kt_json_get(label, "left_out")->first, "id", ""), "gone");
+}
+
+TEST(the_mean_of_no_tests_is_null)
+{
+    test_write("in.csv", HEADER "A,kernel.control,ns,lower,1\nB,kernel.control,ns,lower,2\n");
+    const struct kt_json *report = test_shell_json("ktoll compare $T/in.csv --format json");
+    ck_assert_int_eq(kt_json_get(find_label(report, "B"), "geomean")->type, KT_JSON_NULL);
+}
+
+static const char *const expected_lines[][4] = {
+    {"text", "new scores 26.5% faster than old by the geometric mean of 2 tests",
+     "read   100.0  80.00  ops/s   -20.0%  -21.8% to -18.2%  slower\n", "- gone: missing from new"},
+    {"markdown", "|---|--:|--:|---|--:|---|---|\n",
+     "| read | 100.0 | 80.00 | ops/s | **-20.0%** | -21.8% to -18.2% | **slower** |\n",
+     "- gone: missing from new"},
+    {"csv", "baseline,label,kind,id,", "\nold,new,test,write,us,us,lower,10,5,2,,,,unknown,",
+     "\nold,new,left-out,gone,"},
+};
+
+TEST_EACH(each_format_gives_values_change_interval_and_verdict, KT_LENGTH(expected_lines))
+{
+    struct test_output output = test_shell("ktoll compare - --format %s <%s",
+                                           expected_lines[row][0], test_write("in.csv", samples));
+    assert_status(output, 0);
+    for (int i = 1; i < 4; i++)
+        assert_contains(output.out, expected_lines[row][i]);
+}
+
+TEST(the_gate_sets_the_exit_code)
+{
+    test_write("in.csv", samples);
+    struct test_output output = test_shell("ktoll compare $T/in.csv --fail-slower 3%%");
+    assert_status(output, 1);
+    assert_contains(output.out, "- read in new: -20.0%");
+    output = test_shell("ktoll compare $T/in.csv --fail-slower 19.5%%");
+    assert_status(output, 0);
+    output = test_shell("ktoll compare $T/in.csv --fail-slower 3%% --baseline new");
+    assert_status(output, 0);
+}
+
+static const char *const mistakes[][2] = {
+    {"", "name the results"},
+    {"$T/absent.json", "absent.json"},
+    {"$T/one.csv", "every result has the label 'A'"},
+    {"$T/in.csv --baseline odl", "did you mean 'old'"},
+    {"$T/in.csv --format jsno", "json"},
+};
+
+TEST_EACH(mistakes_exit_with_2_and_are_named, KT_LENGTH(mistakes))
+{
+    test_write("in.csv", samples);
+    test_write("one.csv", HEADER "A,t,s,lower,1\n");
+    struct test_output output = test_shell("ktoll compare %s", mistakes[row][0]);
+    assert_status(output, 2);
+    assert_contains(output.err, mistakes[row][1]);
+    ck_assert_str_eq(output.out, "");
+}
+
+/* As it stands in the input's CSV, then in text, Markdown and CSV. */
+static const char *const hostile[][4] = {
+    {"<script>alert(1)</script>", "<script>alert(1)</script>",
+     "&lt;script&gt;alert(1)&lt;/script&gt;", ",<script>alert(1)</script>,"},
+    {"=1+1", "=1+1", "**\\=1+1 ", ",'=1+1,"},
+    {"@SUM(A1)", "@SUM(A1)", "@SUM(A1)", ",'@SUM(A1),"},
+    {"\"x;=1,\"\"y\"", "x;=1,\"y", "x;=1,\"y", ",\"x;=1,\"\"y\","},
+    {"\033[2Jred\a", "\\x1b[2Jred\\x07", "\\\\x1b\\[2Jred\\\\x07", ",\\x1b[2Jred\\x07,"},
+    {"\"a\nb\"", "a\\x0ab", "a\\\\x0ab", ",a\\x0ab,"},
+    {"a|b ![i](http://h) `c`", "a|b ![i](http://h) `c`", "a\\|b !\\[i\\](http\\://h) \\`c\\`",
+     ",a|b ![i](http://h) `c`,"},
+    {"%s%n", "%s%n", "%s%n", ",%s%n,"},
+};
+
+TEST_EACH(hostile_names_stay_text, KT_LENGTH(hostile))
+{
+    static const char *const formats[] = {"json", "text", "markdown", "csv"};
+    const char *name = hostile[row][0];
+    char *input = kt_format(HEADER "A,%s,%s,lower,2\n%s,%s,%s,lower,1\nA,only,s,lower,1\n", name,
+                            name, name, name, name);
+    test_write("in.csv", input);
+    free(input);
+    for (size_t i = 0; i < KT_LENGTH(formats); i++) {
+        struct test_output output =
+            test_shell("ktoll compare $T/in.csv --details --format %s", formats[i]);
+        assert_status(output, 0);
+        ck_assert_ptr_null(strpbrk(output.out, "\033\a"));
+        if (i == 0)
+            ck_assert_uint_eq(kt_json_get(test_json(output.out), "comparisons")->count, 1);
+        else
+            assert_contains(output.out, hostile[row][i]);
+        assert_lacks(output.out, i == 2 ? "<" : i == 3 ? ",=" : "\nb");
+    }
+}
+
+/* Shapes that would take minutes, and so pass the limit on CPU time, if any step were quadratic:
+ * labels, tests of each, samples of each, and whether the labels share their tests. */
+static const int shapes[][4] = {
+    {2, 20000, 2, 1}, {2, 1, 200000, 1}, {1000, 20, 2, 1}, {1000, 50, 1, 0}};
+
+TEST_EACH(large_inputs_finish, KT_LENGTH(shapes))
+{
+    const int *shape = shapes[row];
+    int tests = TEST_SANITIZED ? shape[1] / 10 + 1 : shape[1];
+    FILE *file = fopen(test_path("in.csv"), "w");
+    fputs(HEADER, file);
+    for (int label = 0; label < shape[0]; label++)
+        for (int test = 0; test < tests; test++)
+            for (int sample = 0; sample < shape[2]; sample++)
+                fprintf(file, "L%d,t%d,s,lower,%d\n", label, shape[3] ? test : label * tests + test,
+                        100 + (test + sample * (label + 1)) % 7);
+    fclose(file);
+    struct test_output output =
+        test_shell("ulimit -t 30; ktoll compare $T/in.csv >$T/out && grep -c . $T/out");
+    assert_status(output, 0);
+    ck_assert_int_ge(strtol(output.out, NULL, 10), (shape[0] - 1) * tests);
+}
