@@ -88,6 +88,8 @@ static void write_label(FILE *stream, const struct comparison *comparison,
     for (size_t i = 0; i < label->warnings.count; i++)
         write_row(stream, comparison,
                   (struct row){name, "warning", .note = label->warnings.items[i]});
+    for (size_t i = 0; i < label->noise.count; i++)
+        write_row(stream, comparison, (struct row){name, "warning", .note = label->noise.items[i]});
 }
 
 static void write_split(FILE *stream, const struct comparison *comparison,

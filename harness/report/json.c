@@ -90,7 +90,6 @@ static void put_checks(struct kt_json *object, const struct comparison_label *la
         kt_json_put_string(item, "value", difference->value);
         kt_json_put_boolean(item, "confounder", difference->confounder);
     }
-    kt_json_put_strings(object, "noise", &label->noise);
     kt_json_put_number(object, "hosts", (double)label->host_count);
     kt_json_put_boolean(object, "emulated", label->emulated);
     kt_json_put_boolean(object, "exploratory", label->exploratory);
@@ -102,6 +101,8 @@ static void put_label(struct kt_json *object, const struct comparison_label *lab
     kt_json_put_string(object, "summary", label->sentence);
     kt_json_put_string(object, "method", label->method);
     struct kt_json *warnings = kt_json_put_strings(object, "warnings", &label->warnings);
+    for (size_t i = 0; i < label->noise.count; i++)
+        kt_json_put_string(warnings, NULL, label->noise.items[i]);
     if (label->emulated)
         kt_json_put_string(warnings, NULL, WORDING_EMULATED);
     if (label->exploratory)

@@ -29,7 +29,7 @@ static void add_label(struct page *page, const struct comparison *comparison,
         section_details(page, comparison, label);
     section_differences(page, comparison, label);
     add_left_out(page, label);
-    page_list(page, "Noise during the runs", &label->noise);
+    page_list(page, "During the runs", &label->noise);
     page_list(page, "Warnings", &label->warnings);
 }
 

@@ -1,7 +1,5 @@
 #include "harness/report/report.h"
 
-#pragma weak report_html
-
 const struct kt_option report_options[] = {
     {"format", KT_CHOICE(struct report_settings, format, "text|json|csv|markdown|html"),
      .preset = "text", .help = "how to print the comparison"},
@@ -39,8 +37,7 @@ static void print(FILE *stream, const struct comparison *comparison,
         report_markdown(stream, comparison, settings->details);
         break;
     case REPORT_HTML:
-        if (report_html)
-            report_html(stream, comparison);
+        report_html(stream, comparison);
         break;
     }
 }

@@ -65,7 +65,8 @@ static double first_guess(double tail, double freedom)
     double u = sqrt(-2 * log(tail));
     double z = fmax(u - (2.30753 + 0.27061 * u) / (1 + (0.99229 + 0.04481 * u) * u), 0.01);
     double square = z * z;
-    return z * (1 + (square + 1) / (4 * freedom) + ((5 * square + 16) * square + 3) / (96 * freedom * freedom));
+    return z * (1 + (square + 1) / (4 * freedom) +
+                ((5 * square + 16) * square + 3) / (96 * freedom * freedom));
 }
 
 /* Newton's method on log(tail) against log(t), which is concave: from any start it overshoots at

@@ -60,7 +60,8 @@ struct stats_interval stats_finding_interval(const struct stats_finding *finding
 {
     struct stats_estimate lower = finding->lower, upper = finding->upper;
     struct stats_interval interval = stats_interval(lower);
-    if (upper.value != lower.value || upper.variance != lower.variance || upper.freedom != lower.freedom)
+    if (upper.value != lower.value || upper.variance != lower.variance ||
+        upper.freedom != lower.freedom)
         interval.high = stats_interval(upper).high;
     return interval;
 }
