@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 static double mebibytes(uint64_t size_bytes)
 {
@@ -46,4 +47,13 @@ int kt_need_descriptors(uint64_t count, struct kt_error *error)
                        count, (uint64_t)limit.rlim_max);
     limit.rlim_cur = count;
     return setrlimit(RLIMIT_NOFILE, &limit) < 0 ? kt_fail_errno(error, "setrlimit") : 0;
+}
+
+int kt_need_memory(double size_bytes, const char *remedy, struct kt_error *error)
+{
+    double present_bytes = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
+    if (present_bytes <= 0 || size_bytes <= 0.75 * present_bytes)
+        return 0;
+    return kt_skip(error, "needs about %.1f GiB of memory and the machine has %.1f GiB; %s",
+                   size_bytes / 0x1p30, present_bytes / 0x1p30, remedy);
 }

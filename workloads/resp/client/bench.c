@@ -4,7 +4,6 @@
 #include "../server/server.h"
 #include <ktoll/file.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define HANG_UP_NS (2 * KT_SECOND)
 
@@ -42,7 +41,6 @@ const struct kt_metric resp_write_metrics[] = {
     {0},
 };
 
-/* Memory is overcommitted, so too large a test would end with the kernel killing something. */
 static int need_memory(const struct kt_run *run, uint64_t value_count)
 {
     const struct resp_bench *bench = run->state;
@@ -51,13 +49,8 @@ static int need_memory(const struct kt_run *run, uint64_t value_count)
     double needed = 2 * in_flight * (value_bytes + BYTES_AROUND_REQUEST);
     if (!bench->target.connect)
         needed += (double)value_count * (value_bytes + 2) + (double)bench->keys * BYTES_AROUND_KEY;
-    double present = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
-    if (present > 0 && needed > present * 0.75)
-        return kt_skip(run->error,
-                       "needs about %.1f GiB of memory, and the machine has %.1f GiB; use fewer "
-                       "keys or requests, smaller values or a shorter pipeline",
-                       needed / 0x1p30, present / 0x1p30);
-    return 0;
+    return kt_need_memory(
+        needed, "use fewer keys or requests, smaller values or a shorter pipeline", run->error);
 }
 
 int resp_setup(struct kt_run *run, const struct resp_traffic *traffic, uint64_t value_count)
