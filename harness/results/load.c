@@ -27,9 +27,9 @@ static void blank_fence(char *text)
 /* A table's title may start with a bracket too. */
 static bool opens_document(const char *start, const char *opening, const char *following)
 {
-    const char *next = start + 1 + strspn(start + 1, " \t\n");
+    const char *next = *start ? start + 1 + strspn(start + 1, " \t\n") : start;
 
-    return strchr(opening, *start) && *next && strchr(following, *next);
+    return *next && strchr(opening, *start) && strchr(following, *next);
 }
 
 static int read_text(struct loader *loader, char *text)
@@ -44,7 +44,7 @@ static int read_text(struct loader *loader, char *text)
         return result_read_json(loader, text);
     result_plain_spaces(text);
     start = text + strspn(text, " \t\n");
-    if (*start && opens_document(start, "<", "?!") || kt_starts_with(start, "<PhoronixTestSuite"))
+    if (opens_document(start, "<", "?!") || kt_starts_with(start, "<PhoronixTestSuite"))
         return result_read_phoronix_xml(loader, text);
     if (result_is_csv(text))
         return result_read_csv(loader, text);

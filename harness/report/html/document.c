@@ -182,7 +182,7 @@ static void write_warnings(FILE *page, const struct comparison *comparison)
 static void write_noise(FILE *page, const struct kt_strings *noise)
 {
     if (noise->count)
-        fputs("<h3>What added noise</h3>\n", page);
+        fputs("<h3>During the runs</h3>\n", page);
     html_list(page, "plain", noise);
 }
 

@@ -36,17 +36,17 @@ static void write_score(FILE *page, const struct html_sheet *sheet, const struct
     if (scatters(&samples))
         html_printf(page,
                     "<line class=\"stem\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
-                    html_axis_place(axis, samples.least / samples.mean),
-                    html_axis_place(axis, samples.most / samples.mean));
+                    html_axis_place(axis, samples.least / samples.median),
+                    html_axis_place(axis, samples.most / samples.median));
     html_samples_thin(&samples);
     for (size_t i = 0; scatters(&samples) && i < samples.count; i++)
         html_printf(page, "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"50%%\" r=\"3\"/>",
-                    html_axis_place(axis, samples.values[i] / samples.mean));
+                    html_axis_place(axis, samples.values[i] / samples.median));
     html_axis_close_cell(page);
     html_printf(page, "<td class=\"figure\">%s</td><td class=\"unit\">%s</td><td class=\"range\">",
-                kt_number(samples.mean).text, metric->unit);
+                kt_number(samples.median).text, metric->unit);
     if (scatters(&samples))
-        html_printf(page, "%.1f%%", 100 * (samples.most - samples.least) / samples.mean);
+        html_printf(page, "%.1f%%", 100 * samples.spread);
     fputs("</td></tr>\n", page);
     free(samples.values);
 }
@@ -59,15 +59,15 @@ void html_scores(FILE *page, const struct html_sheet *sheet)
         struct html_samples samples = shown_samples(sheet, sheet->rows[i].cells);
 
         if (scatters(&samples)) {
-            html_axis_widen(&axis, (struct comparison_ratio){samples.least / samples.mean, 1, 1});
-            html_axis_widen(&axis, (struct comparison_ratio){samples.most / samples.mean, 1, 1});
+            html_axis_widen(&axis, (struct comparison_ratio){samples.least / samples.median, 1, 1});
+            html_axis_widen(&axis, (struct comparison_ratio){samples.most / samples.median, 1, 1});
         }
         free(samples.values);
     }
-    fputs("<section id=\"scores\">\n<h2>Scores</h2>\n<p class=\"key\">A score is the geometric "
-          "mean of its samples, and the dots show how far each lies from it. The spread runs from "
-          "the lowest to the highest: a change much smaller than that needs <code>ktoll ab</code> "
-          "or more runs to show.</p>\n<table class=\"chart scores\">\n"
+    fputs("<section id=\"scores\">\n<h2>Scores</h2>\n<p class=\"key\">A score is the median of its "
+          "samples, and the dots show how far each lies from it. The spread is their standard "
+          "deviation over their mean: a change smaller than that needs <code>ktoll ab</code> or "
+          "more runs to show.</p>\n<table class=\"chart scores\">\n"
           "<thead><tr><th class=\"name\">Test</th>",
           page);
     html_axis_heading(page, &axis);

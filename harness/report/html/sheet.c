@@ -98,25 +98,33 @@ static bool is_pooled(const struct html_cell *cell, const struct result_test *te
            (!test->defining || !model->defining || kt_json_equal(test->defining, model->defining));
 }
 
+static int by_value(const void *left_item, const void *right_item)
+{
+    const double *left = left_item, *right = right_item;
+
+    return (*left > *right) - (*left < *right);
+}
+
 static void summarize(struct html_samples *samples)
 {
-    double sum = 0, log_sum = 0, count = (double)samples->count;
+    size_t count = samples->count;
+    double *sorted =
+        memcpy(kt_allocate(count, sizeof *sorted), samples->values, count * sizeof *sorted);
+    struct stats_estimate mean = stats_mean(sorted, count);
 
-    for (size_t i = 0; i < samples->count; i++) {
-        samples->least = fmin(samples->least, samples->values[i]);
-        samples->most = fmax(samples->most, samples->values[i]);
-        sum += samples->values[i];
-        log_sum += log(samples->values[i]);
-    }
-    if (samples->count)
-        samples->mean = samples->least > 0 ? exp(log_sum / count) : sum / count;
-    samples->published &= samples->count == 1;
+    qsort(sorted, count, sizeof *sorted, by_value);
+    samples->least = sorted[0];
+    samples->most = sorted[count - 1];
+    samples->median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    samples->spread = sqrt(mean.variance * (double)count) / mean.value;
+    samples->published &= count == 1;
+    free(sorted);
 }
 
 struct html_samples html_cell_samples(const struct html_cell *cell,
                                       const struct result_metric *metric)
 {
-    struct html_samples samples = {.least = NAN, .most = NAN, .mean = NAN};
+    struct html_samples samples = {.least = NAN, .most = NAN, .median = NAN, .spread = NAN};
 
     for (size_t r = 0; r < cell->runs->entry_count; r++) {
         const struct result_test *test = cell->runs->entries[r].test;
@@ -131,7 +139,8 @@ struct html_samples html_cell_samples(const struct html_cell *cell,
             if (!isnan(own->samples[i]))
                 *KT_APPEND(samples.values, samples.count) = own->samples[i];
     }
-    summarize(&samples);
+    if (samples.count)
+        summarize(&samples);
     return samples;
 }
 
@@ -159,13 +168,6 @@ const struct comparison_test *html_cell_compared(const struct html_cell *cell,
         if (same_metric(cell->compared[i].metric, metric))
             return &cell->compared[i];
     return NULL;
-}
-
-static int by_value(const void *left_item, const void *right_item)
-{
-    const double *left = left_item, *right = right_item;
-
-    return (*left > *right) - (*left < *right);
 }
 
 void html_samples_thin(struct html_samples *samples)

@@ -34,8 +34,8 @@ struct html_sheet {
 struct html_samples {
     double *values;
     size_t count;
-    double least, most;
-    double mean;     /* geometric, unless some are not above zero */
+    double least, median, most;
+    double spread;   /* the standard deviation over the mean */
     bool published;  /* the only one is a mean of samples that are not known */
     size_t unpooled; /* runs of the test that give no samples here */
 };

@@ -23,9 +23,9 @@ static void write_description(FILE *page, const struct result_test *record)
 }
 
 /* The value that was compared, so that the bars give the change beside them. The baseline has one
- * for each other label; where these differ, its bar is the plain mean. */
+ * for each other label; where these differ, its bar lies midway. */
 static double bar_value(const struct html_row *row, const struct html_cell *cell,
-                        const struct result_metric *metric, double mean)
+                        const struct result_metric *metric, double median)
 {
     const struct comparison_test *own = html_cell_compared(cell, metric);
     double least = NAN, most = NAN;
@@ -38,7 +38,7 @@ static double bar_value(const struct html_row *row, const struct html_cell *cell
         least = fmin(least, other ? other->baseline_value : NAN);
         most = fmax(most, other ? other->baseline_value : NAN);
     }
-    return most <= least * (1 + 1e-6) ? least : mean;
+    return isnan(least) ? median : sqrt(least) * sqrt(most);
 }
 
 static double bar_length(double value, double longest)
@@ -90,7 +90,7 @@ static void write_label_row(FILE *page, const struct html_row *row, const struct
         write_absence(page, cell->record);
         return;
     }
-    write_bar(page, &samples, bar_value(row, cell, metric, samples.mean), longest);
+    write_bar(page, &samples, bar_value(row, cell, metric, samples.median), longest);
     html_printf(page, "<td class=\"verdict\">%s</td></tr>\n",
                 compared ? wording_change(compared->effect.ratio.speedup).text : "");
     if (cell->left_out && !compared)
@@ -113,7 +113,7 @@ static void write_bars(FILE *page, const struct html_row *row, const struct resu
         struct html_samples samples = html_cell_samples(&row->cells[i], metric);
 
         longest = fmax(longest, samples.most);
-        longest = fmax(longest, bar_value(row, &row->cells[i], metric, samples.mean));
+        longest = fmax(longest, bar_value(row, &row->cells[i], metric, samples.median));
         free(samples.values);
     }
     fputs("<table class=\"chart bars\">\n", page);
@@ -141,7 +141,7 @@ static void write_other_metrics(FILE *page, const struct html_row *row, const bo
 {
     const struct result_test *record = html_row_record(row);
 
-    fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Mean</th>", page);
+    fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Median</th>", page);
     for (size_t m = 0; m < record->metric_count; m++) {
         const struct result_metric *metric = &record->metrics[m];
 
@@ -158,7 +158,7 @@ static void write_other_metrics(FILE *page, const struct html_row *row, const bo
 
             struct html_samples samples = html_cell_samples(&row->cells[i], &record->metrics[m]);
 
-            html_printf(page, "<td>%s</td>", kt_number(samples.mean).text);
+            html_printf(page, "<td>%s</td>", kt_number(samples.median).text);
             free(samples.values);
         }
         fputs("</tr>\n", page);
@@ -235,12 +235,12 @@ void html_tests(FILE *page, const struct html_sheet *sheet)
 {
     html_printf(page,
                 "<section id=\"tests\">\n<h2>Each test</h2>\n<p class=\"key\">Bars start at zero "
-                "and end at a geometric mean.%s Dots are the raw samples, where the files have "
-                "them; of more than %zu, evenly spaced ranks are drawn.</p>\n",
+                "and end at %s. Dots are the raw samples, where the files have them; of more than "
+                "%zu, evenly spaced ranks are drawn.</p>\n",
                 sheet->comparison->label_count
-                    ? " That is the value compared, which may set outlying samples aside, and the "
-                      "percentage is its change in speed."
-                    : "",
+                    ? "the value compared, a geometric mean that may set outlying samples aside, "
+                      "or else at the median. The percentage is the change in speed"
+                    : "the median",
                 (size_t)HTML_MAX_DOTS);
     for (size_t i = 0; i < sheet->row_count; i++)
         write_test(page, sheet, i);
