@@ -131,9 +131,11 @@ static int choose(const struct kt_option *option, const char *choices, const cha
     return result;
 }
 
-int kt_option_store(struct kt_options *options, const struct kt_bound_option *bound,
-                    const char *text, struct kt_error *error)
+int kt_option_store(struct kt_options *options, struct kt_bound_option *bound, const char *text,
+                    struct kt_error *error)
 {
+    bool per_cpu = bound->option->type == KT_OPTION_COUNT && strstr(text, "cpus");
+    snprintf(bound->per_cpu, sizeof bound->per_cpu, "%s", per_cpu ? text : "");
     const struct kt_option *option = bound->option;
     unsigned index = 0;
     switch (option->type) {

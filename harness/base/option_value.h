@@ -4,8 +4,8 @@
 
 #include <ktoll/options.h>
 
-int kt_option_store(struct kt_options *options, const struct kt_bound_option *bound,
-                    const char *text, struct kt_error *error);
+int kt_option_store(struct kt_options *options, struct kt_bound_option *bound, const char *text,
+                    struct kt_error *error);
 
 /* As a user would type them; NULL where there is nothing to say. The caller frees both. */
 char *kt_option_text(const struct kt_bound_option *bound);

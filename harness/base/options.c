@@ -56,7 +56,7 @@ static int unknown(const struct kt_options *options, const char *dashes, const c
 int kt_options_set(struct kt_options *options, const char *name, const char *value,
                    struct kt_error *error)
 {
-    const struct kt_bound_option *bound = kt_options_find(options, name);
+    struct kt_bound_option *bound = kt_options_find(options, name);
     return bound ? kt_option_store(options, bound, value, error)
                  : unknown(options, "--", name, error);
 }
@@ -207,7 +207,9 @@ struct kt_json *kt_options_describe(const struct kt_options *options)
         kt_json_put_string(row, "letter", option->letter ? letter : NULL);
         kt_json_put_string(row, "value_name", value_name(option));
         kt_json_put_string(row, "choices", option->choices);
-        kt_json_put_string(row, "default", preset);
+        /* Man pages are read on other machines than the one that wrote them. */
+        const char *per_cpu = options->items[i].per_cpu;
+        kt_json_put_string(row, "default", *per_cpu ? per_cpu : preset);
         kt_json_put_string(row, "range", range);
         kt_json_put_boolean(row, "defining", !option->incidental);
         kt_json_put_string(row, "help", option->help);

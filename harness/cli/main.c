@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PURPOSE                                                                                    \
+    "Measures what a kernel, a boot flag, a CPU mitigation or a sandbox costs real workloads, "    \
+    "and how sure that answer is."
 #define EXAMPLES                                                                                   \
     "ktoll run --label before --output before.json\n"                                              \
     "ktoll compare before.json after.json\n"                                                       \
@@ -30,9 +33,7 @@ static int overview(const char *prefix, struct kt_error *error)
             kt_text_printf(&examples, "%.*s\n", (int)strcspn(lines, "\n"), lines);
     }
     printf("Usage: ktoll %sCOMMAND [OPTION...]\n\n", prefix);
-    kt_print_wrapped(stdout, "",
-                     "Measures what a kernel, a boot flag, a CPU mitigation or a sandbox costs "
-                     "real workloads, and how sure that answer is.");
+    kt_print_wrapped(stdout, "", PURPOSE);
     kt_print_topics("Commands", shown);
     kt_print_examples(examples.data);
     kt_text_free(&examples);
@@ -68,6 +69,22 @@ static int no_command(size_t count, char **arguments, struct kt_error *error)
     return result;
 }
 
+/* For the man page and the completions. */
+static int describe(struct kt_error *error)
+{
+    struct kt_json *commands = kt_command_topics(error);
+    if (!commands)
+        return -1;
+    struct kt_json *program = kt_json_new(KT_JSON_OBJECT);
+    kt_json_put_number(program, "format", KT_FORMAT);
+    kt_json_put_string(program, "description", PURPOSE);
+    kt_json_put(program, "build", kt_build_record());
+    kt_json_put(program, "commands", commands);
+    kt_json_print(stdout, program, KT_JSON_ONE_LINE);
+    kt_json_free(program);
+    return 0;
+}
+
 static int dispatch(size_t count, char **arguments, struct kt_error *error)
 {
     size_t words = 0;
@@ -78,6 +95,8 @@ static int dispatch(size_t count, char **arguments, struct kt_error *error)
         return overview("", error);
     if (strcmp(arguments[0], "--version") == 0)
         return printf("ktoll %s\n", KT_VERSION) < 0;
+    if (strcmp(arguments[0], "--describe") == 0)
+        return describe(error);
     return no_command(count, arguments, error);
 }
 

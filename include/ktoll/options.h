@@ -76,7 +76,8 @@ struct kt_options {
     struct kt_bound_option {
         const struct kt_option *option;
         void *field;
-        bool given; /* by kt_options_parse */
+        bool given;       /* by kt_options_parse */
+        char per_cpu[23]; /* a count as it was written, if that was in cpus; else "" */
     } * items;
     size_t count;
     unsigned cpu_count; /* what "cpus" means; 0 to ask the machine */
