@@ -24,6 +24,14 @@ $(BUILD)/tests/%/suite: $$(call objects,$$(wildcard tests/$$*/*.c)) $(SUPPORT) \
 $(SUITES:%=test/%): test/%: $(BUILD)/tests/%/suite $$(call suite_programs,$$*) FORCE
 	@KTOLL_TEST_BIN='$(abspath $(BIN))' $<
 
+.PHONY: test test-programs
+test: ## install what is missing, build, run all suites (SANITIZE=address,undefined or thread)
+	@$(NEED) lz4 check
+	+@$(BUILD_NOW) test-programs
+	+@tests/total.sh $(BUILD_NOW) --keep-going --output-sync=target $(SUITES:%=test/%)
+
+test-programs: all $(SUITES:%=$(BUILD)/tests/%/suite)
+
 ONLY ?= include harness workloads tests
 .PHONY: lint format
 lint: $(patsubst %,build/lint/%.ok,$(call find,$(ONLY),*.c)) ## clang-format, clang-tidy, shellcheck
