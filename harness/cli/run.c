@@ -36,13 +36,18 @@ static char *name_from_time(void)
 }
 
 /* Runs that share a label are pooled, so the default must tell two runs apart. */
-static char *default_label(const char *output, const char *time_name)
+static void put_default_label(struct kt_json *document, const struct destination *destination,
+                              const char *time_name)
 {
-    if (!output || strcmp(output, "-") == 0 || kt_starts_with(output, "/dev/"))
-        return kt_format("ktoll-%s", time_name);
-    const char *slash = strrchr(output, '/'), *name = slash ? slash + 1 : output;
+    const char *slash = strrchr(destination->path, '/'),
+               *name = slash ? slash + 1 : destination->path;
     const char *dot = strrchr(name, '.');
-    return kt_copy_bytes(name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    char *label =
+        destination->is_stream
+            ? kt_format("ktoll-%s", time_name)
+            : kt_copy_bytes(name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    kt_json_put_string(document, "label", label);
+    free(label);
 }
 
 static int open_destination(struct destination *destination, const struct session *session,
@@ -80,14 +85,16 @@ static int measure(struct session *session, const struct job *jobs, const struct
 {
     unsigned usual_rounds = settings->session.profile == SESSION_QUICK ? 3 : 5;
     unsigned rounds = settings->rounds ? (unsigned)settings->rounds : usual_rounds;
-    char *time_name = name_from_time(), *label = default_label(settings->session.output, time_name);
+    char *time_name = name_from_time();
     struct destination destination = {0};
     struct record record;
-    record_start(&record, session, jobs, settings->label ? settings->label : label);
+    record_start(&record, session, jobs, settings->label);
     int result = interrupt_hold(error);
     if (result == 0)
         result = open_destination(&destination, session, time_name, record.document, error);
     if (result == 0) {
+        if (!settings->label)
+            put_default_label(record.document, &destination, time_name);
         rounds_run(session, jobs, rounds, &record, &destination);
         result = conclude(&record, &destination, error);
     }
@@ -95,7 +102,6 @@ static int measure(struct session *session, const struct job *jobs, const struct
     destination_free(&destination);
     kt_json_free(record.document);
     record_free(&record);
-    free(label);
     free(time_name);
     return result;
 }

@@ -1,0 +1,206 @@
+/* ktoll ab, against the mock family. */
+#include "tests/mock/mock.h"
+
+#define AB "cd \"$T\" && ktoll ab --set log=\"$T/log\" --budget 60ms --force -o out.json "
+#define SIDES "--a env:SIDE=A --b env:SIDE=B "
+#define PRELOAD "export LD_PRELOAD=\"$MOCK/speculation.so\" ASAN_OPTIONS=verify_asan_link_order=0; "
+
+static const struct kt_json *side_entry(int side, const char *id)
+{
+    const struct kt_json *sides = kt_json_get(test_json(test_read(test_path("out.json"))), "sides");
+    return mock_entry(side ? sides->last : sides->first, id);
+}
+
+static const struct kt_json *state_of(int side)
+{
+    return kt_json_get(kt_json_first(kt_json_get(side_entry(side, "mock.steady"), "rounds")),
+                       "state");
+}
+
+/* The side of each such event, as one string. */
+static const char *sides_of(const char *event)
+{
+    return test_shell("awk '$1 == \"%s\" { printf \"%%s\", $3 }' \"$T/log\"", event).out;
+}
+
+TEST(a_large_change_is_found_in_the_right_direction)
+{
+    mock_use();
+    const struct kt_json *printed =
+        test_shell_json(AB "mock.steady --a set:cost=1us --b set:cost=100us --format json");
+    const struct kt_json *test =
+        mock_entry(kt_json_first(kt_json_get(printed, "comparisons")), "mock.steady");
+    ck_assert_str_eq(kt_json_string(printed, "baseline", ""), "A");
+    ck_assert_str_eq(kt_json_string(test, "verdict", ""), "slower");
+    ck_assert_double_lt(kt_json_number(test, "high", 1), 0.5);
+    ck_assert(
+        kt_json_equal(printed, test_shell_json("ktoll compare \"$T/out.json\" --format json")));
+    assert_status(test_shell("ktoll compare \"$T/out.json\" --fail-slower 3%%"), 1);
+}
+
+TEST(pairs_are_fresh_share_a_seed_and_alternate_in_balanced_random_order)
+{
+    mock_use();
+    assert_status(test_shell(AB "mock.steady --seed 3 --set warmup=0 " SIDES), 0);
+    ck_assert_str_eq(kt_json_string(side_entry(0, "mock.steady"), "method", ""), "slices");
+    ck_assert_uint_eq(kt_json_get(side_entry(1, "mock.steady"), "rounds")->count, 6);
+    ck_assert_str_eq(
+        test_shell("grep ^setup \"$T/log\" | cut -d' ' -f4 | uniq -c | grep -c '^ *2 '").out,
+        "6\n");
+    const char *starts = sides_of("setup"), *windows = sides_of("window");
+    ck_assert(!strcmp(starts, "ABBAABBAABBA") || !strcmp(starts, "BAABBAABBAAB"));
+    bool opened[2] = {false, false};
+    ck_assert_uint_eq(strlen(windows), 6 * 4);
+    for (const char *block = windows; *block; block += 4) {
+        ck_assert_msg(kt_starts_with(block, "ABBA") || kt_starts_with(block, "BAAB"), "%s",
+                      windows);
+        opened[*block == 'B'] = true;
+    }
+    ck_assert(opened[0] && opened[1]);
+    mock_assert_nothing_left();
+}
+
+static const char *const methods[][3] = {
+    {"mock.fixed", "--b none --slice 1ms", "whole-runs"},
+    {"mock.files", "--b dir:.", "whole-runs"},
+    {"mock.files", "--b dir:. --slice 1ms", "slices"},
+    {"mock.steady", "--b wrap:env", "whole-runs"},
+    {"mock.steady", "--b wrap:env --slice 1ms", "slices"},
+    {"mock.steady", "--b none --whole-runs", "whole-runs"},
+};
+
+TEST_EACH(the_method_follows_the_test_and_the_change, KT_LENGTH(methods))
+{
+    mock_use();
+    assert_status(test_shell(AB "%s %s", methods[row][0], methods[row][1]), 0);
+    const struct kt_json *test = side_entry(1, methods[row][0]);
+    ck_assert_str_eq(kt_json_string(test, "status", ""), "ok");
+    ck_assert_str_eq(kt_json_string(test, "method", ""), methods[row][2]);
+    ck_assert_uint_ge(kt_json_get(test, "rounds")->count, 6);
+}
+
+TEST(a_hook_runs_before_each_run_of_its_side)
+{
+    mock_use();
+    assert_status(test_shell(AB "mock.steady " SIDES "--a 'hook:echo setup - a >>log' "
+                                "--b 'hook:echo setup - b >>log'"),
+                  0);
+    const char *order = sides_of("setup");
+    ck_assert_uint_eq(strlen(order), 24);
+    for (const char *at = order; *at; at += 2)
+        ck_assert_msg(kt_starts_with(at, "aA") || kt_starts_with(at, "bB"), "%s", order);
+    struct test_output output = test_shell(AB "mock.steady --b 'hook:echo denied >&2; false'");
+    assert_status(output, 1);
+    assert_contains(output.out, "exited with code 1. denied");
+}
+
+TEST(combined_changes_cover_a_tests_server)
+{
+    mock_use();
+    struct test_output output = test_shell(AB "mock.steady " SIDES "--b seccomp --b no-thp");
+    assert_status(output, 0);
+    ck_assert(kt_json_boolean(state_of(1), "no_thp", false));
+    double before = kt_json_number(state_of(0), "seccomp_filters", -1);
+    ck_assert_double_eq(kt_json_number(state_of(1), "seccomp_filters", -1), before + 1);
+    char *entry = kt_format("filters steady B %.0f", before + 1);
+    assert_contains(test_read(test_path("log")), entry);
+    free(entry);
+}
+
+static const char *const idle_changes[][3] = {
+    {"mock.steady", "--b dir:.", "uses no files"},
+    {"mock.files", "--b dir:scratch", "same directory"},
+    {"mock.steady", "--b set:cost=10us", "options are the same"},
+    {"mock.steady", "--b set:mock.fixed:cost=20us mock.fixed", "options are the same"},
+    {"mock.steady", "--b env:T=\"$T\"", "same value"},
+    {"mock.steady", "--b env:LD_PRELOAD=\"$T/missing.so\"", "cannot be preloaded"},
+};
+
+TEST_EACH(a_change_that_cannot_apply_is_marked_and_not_measured, KT_LENGTH(idle_changes))
+{
+    mock_use();
+    struct test_output output = test_shell(AB "%s %s", idle_changes[row][0], idle_changes[row][1]);
+    assert_status(output, 0);
+    assert_contains(output.out, "no effect");
+    assert_contains(output.out, idle_changes[row][2]);
+    const struct kt_json *test = side_entry(1, idle_changes[row][0]);
+    ck_assert_str_eq(kt_json_string(test, "status", ""), "no-effect");
+    ck_assert_uint_eq(kt_json_get(test, "samples")->count, 0);
+}
+
+TEST(a_change_that_is_idle_beside_another_is_named)
+{
+    mock_use();
+    assert_contains(test_shell(AB "mock.steady --b set:cost=20us --b dir:.").out,
+                    "no effect on mock.steady (dir: the test uses no files)");
+}
+
+TEST(speculation_controls_are_set_and_read_back)
+{
+    mock_use();
+    assert_status(test_shell(PRELOAD AB "mock.steady --a stibp --b ssbd"), 0);
+    ck_assert_str_eq(kt_json_string(state_of(0), "ssbd", ""), "off");
+    ck_assert_str_eq(kt_json_string(state_of(0), "stibp", ""), "on");
+    ck_assert_str_eq(kt_json_string(state_of(1), "ssbd", ""), "on");
+    ck_assert_str_eq(kt_json_string(state_of(1), "stibp", ""), "off");
+    assert_contains(test_shell(PRELOAD "export MOCK_LOCKED=1; " AB "mock.steady --b ssbd").out,
+                    "no effect: ssbd: the mitigation was \"locked on\" in A");
+}
+
+TEST(a_filter_that_changes_the_speculation_state_is_reported)
+{
+    mock_use();
+    assert_lacks(test_shell(PRELOAD AB "mock.steady --b seccomp").out, "speculation state");
+    assert_contains(test_read(test_path("out.json")), "\"speculation_differs\": false");
+    assert_contains(
+        test_shell(PRELOAD "export MOCK_SECCOMP_LOCKS=1; " AB "mock.steady --b seccomp").out,
+        "also changed the speculation state: ssbd");
+    assert_contains(test_read(test_path("out.json")), "\"speculation_differs\": true");
+}
+
+TEST(without_per_task_control_nothing_is_measured)
+{
+    mock_use();
+    const struct kt_json *own = kt_json_get(test_shell_json("ktoll-mock fixed --json"), "state");
+    if (strstr("off|locked on", kt_json_string(own, "ssbd", "")))
+        return test_cannot_run("this kernel has per-task control of store bypass");
+    struct test_output output = test_shell(AB "mock --b ssbd");
+    assert_status(output, 77);
+    assert_contains(output.err, "Boot with");
+    ck_assert_str_eq(test_shell("ls -A \"$T\"").out, "scratch\n");
+}
+
+TEST(a_failing_side_costs_only_that_test)
+{
+    mock_use();
+    struct test_output output =
+        test_shell(AB "mock.files mock.steady " SIDES "--b set:mock.files:trouble=verify");
+    assert_status(output, 1);
+    assert_contains(output.out, "side B: the answer is wrong");
+    ck_assert_str_eq(kt_json_string(side_entry(0, "mock.files"), "status", ""), "failed");
+    ck_assert_uint_eq(kt_json_get(side_entry(0, "mock.steady"), "samples")->count, 6);
+    mock_assert_nothing_left();
+}
+
+static const char *const misuses[][2] = {
+    {"", "--b"},
+    {"--b secomp", "'seccomp'"},
+    {"--b ssbd:1", "takes no value"},
+    {"--b env:NAME", "env:NAME=VALUE"},
+    {"--b wrap:", "wrap:COMMAND"},
+    {"--b dir:missing", "No such file"},
+    {"--b set:cots=1us", "'cost'"},
+    {"--b set:time=1s", "--budget"},
+    {"--a seccomp --b seccomp", "--b none"},
+    {"--b none --pairs 5", "nearest valid value is 6"},
+    {"--b none --baseline C", "A or B"},
+};
+
+TEST_EACH(misuse_is_refused_before_anything_runs, KT_LENGTH(misuses))
+{
+    mock_use();
+    struct test_output output = test_shell(AB "mock %s", misuses[row][0]);
+    assert_status(output, 2);
+    assert_contains(output.err, misuses[row][1]);
+    ck_assert_str_eq(test_shell("ls -A \"$T\"").out, "scratch\n");
+}
