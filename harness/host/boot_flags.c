@@ -30,7 +30,8 @@ void host_flags_split(const char *line, struct kt_strings *flags)
 {
     while (*line) {
         size_t length = 0;
-        for (bool quoted = false; line[length] && (quoted || !isspace((unsigned char)line[length]));)
+        for (bool quoted = false;
+             line[length] && (quoted || !isspace((unsigned char)line[length]));)
             quoted ^= line[length++] == '"';
         if (length == 2 && kt_starts_with(line, "--"))
             return;

@@ -76,8 +76,8 @@ struct host_sample host_sample_now(const char *root)
     struct kt_cpus cpus = host_allowed_cpus(root);
     for (size_t i = 0; i < cpus.count; i++) {
         add_ticks(&sample, table, cpus.ids[i]);
-        char *path =
-            kt_format(HOST_CPU_DIRECTORY "/cpu%u/thermal_throttle/core_throttle_count", cpus.ids[i]);
+        char *path = kt_format(HOST_CPU_DIRECTORY "/cpu%u/thermal_throttle/core_throttle_count",
+                               cpus.ids[i]);
         add_to(&sample.thermal_events, host_read_number(root, path));
         free(path);
     }

@@ -14,13 +14,27 @@ static const char *arm_name(unsigned long implementer, unsigned long part)
         unsigned implementer, part;
         const char *name;
     } names[] = {
-        {0x41, 0, "Arm"},             {0x41, 0xd03, "Cortex-A53"},  {0x41, 0xd05, "Cortex-A55"},
-        {0x41, 0xd07, "Cortex-A57"},  {0x41, 0xd08, "Cortex-A72"},  {0x41, 0xd09, "Cortex-A73"},
-        {0x41, 0xd0b, "Cortex-A76"},  {0x41, 0xd0c, "Neoverse N1"}, {0x41, 0xd40, "Neoverse V1"},
-        {0x41, 0xd41, "Cortex-A78"},  {0x41, 0xd49, "Neoverse N2"}, {0x41, 0xd4f, "Neoverse V2"},
-        {0x42, 0, "Broadcom"},        {0x43, 0, "Cavium"},          {0x46, 0, "Fujitsu"},
-        {0x48, 0, "HiSilicon"},       {0x4e, 0, "NVIDIA"},          {0x51, 0, "Qualcomm"},
-        {0x61, 0, "Apple"},           {0x6d, 0, "Microsoft"},       {0xc0, 0, "Ampere"},
+        {0x41, 0, "Arm"},
+        {0x41, 0xd03, "Cortex-A53"},
+        {0x41, 0xd05, "Cortex-A55"},
+        {0x41, 0xd07, "Cortex-A57"},
+        {0x41, 0xd08, "Cortex-A72"},
+        {0x41, 0xd09, "Cortex-A73"},
+        {0x41, 0xd0b, "Cortex-A76"},
+        {0x41, 0xd0c, "Neoverse N1"},
+        {0x41, 0xd40, "Neoverse V1"},
+        {0x41, 0xd41, "Cortex-A78"},
+        {0x41, 0xd49, "Neoverse N2"},
+        {0x41, 0xd4f, "Neoverse V2"},
+        {0x42, 0, "Broadcom"},
+        {0x43, 0, "Cavium"},
+        {0x46, 0, "Fujitsu"},
+        {0x48, 0, "HiSilicon"},
+        {0x4e, 0, "NVIDIA"},
+        {0x51, 0, "Qualcomm"},
+        {0x61, 0, "Apple"},
+        {0x6d, 0, "Microsoft"},
+        {0xc0, 0, "Ampere"},
     };
     for (size_t i = 0; i < KT_LENGTH(names); i++)
         if (names[i].implementer == implementer && names[i].part == part)
@@ -58,8 +72,8 @@ static void add_arm_model(struct kt_json *cpu, const char *cpuinfo)
     for (const char *line = cpuinfo; (line = strstr(line + 1, "\nCPU part"));) {
         unsigned long part = integer_field(line, "CPU part");
         const char *name = part ? arm_name(implementer, part) : NULL;
-        add_once(&models,
-                 name ? kt_copy(name) : kt_format("%s part 0x%03lx", vendor ? vendor : "Arm", part));
+        add_once(&models, name ? kt_copy(name)
+                               : kt_format("%s part 0x%03lx", vendor ? vendor : "Arm", part));
     }
     put_set(cpu, "model", &models, " + ");
     host_put_owned(cpu, "vendor", vendor ? kt_copy(vendor) : kt_format("0x%02lx", implementer));

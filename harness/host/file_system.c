@@ -77,15 +77,17 @@ static void describe_unlisted(struct mount *mount, const struct statfs *status)
     static const struct {
         uint32_t number;
         const char *name;
-    } types[] = {
-        {0xef53, "ext4"},       {0x58465342, "xfs"},  {0x9123683e, "btrfs"},
-        {0x2fc12fc1, "zfs"},    {0xf2f52010, "f2fs"}, {0x01021994, "tmpfs"},
-        {0x858458f6, "ramfs"},  {0x6969, "nfs"},      {0x794c7630, "overlay"},
-        {0x65735546, "fuse"},   {0x01021997, "9p"},
-    }, flags[] = {
-        {ST_NOSUID, "nosuid"},    {ST_NODEV, "nodev"},     {ST_NOEXEC, "noexec"},
-        {ST_SYNCHRONOUS, "sync"}, {ST_NOATIME, "noatime"}, {ST_RELATIME, "relatime"},
-    };
+    } types[] =
+        {
+            {0xef53, "ext4"},      {0x58465342, "xfs"},  {0x9123683e, "btrfs"},
+            {0x2fc12fc1, "zfs"},   {0xf2f52010, "f2fs"}, {0x01021994, "tmpfs"},
+            {0x858458f6, "ramfs"}, {0x6969, "nfs"},      {0x794c7630, "overlay"},
+            {0x65735546, "fuse"},  {0x01021997, "9p"},
+        },
+      flags[] = {
+          {ST_NOSUID, "nosuid"},    {ST_NODEV, "nodev"},     {ST_NOEXEC, "noexec"},
+          {ST_SYNCHRONOUS, "sync"}, {ST_NOATIME, "noatime"}, {ST_RELATIME, "relatime"},
+      };
     for (size_t i = 0; i < KT_LENGTH(types) && !mount->type; i++)
         if (types[i].number == (uint32_t)status->f_type)
             mount->type = kt_copy(types[i].name);

@@ -31,6 +31,8 @@
 
 #include <ktoll/json.h>
 
+#define HOST_EMULATED_WARNING "The CPU is emulated: these timings say nothing about hardware."
+
 /* Start from {0}. */
 struct host_request {
     /* NULL or "" for this machine. Otherwise a directory that holds the proc/, sys/ and etc/ of

@@ -145,10 +145,10 @@ char *host_names_hide(const struct host_names *names, const char *text)
 char *host_names_hide_setting(const struct host_names *names, const char *setting)
 {
     static const char *const private_keys[] = {
-        "ip",     "ds",     "unc",      "user",      "*name",  "*addr",    "*domain", "*server*",
-        "*pass*", "*key*",  "*token*",  "*secret*",  "*cred*", "nfsroot*", "netroot", "BOOTIF",
-        "*iscsi*", "*luks*", "netconsole", "*machine_id", "lowerdir*", "upperdir", "workdir",
-        "*setenv", "rd.lvm.*", "cryptdevice",
+        "ip",       "ds",      "unc",     "user",     "*name",       "*addr",       "*domain",
+        "*server*", "*pass*",  "*key*",   "*token*",  "*secret*",    "*cred*",      "nfsroot*",
+        "netroot",  "BOOTIF",  "*iscsi*", "*luks*",   "netconsole",  "*machine_id", "lowerdir*",
+        "upperdir", "workdir", "*setenv", "rd.lvm.*", "cryptdevice",
     };
     const char *equals = strchr(setting, '=');
     if (!equals)

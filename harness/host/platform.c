@@ -29,7 +29,8 @@ static char *kernel_architecture(const char *root, const char *cpuinfo)
         return name;
     if (holds(cpuinfo, "vendor_id") && holds(cpuinfo, " lm "))
         return kt_copy("x86_64");
-    return holds(cpuinfo, "CPU implementer") && holds(cpuinfo, " asimd") ? kt_copy("aarch64") : NULL;
+    return holds(cpuinfo, "CPU implementer") && holds(cpuinfo, " asimd") ? kt_copy("aarch64")
+                                                                         : NULL;
 }
 
 static bool is_x86(const char *architecture)
@@ -61,19 +62,28 @@ static void gather_signs(struct kt_text *signs, const char *root)
     }
 }
 
-static const char *hypervisor(const char *root, const char *signs, const char *architecture, const char *cpuinfo)
+static const char *hypervisor(const char *root, const char *signs, const char *architecture,
+                              const char *cpuinfo)
 {
     static const struct {
         const char *sign, *name;
     } known[] = {
-        {"TCGTCGTCG", "qemu"},       {"KVM", "kvm"},
-        {"kvm-clock", "kvm"},        {"XenVMM", "xen"},
-        {"xen", "xen"},              {"VMware", "vmware"},
-        {"Microsoft Hv", "hyper-v"}, {"Virtual Machine", "hyper-v"},
-        {"VBox", "virtualbox"},      {"VirtualBox", "virtualbox"},
-        {"bhyve", "bhyve"},          {"Parallels", "parallels"},
-        {"QEMU", "qemu"},            {"dummy-virt", "qemu"},
-        {"Apple Virtual", "apple"},  {"Google Compute Engine", "kvm"},
+        {"TCGTCGTCG", "qemu"},
+        {"KVM", "kvm"},
+        {"kvm-clock", "kvm"},
+        {"XenVMM", "xen"},
+        {"xen", "xen"},
+        {"VMware", "vmware"},
+        {"Microsoft Hv", "hyper-v"},
+        {"Virtual Machine", "hyper-v"},
+        {"VBox", "virtualbox"},
+        {"VirtualBox", "virtualbox"},
+        {"bhyve", "bhyve"},
+        {"Parallels", "parallels"},
+        {"QEMU", "qemu"},
+        {"dummy-virt", "qemu"},
+        {"Apple Virtual", "apple"},
+        {"Google Compute Engine", "kvm"},
     };
     if (is_x86(architecture) && cpuinfo && !holds(cpuinfo, " hypervisor"))
         return "none";
@@ -100,9 +110,12 @@ static const char *container(const char *root)
     static const struct {
         const char *path, *name;
     } markers[] = {
-        {"/run/secrets/kubernetes.io", "kubernetes"}, {"/run/.containerenv", "podman"},
-        {"/.dockerenv", "docker"},                    {"/.singularity.d", "apptainer"},
-        {"/dev/.lxc", "lxc"},                         {"/run/systemd/container", "other"},
+        {"/run/secrets/kubernetes.io", "kubernetes"},
+        {"/run/.containerenv", "podman"},
+        {"/.dockerenv", "docker"},
+        {"/.singularity.d", "apptainer"},
+        {"/dev/.lxc", "lxc"},
+        {"/run/systemd/container", "other"},
     };
     if (!*root && getenv("KUBERNETES_SERVICE_HOST"))
         return "kubernetes";
@@ -116,8 +129,9 @@ static bool is_emulated(const char *signs, const char *cpuinfo)
 {
     char *implementer = host_field(cpuinfo, "CPU implementer");
     /* Arm reserves implementer 0 for software. */
-    bool emulated = (implementer && strcmp(implementer, "0x00") == 0) || holds(signs, "TCGTCGTCG") ||
-                    holds(cpuinfo, "QEMU TCG") || holds(cpuinfo, "VirtualApple");
+    bool emulated = (implementer && strcmp(implementer, "0x00") == 0) ||
+                    holds(signs, "TCGTCGTCG") || holds(cpuinfo, "QEMU TCG") ||
+                    holds(cpuinfo, "VirtualApple");
     free(implementer);
     return emulated;
 }
@@ -158,7 +172,8 @@ void host_add_platform(struct kt_json *record, const char *root, const char *cpu
     gather_signs(&signs, root);
 
     kt_json_put_string(record, "architecture", architecture);
-    kt_json_put_string(record, "virtualization", hypervisor(root, signs.data, architecture, cpuinfo));
+    kt_json_put_string(record, "virtualization",
+                       hypervisor(root, signs.data, architecture, cpuinfo));
     kt_json_put_string(record, "container", container(root));
     kt_json_put_boolean(record, "emulated", translated || is_emulated(signs.data, cpuinfo));
     add_fsgsbase(record, root, architecture);

@@ -63,17 +63,18 @@ static void warn_of_clock(const struct kt_json *clock, struct kt_strings *warnin
     else if (resolution_ns > 1000 || strstr(source, "jiffies"))
         fault = "coarse";
     if (fault)
-        kt_strings_printf(warnings,
-                          "The clock source (%s) is %s, which distorts latencies. Look for a better "
-                          "one in /sys/devices/system/clocksource/clocksource0.",
-                          source, fault);
+        kt_strings_printf(
+            warnings,
+            "The clock source (%s) is %s, which distorts latencies. Look for a better "
+            "one in /sys/devices/system/clocksource/clocksource0.",
+            source, fault);
 }
 
 void host_warnings(const struct kt_json *record, struct kt_strings *warnings)
 {
     const struct kt_json *cpu = kt_json_get(record, "cpu"), *load = kt_json_get(record, "load");
     if (kt_json_boolean(record, "emulated", false))
-        kt_strings_add(warnings, "The CPU is emulated: these timings say nothing about hardware.");
+        kt_strings_add(warnings, HOST_EMULATED_WARNING);
     else
         warn_of_clock(kt_json_get(record, "clock"), warnings);
     warn_of_cpu(cpu, warnings);

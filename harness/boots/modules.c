@@ -1,0 +1,172 @@
+/* Choosing a guest's kernel modules. Dependencies come from the modules themselves, because an
+ * unpacked package has no modules.dep. */
+#include "elf_file.h"
+#include "guest.h"
+#include "initramfs.h"
+#include "process.h"
+
+#include <fnmatch.h>
+#include <ktoll/file.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MAX_MODULE_BYTES ((size_t)256 << 20)
+/* ext4 asks for its checksum by name when it mounts, so that is no dependency. */
+#define USUAL_MODULES "crc32c_generic ext4 nvme virtio_pci virtio_blk 8250_pci veth tun wireguard"
+
+enum { MAX_DIRECTORY_DEPTH = 16, MAX_DEPENDENCY_DEPTH = 64 };
+
+struct selection {
+    struct kt_text *archive;
+    struct kt_strings paths, names; /* of every module on offer, in step */
+    struct kt_strings visited, releases;
+    size_t packed_count;
+};
+
+/* The kernel takes - and _ in a module's name as the same. */
+static char *module_name(const char *file_name)
+{
+    char *name = kt_copy_bytes(file_name, strcspn(file_name, "."));
+    for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
+        *hyphen = '_';
+    return name;
+}
+
+/* Links to directories are not followed: "build" and "source" lead to a whole source tree. */
+static int survey(struct selection *selection, const char *directory, unsigned depth,
+                  struct kt_error *error)
+{
+    struct kt_strings entries = {0};
+    int result = kt_list_directory(directory, &entries, error);
+    for (size_t i = 0; i < entries.count && result == 0; i++) {
+        char *path = kt_format("%s/%s", directory, entries.items[i]);
+        struct stat status;
+        if (fnmatch("*.ko?(.xz|.zst|.gz)", entries.items[i], FNM_EXTMATCH) == 0) {
+            char *name = module_name(entries.items[i]);
+            kt_strings_add(&selection->paths, path);
+            kt_strings_add(&selection->names, name);
+            free(name);
+        } else if (depth < MAX_DIRECTORY_DEPTH && lstat(path, &status) == 0 &&
+                   S_ISDIR(status.st_mode)) {
+            result = survey(selection, path, depth + 1, error);
+        }
+        free(path);
+    }
+    kt_strings_free(&entries);
+    return result;
+}
+
+static int read_module(const char *path, struct kt_text *module, struct kt_error *error)
+{
+    static const struct {
+        const char *suffix, *program;
+    } packers[] = {{".xz", "xz"}, {".zst", "zstd"}, {".gz", "gzip"}};
+    for (size_t i = 0; i < KT_LENGTH(packers); i++) {
+        if (strcmp(strrchr(path, '.'), packers[i].suffix) != 0)
+            continue;
+        struct kt_strings command = {0};
+        kt_strings_add(&command, packers[i].program);
+        kt_strings_split(&command, "-d -c --", " ");
+        kt_strings_add(&command, path);
+        int result = boots_capture(&command, module, error);
+        kt_strings_free(&command);
+        return result < 0 ? kt_fail_within(error, "decompress %s", path) : 0;
+    }
+    return kt_read_file(path, MAX_MODULE_BYTES, module, error);
+}
+
+static void pack(struct selection *selection, const char *release, const char *name,
+                 const struct kt_text *module)
+{
+    char *directory = kt_format(BOOTS_GUEST_MODULES "/%s", release);
+    char *path = kt_format("%s/%05zu-%s", directory, selection->packed_count++, name);
+    if (!kt_strings_contain(&selection->releases, release)) {
+        kt_strings_add(&selection->releases, release);
+        boots_archive_add(selection->archive, directory, S_IFDIR | 0755, "", 0);
+    }
+    boots_archive_add(selection->archive, path, S_IFREG | 0644, module->data, module->length);
+    free(path);
+    free(directory);
+}
+
+static int select_named(struct selection *selection, const char *names, unsigned depth,
+                        struct kt_error *error);
+
+static int select_file(struct selection *selection, size_t index, unsigned depth,
+                       struct kt_error *error)
+{
+    const char *path = selection->paths.items[index];
+    if (kt_strings_contain(&selection->visited, path))
+        return 0;
+    if (depth > MAX_DEPENDENCY_DEPTH)
+        return kt_fail(error, "%s: dependencies nest more than %d deep", path,
+                       MAX_DEPENDENCY_DEPTH);
+    kt_strings_add(&selection->visited, path);
+
+    struct kt_text module = {0};
+    int result = read_module(path, &module, error);
+    char *release = boots_module_field(module.data, module.length, "vermagic");
+    char *dependencies = boots_module_field(module.data, module.length, "depends");
+    if (result == 0 && !release)
+        result = kt_fail(error, "%s is not a module of a 64-bit kernel", path);
+    if (result == 0 && dependencies)
+        result = select_named(selection, dependencies, depth + 1, error);
+    if (result == 0) {
+        release[strcspn(release, " /")] = '\0';
+        pack(selection, release, selection->names.items[index], &module);
+    }
+    free(dependencies);
+    free(release);
+    kt_text_free(&module);
+    return result;
+}
+
+/* A name that is not on offer may be built in. If it is not, the guest says what is missing. */
+static int select_named(struct selection *selection, const char *names, unsigned depth,
+                        struct kt_error *error)
+{
+    struct kt_strings wanted = {0};
+    kt_strings_split(&wanted, names, ", ");
+    int result = 0;
+    for (size_t i = 0; i < wanted.count; i++) {
+        char *name = module_name(wanted.items[i]);
+        for (size_t k = 0; k < selection->names.count && result == 0; k++)
+            if (strcmp(selection->names.items[k], name) == 0)
+                result = select_file(selection, k, depth, error);
+        free(name);
+    }
+    kt_strings_free(&wanted);
+    return result;
+}
+
+int boots_archive_modules(struct kt_text *archive, const struct kt_strings *directories,
+                          const struct kt_strings *extra_names, struct kt_error *error)
+{
+    struct selection selection = {.archive = archive};
+    int result = 0;
+    for (size_t i = 0; i < directories->count && result == 0; i++) {
+        size_t before = selection.paths.count;
+        result = survey(&selection, directories->items[i], 0, error);
+        if (result == 0 && selection.paths.count == before)
+            result = kt_usage(error, "there is no kernel module under %s", directories->items[i]);
+    }
+    if (result == 0)
+        result = select_named(&selection, USUAL_MODULES, 0, error);
+    for (size_t i = 0; i < extra_names->count && result == 0; i++) {
+        char *name = module_name(extra_names->items[i]);
+        if (kt_strings_contain(&selection.names, name))
+            result = select_named(&selection, name, 0, error);
+        else if (selection.names.count)
+            result = kt_usage(error, "no module '%s' under --modules; did you mean '%s'?", name,
+                              kt_nearest(name, &selection.names));
+        else
+            result = kt_usage(error, "--load %s needs --modules", name);
+        free(name);
+    }
+    kt_strings_free(&selection.paths);
+    kt_strings_free(&selection.names);
+    kt_strings_free(&selection.visited);
+    kt_strings_free(&selection.releases);
+    return result;
+}

@@ -1,0 +1,93 @@
+/* What to boot next, step by step. ktoll itself never touches a boot loader. */
+#include "status.h"
+
+#include <ktoll/terminal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Never wrapped, so that it can be copied. */
+static void print_literal(FILE *stream, const char *lead, const char *text)
+{
+    char *shown = kt_printable(text);
+    fprintf(stream, "%s%s\n", lead, shown);
+    free(shown);
+}
+
+void boots_print_command(FILE *stream, const char *lead, const char *command, const char *directory,
+                         const char *rest)
+{
+    struct kt_text line = {0};
+    kt_text_printf(&line, "ktoll %s %s", command, *directory == '-' ? "./" : "");
+    kt_text_add_shell_word(&line, directory);
+    kt_text_add(&line, rest);
+    print_literal(stream, lead, line.data);
+    kt_text_free(&line);
+}
+
+static void print_loader_steps(FILE *stream, const struct boots_variant *variant)
+{
+    const char *kernel = variant->kernel_release ? variant->kernel_release : variant->kernel;
+    char *entry = kernel ? kt_format("the entry for %s", kernel) : kt_copy("the usual entry");
+    const char *submenu = kernel ? " (look under Advanced options)" : "";
+    if (variant->flags.count) {
+        kt_print_wrapped(stream, "  GRUB:          ",
+                         "reboot, holding Shift or tapping Esc for the menu. On %s%s press e, add "
+                         "the flags at the end of the line that starts with linux, and press "
+                         "Ctrl-X.",
+                         entry, submenu);
+        kt_print_wrapped(stream, "  systemd-boot:  ",
+                         "reboot, holding Space for the menu. On %s press e, add the flags at the "
+                         "end of the line, and press Enter.",
+                         entry);
+        kt_print_wrapped(stream, "  ", "Either edit lasts for one boot.");
+    } else {
+        kt_print_wrapped(stream, "  GRUB:          ", "reboot into %s%s, unedited.%s", entry,
+                         submenu, kernel ? " Shift or Esc brings up the menu." : "");
+        kt_print_wrapped(stream, "  systemd-boot:  ", "reboot into %s, unedited.%s", entry,
+                         kernel ? " Space brings up the menu." : "");
+    }
+    free(entry);
+}
+
+void boots_print_next_step(FILE *stream, const struct boots_experiment *experiment,
+                           const char *directory)
+{
+    const struct boots_plan *plan = &experiment->plan;
+    size_t due = boots_open_position(experiment, NULL);
+    fputc('\n', stream);
+    if (due == BOOTS_NONE) {
+        fprintf(stream, "The plan is complete.%s\n",
+                plan->guest ? "" : " If this boot has a variant's flags, reboot without them.");
+        boots_print_command(stream, "See the result:  ", "compare", directory, "");
+        boots_print_command(stream, "Or as a page:    ", "report", directory,
+                            " --output report.html");
+        return;
+    }
+    if (plan->guest) {
+        boots_print_command(stream, "Go on with:  ", "boots vm", directory, " --kernel IMAGE");
+        return;
+    }
+    const struct boots_variant *variant = boots_variant_at(plan, due);
+    char *flags = kt_strings_join(&variant->flags, " ");
+    kt_print_wrapped(stream, "", "Next, boot '%s' (%zu of %zu).", variant->label, due + 1,
+                     plan->position_count);
+    print_literal(stream, "  Kernel:        ", variant->kernel ? variant->kernel : "the usual one");
+    print_literal(stream, "  Flags to add:  ", *flags ? flags : "none");
+    print_loader_steps(stream, variant);
+    /* After a reboot the shell starts somewhere else. */
+    boots_print_command(stream, "Then run:  ", "boots next", plan->directory, "");
+    free(flags);
+}
+
+void boots_print_first_step(FILE *stream, const struct boots_experiment *experiment,
+                            const char *directory)
+{
+    if (experiment->counted_count) {
+        boots_print_next_step(stream, experiment, directory);
+        return;
+    }
+    fputc('\n', stream);
+    boots_print_command(stream, "Start with this boot:  ", "boots next", directory, "");
+    boots_print_command(stream, "Or run it in guests:   ", "boots vm", directory,
+                        " --kernel IMAGE");
+}

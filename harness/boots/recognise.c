@@ -1,0 +1,193 @@
+/* Works out the variant from the kernel's command line and its release. */
+#include "recognise.h"
+#include "harness/host/boot_flags.h"
+#include "harness/host/host.h"
+#include "harness/host/tree.h"
+#include "presets.h"
+
+#include <ktoll/cpus.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* As the kernel has them: the system record hides names in all three. */
+struct running {
+    struct kt_strings flags;
+    char *release, *version;
+};
+
+/* The last flag of the same name, which is the one that the kernel obeys; or NULL. */
+static const char *last_named(const struct kt_strings *flags, const char *flag)
+{
+    char *name = host_flag_canonical(flag);
+    size_t length = strcspn(name, "=");
+    const char *last = NULL;
+    for (size_t i = 0; i < flags->count; i++) {
+        char *other = host_flag_canonical(flags->items[i]);
+        if (strcspn(other, "=") == length && strncmp(other, name, length) == 0)
+            last = flags->items[i];
+        free(other);
+    }
+    free(name);
+    return last;
+}
+
+static bool is_of_a_variant(const struct boots_plan *plan, const char *flag)
+{
+    for (size_t i = 0; i < plan->variant_count; i++)
+        if (boots_flags_contain(&plan->variants[i].flags, flag))
+            return true;
+    return false;
+}
+
+static bool runs_kernel_of(const struct boots_variant *variant, const struct running *running)
+{
+    return variant->kernel_release && running->release &&
+           strcmp(variant->kernel_release, running->release) == 0 &&
+           (!variant->kernel_version || !running->version ||
+            strcmp(variant->kernel_version, running->version) == 0);
+}
+
+static void compare_flags(const struct boots_plan *plan, const struct boots_variant *variant,
+                          const struct kt_strings *flags, struct kt_strings *differences)
+{
+    const struct kt_strings *own = &variant->flags, *base = &plan->base_flags;
+    for (size_t i = 0; i < own->count; i++) {
+        const char *obeyed = last_named(flags, own->items[i]);
+        if (!obeyed || !boots_flags_contain(flags, own->items[i]))
+            kt_strings_printf(differences, "it lacks %s", own->items[i]);
+        else if (!boots_flags_contain(own, obeyed))
+            kt_strings_printf(differences, "%s overrides %s", obeyed, own->items[i]);
+    }
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        if (!last_named(own, flag) && !boots_flags_contain(base, flag) &&
+            (host_flag_affects_speed(flag) || is_of_a_variant(plan, flag)))
+            kt_strings_printf(differences, "it has %s", flag);
+    }
+    for (size_t i = 0; i < base->count; i++)
+        if (!last_named(own, base->items[i]) && !boots_flags_contain(flags, base->items[i]))
+            kt_strings_printf(differences, "it lacks this machine's usual %s", base->items[i]);
+}
+
+/* Returns NULL with the error filled. */
+static const struct boots_variant *
+find_variant(const struct boots_plan *plan, const struct running *running, struct kt_error *error)
+{
+    const struct boots_variant *nearest = NULL;
+    struct kt_strings fewest = {0};
+    for (size_t i = 0; i < plan->variant_count; i++) {
+        const struct boots_variant *variant = &plan->variants[i];
+        struct kt_strings differences = {0};
+        compare_flags(plan, variant, &running->flags, &differences);
+        if (variant->kernel && !runs_kernel_of(variant, running))
+            kt_strings_printf(&differences, "the kernel is not %s", variant->kernel);
+        /* A variant that names this kernel beats one that takes any. */
+        if (!nearest || differences.count < fewest.count ||
+            (!differences.count && variant->kernel && !nearest->kernel)) {
+            kt_strings_free(&fewest);
+            fewest = differences;
+            nearest = variant;
+        } else {
+            kt_strings_free(&differences);
+        }
+    }
+    if (fewest.count) {
+        char *list = kt_strings_join(&fewest, "; ");
+        kt_error_set(error, KT_FAILED, 0,
+                     "this boot matches no variant. The nearest is '%s', but %s", nearest->label,
+                     list);
+        free(list);
+        nearest = NULL;
+    }
+    kt_strings_free(&fewest);
+    return nearest;
+}
+
+static int check_kernels_known(const struct boots_plan *plan, struct kt_error *error)
+{
+    for (size_t i = 0; i < plan->variant_count; i++)
+        if (plan->variants[i].kernel && !plan->variants[i].kernel_release)
+            return kt_fail(error,
+                           "a boot of %s could not be recognised, since the image does not give "
+                           "its release; plan with an image named vmlinuz-RELEASE",
+                           plan->variants[i].kernel);
+    return 0;
+}
+
+/* A plan belongs to the machine on which its first boot is counted. */
+static int claim_plan(struct boots_experiment *experiment, const struct kt_json *record,
+                      struct boots_recognition *recognition, struct kt_error *error)
+{
+    struct boots_plan *plan = &experiment->plan;
+    bool same_host = !plan->guest && plan->host_id &&
+                     strcmp(plan->host_id, kt_json_string(record, "host_id", "")) == 0;
+    if (experiment->counted_count && plan->guest)
+        return kt_fail(error, "this plan was started in guests; go on with `ktoll boots vm`");
+    if (experiment->counted_count && !same_host)
+        return kt_fail(error, "this plan was started on another machine, or under another host "
+                              "name or KTOLL_HOST; give each machine a copy of the fresh plan");
+    if (experiment->counted_count || (same_host && !boots_plan_awaits_probe(plan)))
+        return 0;
+    kt_json_free(plan->guest);
+    plan->guest = NULL;
+    recognition->plan_changed = true;
+    if (!plan->cpu_count_chosen)
+        plan->cpu_count = kt_cpus_available();
+    return boots_plan_fit(plan, record, error);
+}
+
+static int place_boot(struct boots_experiment *experiment, const struct kt_json *record,
+                      const struct running *running, struct boots_recognition *recognition,
+                      struct kt_error *error)
+{
+    const struct boots_plan *plan = &experiment->plan;
+    recognition->position = boots_position_of(experiment, record);
+    recognition->already_counted = recognition->position != BOOTS_NONE;
+    if (recognition->already_counted)
+        return 0;
+    bool awaited_probe = boots_plan_awaits_probe(plan);
+    if (check_kernels_known(plan, error) < 0 ||
+        claim_plan(experiment, record, recognition, error) < 0)
+        return -1;
+    const struct boots_variant *variant = find_variant(plan, running, error);
+    if (!variant)
+        return -1;
+    if (plan->preset == BOOTS_ATTRIBUTE && (recognition->plan_changed || awaited_probe) &&
+        variant->role != BOOTS_BASELINE)
+        return kt_fail(error,
+                       "this is a boot of '%s', but the first must be of '%s', to find the "
+                       "active mitigations",
+                       variant->label, plan->variants[0].label);
+    recognition->position = boots_open_position(experiment, variant);
+    if (recognition->position == BOOTS_NONE)
+        return kt_fail(error, "this is a boot of '%s', which already has its %u", variant->label,
+                       plan->boots);
+    return boots_check_boot(experiment, recognition->position, record, &recognition->notes, error);
+}
+
+int boots_recognise(struct boots_experiment *experiment, const struct host_request *machine,
+                    struct boots_recognition *recognition, struct kt_error *error)
+{
+    *recognition = (struct boots_recognition){.position = BOOTS_NONE};
+    const char *root = machine->root;
+    struct kt_json *record = host_record(machine);
+    struct running running = {
+        .release = host_read(root, "/proc/sys/kernel/osrelease"),
+        .version = host_read(root, "/proc/sys/kernel/version"),
+    };
+    int result;
+    if (!host_flags_read(root, &running.flags))
+        result = kt_fail(error, "cannot read %s/proc/cmdline, so the variant is unknown", root);
+    else if (!kt_json_string(record, "boot_id", NULL))
+        result = kt_fail(error,
+                         "cannot read %s/proc/sys/kernel/random/boot_id, so one boot "
+                         "cannot be told from another",
+                         root);
+    else
+        result = place_boot(experiment, record, &running, recognition, error);
+    kt_strings_free(&running.flags);
+    free(running.release);
+    free(running.version);
+    kt_json_free(record);
+    return result;
+}

@@ -1,0 +1,255 @@
+/* ktoll boots plan: writes a plan, or gives one more boots. */
+#include "harness/boots/kernel_image.h"
+#include "harness/boots/presets.h"
+#include "harness/boots/selection.h"
+#include "harness/boots/status.h"
+#include "harness/host/host.h"
+
+#include <inttypes.h>
+#include <ktoll/clock.h>
+#include <ktoll/command.h>
+#include <ktoll/cpus.h>
+#include <ktoll/file.h>
+#include <ktoll/random.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct settings {
+    char *output, *root;
+    unsigned preset, profile;
+    struct kt_strings variants, kernels, settings;
+    uint64_t boots, rounds, cpu_count, seed;
+    double noise;
+    bool anonymous, extend;
+};
+
+static const struct kt_option options[] = {
+    {"output", KT_TEXT(struct settings, output), .value_name = "DIR", .letter = 'o',
+     .help = "a new or empty directory for the plan and its results"},
+    {"preset", KT_CHOICE(struct settings, preset, BOOTS_PRESETS), .preset = "mitigations",
+     .help = "a ready-made experiment; with --variant the default is custom"},
+    {"variant", KT_LIST(struct settings, variants), .value_name = "LABEL=FLAGS",
+     .help = "a way to boot; without a preset the first is the baseline"},
+    {"kernel", KT_LIST(struct settings, kernels), .value_name = "LABEL=IMAGE",
+     .help = "the kernel image of a variant, if not the usual one"},
+    {"boots", KT_COUNT(struct settings, boots), .preset = "6", .min = 1, .max = BOOTS_MAX_BOOTS,
+     .help = "boots of each variant"},
+    {"profile", KT_CHOICE(struct settings, profile, BOOTS_PROFILES), .preset = "standard",
+     .help = "the tests' sizes"},
+    {"rounds", KT_COUNT(struct settings, rounds), .preset = "3", .min = 1, .max = BOOTS_MAX_ROUNDS,
+     .help = "rounds in each boot"},
+    {"set", KT_LIST(struct settings, settings), .value_name = "[TEST:]OPTION=VALUE",
+     .help = "an option for the tests, in every variant"},
+    {"cpu-count", KT_COUNT(struct settings, cpu_count), .min = 1, .max = BOOTS_MAX_CPUS,
+     .help = "the CPUs that thread counts are sized for; by default those available now"},
+    {"seed", KT_COUNT(struct settings, seed), .max = UINT32_MAX,
+     .help = "seeds the tests' data; by default a fresh one"},
+    {"noise", KT_PERCENT(struct settings, noise), .preset = "2%", .min = 0.0001, .max = 1,
+     .help = "the deviation between boots to assume in saying what the plan can detect"},
+    {"anonymous", KT_FLAG(struct settings, anonymous),
+     .help = "drop paths, and boot flags unrelated to performance, from the results"},
+    {"extend", KT_FLAG(struct settings, extend),
+     .help = "raise the --boots of an existing plan; once it has results, it becomes exploratory"},
+    {"root", KT_TEXT(struct settings, root), .value_name = "DIR",
+     .help = "plan for the machine whose proc, sys and etc were copied here"},
+    {0},
+};
+
+/* Returns the label for the caller to free, or NULL. */
+static char *split_at_equals(const char *option, const char *shape, const char *text,
+                             const char **value, struct kt_error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals) {
+        kt_error_set(error, KT_USAGE, 0, "--%s %s: expected %s", option, text, shape);
+        return NULL;
+    }
+    *value = equals + 1;
+    return kt_copy_bytes(text, (size_t)(equals - text));
+}
+
+static int add_variant(struct boots_plan *plan, const char *text, struct kt_error *error)
+{
+    const char *flags = NULL;
+    char *label = split_at_equals("variant", "LABEL=FLAGS", text, &flags, error);
+    if (!label)
+        return -1;
+    enum boots_role role = plan->variant_count ? BOOTS_OTHER : BOOTS_BASELINE;
+    /* --variant mitigations=off would boot with the flag "off". */
+    int result =
+        boots_is_bare_value(flags)
+            ? kt_usage(error, "--variant %s lacks a label; did you mean 'LABEL=%s'?", text, text)
+        : boots_variant_add(plan, label, flags, role, error) ? 0
+                                                             : -1;
+    free(label);
+    return result;
+}
+
+static int set_kernel(struct boots_plan *plan, const char *text, struct kt_error *error)
+{
+    const char *path = NULL;
+    char *label = split_at_equals("kernel", "LABEL=IMAGE", text, &path, error);
+    if (!label)
+        return -1;
+    struct boots_variant *variant = boots_variant_find(plan, label);
+    free(label);
+    if (!variant)
+        return kt_usage(error, "--kernel %s: no variant has that label", text);
+    if (variant->kernel)
+        return kt_usage(error, "--kernel %s: that variant already has a kernel", text);
+    /* A link such as /vmlinuz leads elsewhere after an upgrade. */
+    variant->kernel = realpath(path, NULL);
+    if (!variant->kernel)
+        return kt_usage(error, "--kernel %s: %s", text, strerror(errno));
+    struct boots_kernel kernel;
+    int result = boots_kernel_read(variant->kernel, &kernel, error);
+    variant->kernel_release = kernel.release;
+    variant->kernel_version = kernel.version;
+    return result;
+}
+
+static int add_variants(struct boots_plan *plan, const struct settings *settings,
+                        const struct kt_json *record, struct kt_error *error)
+{
+    if (boots_add_preset_variants(plan, kt_json_string(record, "architecture", ""), error) < 0)
+        return -1;
+    if (plan->preset == BOOTS_CUSTOM && !settings->variants.count)
+        return kt_usage(error, "a custom plan needs --variant");
+    if (plan->preset == BOOTS_CUSTOM && settings->variants.count == 1 &&
+        !boots_variant_add(plan, "default", "", BOOTS_BASELINE, error))
+        return -1;
+    for (size_t i = 0; i < settings->variants.count; i++)
+        if (add_variant(plan, settings->variants.items[i], error) < 0)
+            return -1;
+    for (size_t i = 0; i < settings->kernels.count; i++)
+        if (set_kernel(plan, settings->kernels.items[i], error) < 0)
+            return -1;
+    return 0;
+}
+
+static void fill_run(struct boots_plan *plan, const struct kt_invocation *call)
+{
+    const struct settings *settings = call->settings;
+    bool is_custom = settings->variants.count && !kt_given(call, "preset");
+    plan->id = kt_format("%016" PRIx64, kt_random_fresh());
+    plan->created = kt_copy(kt_timestamp_now().text);
+    plan->preset = is_custom ? BOOTS_CUSTOM : settings->preset;
+    plan->boots = (unsigned)settings->boots;
+    plan->profile = kt_copy(boots_profile_names[settings->profile]);
+    plan->rounds = (unsigned)settings->rounds;
+    plan->cpu_count_chosen = kt_given(call, "cpu-count");
+    plan->cpu_count = plan->cpu_count_chosen ? (unsigned)settings->cpu_count : kt_cpus_available();
+    plan->seed = (uint32_t)(kt_given(call, "seed") ? settings->seed : kt_random_fresh());
+    plan->anonymous = settings->anonymous;
+    kt_strings_add_all(&plan->settings, &settings->settings);
+}
+
+static int save_new(struct boots_plan *plan, const char *directory, struct kt_error *error)
+{
+    struct kt_strings names = {0};
+    int result = kt_make_directories(directory, error);
+    if (result == 0)
+        result = kt_list_directory(directory, &names, error);
+    if (kt_strings_contain(&names, "plan.json"))
+        result = kt_usage(error, "%s already has a plan; name another directory, or --extend it",
+                          directory);
+    /* Hidden files do no harm, and a kill during the last attempt may have left one. */
+    for (size_t i = 0; i < names.count && result == 0; i++)
+        if (*names.items[i] != '.')
+            result = kt_usage(error, "%s is not empty: it holds %s", directory, names.items[i]);
+    kt_strings_free(&names);
+    if (result < 0)
+        return -1;
+    plan->directory = realpath(directory, NULL);
+    return plan->directory ? boots_plan_save(plan, false, error)
+                           : kt_fail_errno(error, "resolve %s", directory);
+}
+
+static int create(struct boots_plan *plan, const struct kt_invocation *call,
+                  struct kt_strings *notes)
+{
+    const struct settings *settings = call->settings;
+    struct kt_json *record = host_record(&(struct host_request){.root = settings->root});
+    struct kt_error obstacle;
+    int result = -1;
+    fill_run(plan, call);
+    if (add_variants(plan, settings, record, call->error) == 0 &&
+        boots_select_tests(plan, &call->operands, call->error) == 0 &&
+        boots_plan_fit(plan, record, call->error) == 0)
+        result = save_new(plan, settings->output, call->error);
+    /* The plan may be meant for guests, for another machine, or for the next boot. */
+    if (result == 0 && boots_check_baseline(plan, record, &obstacle) < 0)
+        kt_strings_printf(notes,
+                          "If this boot is the usual one, the plan is only of use in guests "
+                          "or on another machine: %s.",
+                          obstacle.message);
+    kt_json_free(record);
+    return result;
+}
+
+static int extend(struct boots_experiment *experiment, const struct kt_invocation *call)
+{
+    const struct settings *settings = call->settings;
+    struct kt_strings allowed = {0};
+    kt_strings_split(&allowed, "output boots noise extend", " ");
+    const char *surplus = call->operands.count ? call->operands.items[0] : NULL;
+    for (const struct kt_option *option = options; option->name; option++)
+        if (kt_given(call, option->name) && !kt_strings_contain(&allowed, option->name))
+            surplus = option->name;
+    kt_strings_free(&allowed);
+    if (surplus)
+        return kt_usage(call->error, "--extend changes only --boots, and not '%s'", surplus);
+    if (boots_open(experiment, settings->output, true, call->error) < 0)
+        return -1;
+    struct boots_plan *plan = &experiment->plan;
+    if (!kt_given(call, "boots") || settings->boots <= plan->boots)
+        return kt_usage(call->error, "--extend needs --boots above the plan's %u", plan->boots);
+    plan->boots = (unsigned)settings->boots;
+    plan->exploratory |= experiment->counted_count > 0;
+    boots_plan_arrange(plan);
+    return boots_plan_save(plan, true, call->error);
+}
+
+static int run(struct kt_invocation *call)
+{
+    const struct settings *settings = call->settings;
+    if (!settings->output)
+        return kt_usage(call->error, "give --output DIR, where the plan and its results will be");
+    if (settings->root && access(settings->root, X_OK) < 0)
+        return kt_usage(call->error, "--root %s: %s", settings->root, strerror(errno));
+    struct boots_experiment experiment = {.lock = -1};
+    struct kt_strings notes = {0};
+    int result =
+        settings->extend ? extend(&experiment, call) : create(&experiment.plan, call, &notes);
+    if (result == 0) {
+        if (experiment.plan.exploratory)
+            kt_strings_add(&notes, BOOTS_EXPLORATORY_NOTE);
+        boots_print_variants(stdout, &experiment);
+        boots_print_outlook(stdout, &experiment, settings->noise);
+        boots_print_notes(stdout, &notes);
+        boots_print_first_step(stdout, &experiment, settings->output);
+    }
+    kt_strings_free(&notes);
+    boots_close(&experiment);
+    return result;
+}
+
+KT_COMMAND(boots_plan_command) = {
+    .name = "boots plan",
+    .operands = "[PATTERN...]",
+    .summary = "plan an experiment that needs reboots",
+    .description =
+        "The preset mitigations compares the usual boot with mitigations=off, and fsgsbase with "
+        "nofsgsbase. The preset attribute adds to the first a variant for each active mitigation, "
+        "with only that one off, to find its share of the cost.\n"
+        "Boots come in a balanced order, and all use the same thread counts. Carry the plan out "
+        "with `ktoll boots next` on hardware or `ktoll boots vm` in guests.",
+    .examples = "ktoll boots plan --output cost\n"
+                "ktoll boots plan --output shares --preset attribute 'kernel.*' 'os.*'\n"
+                "ktoll boots plan --output smt --variant 'on=' --variant 'off=nosmt'\n"
+                "ktoll boots plan --output new --variant 'rc=' --kernel rc=/boot/vmlinuz-6.13.0",
+    .options = options,
+    .settings_size = sizeof(struct settings),
+    .run = run,
+};

@@ -1,0 +1,43 @@
+/* ktoll boots status: where a plan stands. */
+#include "harness/boots/status.h"
+
+#include <ktoll/command.h>
+#include <stdlib.h>
+
+struct settings {
+    bool json;
+};
+
+static const struct kt_option options[] = {
+    {"json", KT_FLAG(struct settings, json), .help = "print the progress and next boot as JSON"},
+    {0},
+};
+
+static int run(struct kt_invocation *call)
+{
+    const struct settings *settings = call->settings;
+    if (call->operands.count != 1)
+        return kt_usage(call->error, "give the one directory of a plan");
+    struct boots_experiment experiment;
+    int result = boots_open(&experiment, call->operands.items[0], false, call->error);
+    if (result == 0 && settings->json) {
+        struct kt_json *status = boots_status_document(&experiment);
+        kt_json_print(stdout, status, KT_JSON_INDENTED);
+        kt_json_free(status);
+    } else if (result == 0) {
+        boots_print_progress(stdout, &experiment);
+        boots_print_next_step(stdout, &experiment, call->operands.items[0]);
+    }
+    boots_close(&experiment);
+    return result;
+}
+
+KT_COMMAND(boots_status_command) = {
+    .name = "boots status",
+    .operands = "DIR",
+    .summary = "show a plan's progress and what to boot next",
+    .examples = "ktoll boots status cost\nktoll boots status cost --json",
+    .options = options,
+    .settings_size = sizeof(struct settings),
+    .run = run,
+};
