@@ -1,0 +1,13 @@
+# Real kernels in emulated guests. KERNEL is a directory with a vmlinuz and its modules.
+
+KERNEL ?= build/kernel
+
+.PHONY: static kernel guests
+static: ## build the static programs that guests run, into build/static/bin
+	@$(MAKE) --no-print-directory STATIC=1 SANITIZE= BUILD=build/static all
+
+kernel: ## unpack Debian's kernel into build/kernel, without installing it
+	@harness/boots/debian-kernel.sh '$(KERNEL)'
+
+guests: static kernel ## boot Debian's kernel under QEMU, and check experiments across boots
+	@tests/guests/guests.sh build/static/bin '$(KERNEL)' build/guests $(CHECKS)

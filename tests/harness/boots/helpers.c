@@ -1,0 +1,99 @@
+#include "helpers.h"
+#include "harness/boots/recognise.h"
+
+#include <elf.h>
+#include <ktoll/file.h>
+#include <stdlib.h>
+
+void make_plan(const char *options)
+{
+    struct test_output output = test_shell(PLAN ON_TREE " %s", options);
+    assert_status(output, 0);
+}
+
+const struct kt_json *plan_status(void)
+{
+    return test_shell_json("ktoll boots status \"$T/plan\" --json");
+}
+
+size_t counted_boots(void)
+{
+    return (size_t)kt_json_number(plan_status(), "counted", 0);
+}
+
+void assert_variants(const char *expected)
+{
+    struct kt_text found = {0};
+    KT_JSON_EACH (variant, kt_json_get(plan_status(), "variants"))
+        kt_text_printf(&found, "%s:%s%s", kt_json_string(variant, "label", "?"),
+                       kt_json_string(variant, "flags", "?"), variant->next ? "; " : "");
+    ck_assert_str_eq(found.data, expected);
+    kt_text_free(&found);
+}
+
+void count_boot(void)
+{
+    struct boots_experiment experiment;
+    struct boots_recognition boot;
+    struct kt_error error;
+    struct host_request machine = {.root = test_path("root")};
+    assert_ok(boots_open(&experiment, test_path("plan"), true, &error), error);
+    assert_ok(boots_recognise(&experiment, &machine, &boot, &error), error);
+    ck_assert(!boot.already_counted);
+    if (boot.plan_changed)
+        assert_ok(boots_plan_save(&experiment.plan, true, &error), error);
+    struct kt_json *result =
+        kt_json_copy(test_json("{\"complete\": true, \"tests\": [{\"status\": \"ok\"}]}"));
+    kt_json_put_string(result, "label", boots_variant_at(&experiment.plan, boot.position)->label);
+    kt_json_put(result, "system", host_record(&machine));
+    assert_ok(boots_count(&experiment, boot.position, result, &error), error);
+    kt_json_free(result);
+    kt_strings_free(&boot.notes);
+    boots_close(&experiment);
+}
+
+void assert_refused(const char *reason)
+{
+    struct test_output output = test_shell(CHECK_BOOT);
+    assert_status(output, 1);
+    assert_contains(output.err, reason);
+}
+
+void write_kernel(const char *name, const char *banner)
+{
+    char image[1024] = {[0x202] = 'H', 'd', 'r', 'S', [0x20f] = 1};
+    struct kt_error error;
+    snprintf(image + 0x300, 0x100, "%s", banner);
+    assert_ok(kt_save_file(test_path(name), image, sizeof image, true, &error), error);
+}
+
+void prepare_mock_guests(void)
+{
+    const struct {
+        Elf64_Ehdr header;
+        Elf64_Phdr segment;
+    } program = {
+        {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64}, .e_phoff = sizeof(Elf64_Ehdr), .e_phnum = 1},
+        {.p_type = PT_LOAD},
+    };
+    struct kt_error error;
+    assert_ok(kt_make_directories(test_path("bin"), &error), error);
+    assert_ok(kt_save_file(test_path("bin/ktoll"), &program, sizeof program, true, &error), error);
+    assert_ok(kt_save_file(test_path("bin/ktoll-kernel"), &program, sizeof program, true, &error),
+              error);
+    write_kernel("vmlinuz", "6.1.0 (builder) #1 SMP");
+
+    static const char *const states[] = {"intel-off", "intel"};
+    test_system("intel");
+    for (size_t i = 0; i < KT_LENGTH(states); i++) {
+        struct kt_json *record =
+            host_record(&(struct host_request){.root = test_system(states[i])});
+        struct kt_text line = {0};
+        kt_json_remove(record, "boot_id");
+        kt_json_write(&line, record, KT_JSON_ONE_LINE);
+        kt_text_add(&line, "\n");
+        test_write(states[i], line.data);
+        kt_text_free(&line);
+        kt_json_free(record);
+    }
+}

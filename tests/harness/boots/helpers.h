@@ -1,0 +1,30 @@
+/* What the tests of plans share. The plan is always in $T/plan, and the machine in $T/root. */
+#ifndef TESTS_HARNESS_BOOTS_HELPERS_H
+#define TESTS_HARNESS_BOOTS_HELPERS_H
+
+#include "harness/boots/experiment.h"
+#include "tests/support/system_tree.h"
+#include "tests/support/test.h"
+
+#define PLAN "ktoll boots plan --output \"$T/plan\" kernel.control "
+#define ON_TREE " --root \"$T/root\""
+#define CHECK_BOOT "ktoll boots next \"$T/plan\" --check" ON_TREE
+#define BOOTS_VM                                                                                   \
+    "ktoll boots vm \"$T/plan\" --accel tcg --cpus 2 --disk 0 --kernel \"$T/vmlinuz\" "            \
+    "--programs \"$T/bin\" --qemu tests/harness/boots/mock_qemu.sh"
+
+/* Plans kernel.control for the machine. */
+void make_plan(const char *options);
+const struct kt_json *plan_status(void);
+size_t counted_boots(void);
+/* "label:flags label:flags", from plan.json. */
+void assert_variants(const char *expected);
+/* Recognises the machine's boot and counts a made-up result for it. */
+void count_boot(void);
+void assert_refused(const char *reason);
+/* Writes an x86 image with this banner, under $T. */
+void write_kernel(const char *name, const char *banner);
+/* Makes what BOOTS_VM needs, with the Intel machine as the guest. */
+void prepare_mock_guests(void);
+
+#endif

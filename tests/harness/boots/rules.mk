@@ -1,0 +1,1 @@
+test/harness/boots: $(BIN)/ktoll-kernel
