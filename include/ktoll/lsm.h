@@ -1,4 +1,4 @@
-/* An ordered key-value store: a log-structured merge tree (workloads/lib/lsm/README.md).
+/* An ordered key-value store: a log-structured merge tree (workloads/kv/README.md).
  *
  * Keys and values are byte strings, and keys sort as memcmp does. A write has reached the kernel
  * before it returns, and a synced one has been through fdatasync, with every write before it. After
@@ -78,14 +78,9 @@ int kt_lsm_delete(struct kt_lsm_session *session, struct kt_bytes key, bool sync
                   struct kt_error *error);
 
 /* Returns 1 with the value, 0 if the key is absent, or -1. The value is unaligned, and lasts until
- * the session's next get or add. Takes no lock that all readers share. */
+ * the session's next get. Takes no lock that all readers share. */
 int kt_lsm_get(struct kt_lsm_session *session, struct kt_bytes key, struct kt_bytes *value,
                struct kt_error *error);
-
-/* Adds to a counter: an 8-byte little-endian value, 0 when absent, that wraps round. Atomic among
- * adds, under a lock on the key, but not against a put. `sum` gets the new value, or is NULL. */
-int kt_lsm_add(struct kt_lsm_session *session, struct kt_bytes key, int64_t amount, bool sync,
-               int64_t *sum, struct kt_error *error);
 
 /* Walks forward through the store as it was at this call, whose memory and disk space it holds
  * until closed. Belongs to the session's thread. Never NULL; seek before the first next. */

@@ -15,8 +15,6 @@ struct lsm_node {
 enum {
     MAX_HEIGHT = 13,
     HEAD = 4 * (MAX_HEIGHT - 1), /* the offset of the node before all others */
-    CHARGED_HEIGHT = 3,          /* taller nodes, one in 64, draw on the spare link bytes */
-    CHARGED_LINK_BYTES = 8,
 };
 
 /* What a search compares nodes with. */
@@ -100,8 +98,12 @@ static uint64_t filter_bits(uint64_t hash)
 
 struct lsm_memtable *lsm_memtable_new(size_t capacity_bytes, struct kt_error *error)
 {
-    size_t first_node = HEAD + sizeof(struct lsm_node), spare_bytes = capacity_bytes / 128;
-    size_t arena_bytes = first_node + capacity_bytes + spare_bytes;
+    /* Each tier has a quarter of the room of the next. What is never touched costs nothing. */
+    size_t starts[LSM_TIERS + 1] = {HEAD + sizeof(struct lsm_node)};
+    for (unsigned tier = 0; tier < LSM_TIERS; tier++)
+        starts[tier + 1] =
+            starts[tier] + (capacity_bytes >> 2 * (LSM_TIERS - 1 - tier)) / 8 * 8 + 8;
+    size_t arena_bytes = starts[LSM_TIERS];
     size_t filter_words = capacity_bytes / 512 + 1;
     struct lsm_memtable *memtable = aligned_alloc(KT_CACHE_LINE, sizeof *memtable);
     uint8_t *arena = malloc(arena_bytes);
@@ -113,7 +115,7 @@ struct lsm_memtable *lsm_memtable_new(size_t capacity_bytes, struct kt_error *er
         kt_error_set(error, KT_FAILED, ENOMEM, "allocate a memtable of %zu bytes", capacity_bytes);
         return NULL;
     }
-    memset(arena, 0, first_node);
+    memset(arena, 0, starts[0]);
     *memtable = (struct lsm_memtable){
         .arena = arena,
         .filter = filter,
@@ -121,10 +123,12 @@ struct lsm_memtable *lsm_memtable_new(size_t capacity_bytes, struct kt_error *er
         .capacity_bytes = capacity_bytes,
         .height = 1,
         .references = 1,
-        .nodes_end = (unsigned)first_node,
         .values_start = (unsigned)arena_bytes,
-        .spare_link_bytes = (int)spare_bytes,
     };
+    for (unsigned tier = 0; tier < LSM_TIERS; tier++) {
+        atomic_init(&memtable->tier_ends[tier], (unsigned)starts[tier]);
+        memtable->tier_limits[tier] = (unsigned)starts[tier + 1];
+    }
     return memtable;
 }
 
@@ -156,32 +160,42 @@ static unsigned upper_link_bytes(unsigned height)
 
 size_t lsm_memtable_charge(const struct kt_lsm_change *change)
 {
-    return CHARGED_LINK_BYTES + sizeof(struct lsm_node) + padded_key_bytes(change->key.size) +
+    return sizeof(struct lsm_node) + padded_key_bytes(change->key.size) +
            (change->remove ? 0 : change->value.size);
 }
 
 /* Each level holds a quarter of the one below. */
-static unsigned choose_height(struct lsm_memtable *memtable, uint64_t sequence)
+static unsigned choose_height(uint64_t sequence)
 {
     uint64_t bits = kt_mix(sequence) | UINT64_C(1) << (2 * (MAX_HEIGHT - 1));
-    unsigned height = 1 + (unsigned)__builtin_ctzll(bits) / 2;
-    if (height > CHARGED_HEIGHT) {
-        int extra_bytes = (int)upper_link_bytes(height) - CHARGED_LINK_BYTES;
-        if (atomic_fetch_sub(&memtable->spare_link_bytes, extra_bytes) < extra_bytes)
-            height = CHARGED_HEIGHT;
+    return 1 + (unsigned)__builtin_ctzll(bits) / 2;
+}
+
+/* Returns the node's offset. One that finds its tier full becomes a short one, whose room has been
+ * charged. */
+static uint32_t place_node(struct lsm_memtable *memtable, unsigned node_bytes, unsigned *height)
+{
+    if (*height > 1) {
+        unsigned tier = LSM_TIERS - (unsigned)lsm_min(*height, LSM_TIERS);
+        unsigned link_bytes = upper_link_bytes(*height);
+        unsigned end = atomic_load(&memtable->tier_ends[tier]);
+        while (end + link_bytes + node_bytes <= memtable->tier_limits[tier])
+            if (atomic_compare_exchange_weak(&memtable->tier_ends[tier], &end,
+                                             end + link_bytes + node_bytes))
+                return end + link_bytes;
+        *height = 1;
     }
-    unsigned tallest = atomic_load(&memtable->height);
-    while (height > tallest && !atomic_compare_exchange_weak(&memtable->height, &tallest, height))
-        continue;
-    return height;
+    return atomic_fetch_add(&memtable->tier_ends[LSM_TIERS - 1], node_bytes);
 }
 
 static uint32_t make_node(struct lsm_memtable *memtable, const struct kt_lsm_change *change,
-                          uint64_t sequence, unsigned height)
+                          uint64_t sequence, unsigned *height)
 {
-    unsigned link_bytes = upper_link_bytes(height), key_room = padded_key_bytes(change->key.size);
-    unsigned node_bytes = link_bytes + (unsigned)sizeof(struct lsm_node) + key_room;
-    uint32_t offset = atomic_fetch_add(&memtable->nodes_end, node_bytes) + link_bytes;
+    unsigned key_room = padded_key_bytes(change->key.size);
+    uint32_t offset = place_node(memtable, (unsigned)sizeof(struct lsm_node) + key_room, height);
+    unsigned tallest = atomic_load(&memtable->height);
+    while (*height > tallest && !atomic_compare_exchange_weak(&memtable->height, &tallest, *height))
+        continue;
     struct lsm_node *node = node_at(memtable, offset);
     node->sequence = sequence;
     node->value_bytes = (uint32_t)change->value.size;
@@ -200,8 +214,8 @@ static void insert(struct lsm_memtable *memtable, const struct kt_lsm_change *ch
 {
     uint64_t hash = lsm_hash(change->key);
     __builtin_prefetch((const void *)filter_word(memtable, hash), 1);
-    unsigned height = choose_height(memtable, sequence);
-    uint32_t offset = make_node(memtable, change, sequence, height);
+    unsigned height = choose_height(sequence);
+    uint32_t offset = make_node(memtable, change, sequence, &height);
 
     struct probe probe = probe_for(change->key, sequence);
     uint32_t before[MAX_HEIGHT] = {0}, after[MAX_HEIGHT] = {0}, position = HEAD;

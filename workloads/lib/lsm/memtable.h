@@ -10,9 +10,11 @@
 
 struct lsm_node;
 
+enum { LSM_TIERS = 3 };
+
 struct lsm_memtable {
-    /* Nodes grow up from the start of the arena and values down from its end, so a search walks
-     * through nodes alone. */
+    /* Nodes lie in three tiers, the tallest first, and values grow down from the end of the last.
+     * So most steps of a search stay within a few pages that hold nothing but tall nodes. */
     uint8_t *arena;
     _Atomic uint64_t *filter; /* lets most look-ups of absent keys skip the search */
     size_t filter_words;
@@ -20,9 +22,9 @@ struct lsm_memtable {
     atomic_uint height;
     atomic_uint references;
 
-    _Alignas(KT_CACHE_LINE) atomic_uint nodes_end;
+    _Alignas(KT_CACHE_LINE) atomic_uint tier_ends[LSM_TIERS];
+    unsigned tier_limits[LSM_TIERS];
     atomic_uint values_start;
-    atomic_int spare_link_bytes;
     size_t charged_bytes;     /* kept by the leading writer, which never lets it pass capacity */
     _Atomic uint64_t visible; /* readers ignore this sequence and later ones */
     atomic_uint inserting;    /* writers that were promised room and have not finished */

@@ -20,11 +20,14 @@ static bool waiting(const struct lsm_writer *writer)
     return atomic_load(&writer->turn) == LSM_TURN_WAITING;
 }
 
-static void wait_awake(const struct lsm_writer *writer, const struct kt_lsm_options *options)
+/* Behind a slow sync, yielding only burns the CPU, so after one vain try the next few only spin. */
+static void wait_awake(struct lsm_writer *writer, const struct kt_lsm_options *options)
 {
-    uint64_t start_ns = kt_now_ns();
-    for (uint64_t waited_ns = 0; waited_ns < options->spin_ns + options->yield_ns;
-         waited_ns = kt_now_ns() - start_ns) {
+    enum { WAITS_WITHOUT_YIELDING = 3 };
+    bool yields = !writer->discouraged_waits;
+    uint64_t start_ns = kt_now_ns(), limit_ns = options->spin_ns + (yields ? options->yield_ns : 0);
+    writer->discouraged_waits -= !yields;
+    for (uint64_t waited_ns = 0; waited_ns < limit_ns; waited_ns = kt_now_ns() - start_ns) {
         if (waited_ns >= options->spin_ns)
             sched_yield();
         for (unsigned i = 0; i < 4; i++) {
@@ -33,6 +36,8 @@ static void wait_awake(const struct lsm_writer *writer, const struct kt_lsm_opti
             relax();
         }
     }
+    if (yields)
+        writer->discouraged_waits = WAITS_WITHOUT_YIELDING;
 }
 
 static enum lsm_turn wait_for_turn(struct lsm_writer *writer, const struct kt_lsm_options *options)
@@ -53,9 +58,10 @@ void lsm_queue_tell(struct lsm_writer *writer, enum lsm_turn turn)
         syscall(SYS_futex, &writer->turn, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-/* Empties the stack of arrivals into a list, oldest first. */
-static struct lsm_writer *take_arrivals(struct lsm_queue *queue)
+struct lsm_writer *lsm_queue_take_arrivals(struct lsm_queue *queue)
 {
+    if (atomic_load(&queue->newest) == &queue->leading)
+        return NULL;
     struct lsm_writer *list = NULL, *writer = atomic_exchange(&queue->newest, &queue->leading);
     while (writer != &queue->leading) {
         struct lsm_writer *older = writer->next;
@@ -83,7 +89,7 @@ enum lsm_turn lsm_queue_join(struct lsm_queue *queue, struct lsm_writer *writer,
         struct lsm_writer *last = writer;
         while (last->next)
             last = last->next;
-        last->next = take_arrivals(queue);
+        last->next = lsm_queue_take_arrivals(queue);
     }
     return turn;
 }
@@ -93,5 +99,5 @@ void lsm_queue_pass(struct lsm_queue *queue, struct lsm_writer *unserved)
     struct lsm_writer *alone = &queue->leading;
     if (!unserved && atomic_compare_exchange_strong(&queue->newest, &alone, NULL))
         return;
-    lsm_queue_tell(unserved ? unserved : take_arrivals(queue), LSM_TURN_LEAD);
+    lsm_queue_tell(unserved ? unserved : lsm_queue_take_arrivals(queue), LSM_TURN_LEAD);
 }

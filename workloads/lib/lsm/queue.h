@@ -22,6 +22,7 @@ struct lsm_writer {
     size_t change_count; /* 0 for a writer that only wants the lead */
     size_t charge_bytes, user_bytes;
     bool sync;
+    unsigned discouraged_waits; /* its own, even while it is queued */
     /* From the leader. */
     uint64_t sequence;
     struct lsm_memtable *memtable;
@@ -37,6 +38,8 @@ struct lsm_queue {
 /* Returns LSM_TURN_LEAD or a later turn. A leader's `next` lists those behind it, oldest first. */
 enum lsm_turn lsm_queue_join(struct lsm_queue *queue, struct lsm_writer *writer,
                              const struct kt_lsm_options *options);
+/* For the leader: takes those who have joined since it last looked, oldest first, or NULL. */
+struct lsm_writer *lsm_queue_take_arrivals(struct lsm_queue *queue);
 /* For the leader: passes the lead to the first of those it has not served (a list, or NULL). */
 void lsm_queue_pass(struct lsm_queue *queue, struct lsm_writer *unserved);
 /* The writer may be gone as soon as this is called. */

@@ -69,8 +69,6 @@ static void free_store(struct kt_lsm *store)
         lsm_directory_close(&store->directory);
     for (unsigned level = 0; level < KT_LSM_LEVELS; level++)
         free(store->compacted_to[level].data);
-    for (unsigned i = 0; i < LSM_KEY_LOCKS; i++)
-        pthread_mutex_destroy(&store->key_locks[i]);
     pthread_cond_destroy(&store->changed);
     pthread_mutex_destroy(&store->lock);
     pthread_mutex_destroy(&store->commit_lock);
@@ -84,8 +82,6 @@ static int start(struct kt_lsm *store, const char *directory, struct kt_error *e
     pthread_mutex_init(&store->commit_lock, NULL);
     pthread_mutex_init(&store->lock, NULL);
     pthread_cond_init(&store->changed, NULL);
-    for (unsigned i = 0; i < LSM_KEY_LOCKS; i++)
-        pthread_mutex_init(&store->key_locks[i], NULL);
     store->group = malloc(LSM_GROUP_BYTES);
     if (!store->group)
         return kt_fail_code(error, ENOMEM, "allocate the log's buffer");

@@ -12,7 +12,6 @@
 enum {
     LSM_LEVEL0_COMPACT_TABLES = 4,
     LSM_LEVEL0_STALL_TABLES = 12,
-    LSM_KEY_LOCKS = 256,
     LSM_GROUP_BYTES = 1 << 20,
 };
 
@@ -73,7 +72,6 @@ struct kt_lsm {
     struct kt_error failure; /* set once, before `failed` */
 
     _Atomic uint64_t next_file_number, table_bytes_written;
-    pthread_mutex_t key_locks[LSM_KEY_LOCKS];
 };
 
 /* view.c */

@@ -175,16 +175,41 @@ static enum lsm_turn publish_group(struct kt_lsm *store, const struct group *gro
     return delegate ? LSM_TURN_INSERT : LSM_TURN_DONE;
 }
 
-static enum lsm_turn lead(struct kt_lsm *store, struct lsm_writer *leader, struct kt_error *error)
+/* Logs a group, and tells all but its first writer how that went. */
+static enum lsm_turn serve(struct kt_lsm *store, const struct group *group, struct kt_error *error)
 {
-    struct group group = form_group(leader);
     enum lsm_turn outcome =
-        log_group(store, &group, error) ? LSM_TURN_FAILED : publish_group(store, &group);
-    for (struct lsm_writer *each = leader->next, *next; each != group.end; each = next) {
+        log_group(store, group, error) ? LSM_TURN_FAILED : publish_group(store, group);
+    for (struct lsm_writer *each = group->leader->next, *next; each != group->end; each = next) {
         next = each->next;
         lsm_queue_tell(each, outcome);
     }
-    lsm_queue_pass(&store->queue, group.end);
+    return outcome;
+}
+
+/* Passing the lead to a sleeper leaves the log idle until it wakes, which takes longer than an
+ * unsynced write. So a leader logs one more group, for those who came meanwhile, and returns who is
+ * left. */
+static struct lsm_writer *serve_latecomers(struct kt_lsm *store)
+{
+    struct lsm_writer *first = lsm_queue_take_arrivals(&store->queue);
+    if (!first || !first->change_count)
+        return first;
+    struct group group = form_group(first);
+    if (group.sync)
+        return first;
+    struct kt_error theirs; /* they get it from the store */
+    lsm_queue_tell(first, serve(store, &group, &theirs));
+    return group.end;
+}
+
+static enum lsm_turn lead(struct kt_lsm *store, struct lsm_writer *leader, struct kt_error *error)
+{
+    struct group group = form_group(leader);
+    enum lsm_turn outcome = serve(store, &group, error);
+    /* With an insert of its own to do, a leader must not wait for the memtable to be complete. */
+    bool stay = outcome == LSM_TURN_DONE && !group.end && !group.sync;
+    lsm_queue_pass(&store->queue, stay ? serve_latecomers(store) : group.end);
     return outcome;
 }
 
