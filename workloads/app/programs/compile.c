@@ -1,0 +1,7 @@
+/* The compile step of app.build. */
+#include "../project/formats.h"
+
+int main(int argc, char **argv)
+{
+    return project_step_main(argc, argv, project_compile);
+}
