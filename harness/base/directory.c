@@ -2,12 +2,13 @@
 #include <ktoll/file.h>
 
 #include <dirent.h>
-#include <ftw.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 int kt_list_directory(const char *path, struct kt_strings *names, struct kt_error *error)
 {
@@ -45,17 +46,45 @@ int kt_make_directories(const char *path, struct kt_error *error)
     return result;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static int remove_entry(int parent, const char *name, const struct stat *top);
+
+static int remove_contents(int parent, const char *name, const struct stat *top)
 {
-    (void)status, (void)type, (void)place;
-    return remove(path) < 0 && errno != ENOENT ? -1 : 0;
+    int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *directory = descriptor < 0 ? NULL : fdopendir(descriptor);
+    int cause = directory ? 0 : errno;
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        bool real = strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+        int failure = real ? remove_entry(descriptor, entry->d_name, top) : 0;
+        cause = cause ? cause : failure;
+    }
+    if (directory)
+        closedir(directory);
+    else
+        kt_close(&descriptor);
+    return cause;
+}
+
+/* Returns an errno value. Only directories are compared by device, because on overlayfs a file
+ * reports the device of its layer. */
+static int remove_entry(int parent, const char *name, const struct stat *top)
+{
+    struct stat status;
+    int cause = fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0 ? errno : 0;
+    bool is_directory = !cause && S_ISDIR(status.st_mode);
+    if (is_directory && top && status.st_dev != top->st_dev)
+        cause = EXDEV;
+    else if (is_directory)
+        cause = remove_contents(parent, name, &status);
+    if (!cause && unlinkat(parent, name, is_directory ? AT_REMOVEDIR : 0) < 0)
+        cause = errno;
+    return cause == ENOENT ? 0 : cause;
 }
 
 int kt_remove_tree(const char *path, struct kt_error *error)
 {
-    if (nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) < 0 && errno != ENOENT)
-        return kt_fail_errno(error, "remove %s", path);
-    return 0;
+    int cause = remove_entry(AT_FDCWD, path, NULL);
+    return cause ? kt_fail_code(error, cause, "remove %s", path) : 0;
 }
 
 char *kt_beside_program(const char *relative_path, struct kt_error *error)
