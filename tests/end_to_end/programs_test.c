@@ -1,0 +1,72 @@
+/* What every real program and test owes its users. */
+#include "tests/support/test.h"
+
+static const struct kt_json *all_tests(void)
+{
+    return kt_json_get(test_shell_json("ktoll list --json"), "tests");
+}
+
+TEST(every_program_has_a_version_and_help_with_examples)
+{
+    struct kt_strings programs = {0};
+    kt_strings_split(&programs, test_shell("ls \"${PATH%%%%:*}\"").out, "\n");
+    ck_assert_uint_ge(programs.count, 2);
+    for (size_t i = 0; i < programs.count; i++) {
+        ck_assert(
+            kt_starts_with(test_shell("%s --version", programs.items[i]).out, programs.items[i]));
+        assert_contains(test_shell("%s --help", programs.items[i]).out, "Examples:");
+        assert_status(test_shell("%s --no-such-option", programs.items[i]), 2);
+        assert_status(test_shell("%s --help >/dev/full", programs.items[i]), 1);
+    }
+    kt_strings_free(&programs);
+}
+
+TEST(every_test_is_described_and_in_its_familys_manual)
+{
+    ck_assert_uint_gt(all_tests()->count, 0);
+    KT_JSON_EACH (test, all_tests()) {
+        const char *id = kt_json_string(test, "id", "");
+        ck_assert_msg(
+            *kt_json_string(test, "summary", "") && *kt_json_string(test, "operation", "") &&
+                *kt_json_string(test, "stands_for", "") && kt_json_number(test, "revision", 0) > 0,
+            "%s", id);
+        KT_JSON_EACH (option, kt_json_get(test, "options"))
+            ck_assert_msg(*kt_json_string(option, "help", ""), "an option of %s has no help", id);
+        assert_status(
+            test_shell("id=%s; echo $id; grep -q -- \"${id#*.}\" workloads/${id%%.*}/README.md",
+                       id),
+            0);
+    }
+}
+
+TEST(the_catalogue_is_found_through_a_link_from_anywhere)
+{
+    ck_assert_uint_eq(kt_json_get(test_shell_json("cd \"$T\" && ln -s \"$(which ktoll)\" link && "
+                                                  "./link list --json"),
+                                  "tests")
+                          ->count,
+                      all_tests()->count);
+}
+
+TEST(a_closed_pipe_ends_a_program_quietly)
+{
+    ck_assert_str_eq(test_shell("ktoll list --json | true").err, "");
+    ck_assert_str_eq(test_shell("trap '' PIPE; ktoll list --json | true").err, "");
+}
+
+TEST(a_terminal_gets_colour_and_its_width_unless_told_otherwise)
+{
+    if (test_shell("script --version").status != 0)
+        return test_cannot_run("script is missing");
+    assert_contains(test_shell("NO_COLOR= TERM=xterm script -qec 'ktoll list' /dev/null").out,
+                    "\033[1m");
+    const char *plain =
+        test_shell("NO_COLOR=1 TERM=xterm script -qec 'export COLUMNS=40; ktoll list' /dev/null")
+            .out;
+    assert_contains(plain, "kernel.syscall");
+    assert_lacks(plain, "\033");
+    for (const char *line = plain; *line; line += strspn(line, "\r\n")) {
+        ck_assert_uint_le(strcspn(line, "\r\n"), 40);
+        line += strcspn(line, "\r\n");
+    }
+}

@@ -1,0 +1,75 @@
+/* The scripts behind make run-all and make test. */
+#include "tests/mock/mock.h"
+
+/* A machine whose compiler finds the libraries only after its package manager has run. */
+static struct test_output need_libraries(const char *manager, int user, const char *settings)
+{
+    test_write("cc", "#!/bin/sh\ncase \"$*\" in *-llz4* | *-lcheck*) test -e installed ;; esac\n");
+    test_write("sudo", "#!/bin/sh\nprintf 'sudo ' >>calls; exec \"$@\"\n");
+    test_write(manager, "#!/bin/sh\necho \"${0##*/} $*\" >>calls; : >installed\n");
+    return test_shell("tree=$PWD; cd \"$T\"; printf '#!/bin/sh\\necho %d\\n' >id; chmod +x *; "
+                      "ln -sf $(which mkdir rm) .; : >calls; "
+                      "%s CC=cc PATH=\"$T\" \"$tree/harness/setup/libraries.sh\" lz4 check",
+                      user, settings);
+}
+
+static const char *const managers[][2] = {
+    {"apt-get", "apt-get install -y liblz4-dev check pkg-config\n"},
+    {"dnf", "dnf install -y lz4-devel check-devel pkgconf-pkg-config\n"},
+    {"pacman", "pacman -S --needed --noconfirm lz4 check pkgconf\n"},
+    {"zypper", "zypper --non-interactive install liblz4-devel check-devel pkgconf-pkg-config\n"},
+};
+
+TEST_EACH(missing_libraries_are_shown_and_installed_once, KT_LENGTH(managers))
+{
+    struct test_output output = need_libraries(managers[row][0], 0, "NO_INSTALL=");
+    assert_status(output, 0);
+    assert_contains(output.out, managers[row][1]);
+    assert_contains(test_read(test_path("calls")), managers[row][1]);
+    assert_lacks(test_read(test_path("calls")), "sudo");
+    ck_assert_str_eq(need_libraries(managers[row][0], 0, "NO_INSTALL=").out, "");
+    ck_assert_str_eq(test_read(test_path("calls")), "");
+}
+
+TEST(only_other_users_go_through_sudo)
+{
+    assert_status(need_libraries("dnf", 1000, "NO_INSTALL="), 0);
+    assert_contains(test_read(test_path("calls")), "sudo dnf install");
+}
+
+TEST(no_install_only_prints)
+{
+    struct test_output output = need_libraries("apt-get", 1000, "NO_INSTALL=1");
+    assert_status(output, 1);
+    assert_contains(output.out, "sudo apt-get install -y liblz4-dev");
+    ck_assert_str_eq(test_read(test_path("calls")), "");
+}
+
+TEST(run_all_stores_a_result_and_a_report_under_a_free_name)
+{
+    mock_use();
+    for (int i = 0; i < 2; i++) {
+        struct test_output output = test_shell(
+            "tree=$PWD; cd \"$T\"; KTOLL_LABEL='../<b> $(x)' KTOLL_PROFILE=quick "
+            "KTOLL_TESTS='mock.f* mock.steady' \"$tree/harness/setup/run-all.sh\" ktoll");
+        assert_status(output, 0);
+        assert_contains(output.out, "ktoll compare results/");
+    }
+    ck_assert_str_eq(test_shell("cd \"$T\"; ls; ls results | sed 's/.*\\.//' | sort | xargs").out,
+                     "results\nscratch\nhtml html json json\n");
+    const struct kt_json *run = test_shell_json("set -- \"$T\"/results/*.json; cat \"$1\"");
+    ck_assert_str_eq(kt_json_string(run, "label", ""), "../<b> $(x)");
+    ck_assert_uint_eq(kt_json_get(run, "tests")->count, 3);
+}
+
+TEST(the_total_counts_failed_tests_and_broken_suites)
+{
+    test_write("output", "100%: Checks: 5, Failures: 0, Errors: 0\n"
+                         "50%: Checks: 4, Failures: 1, Errors: 1\n"
+                         "make: *** [a] Error 1\nmake: *** [b] Error 139\n");
+    struct test_output output = test_shell("tests/total.sh cat \"$T/output\"");
+    assert_status(output, 1);
+    assert_contains(output.out, "7 passed, 3 failed\n");
+    assert_status(test_shell("tests/total.sh head -n 1 \"$T/output\""), 0);
+    assert_status(test_shell("tests/total.sh true"), 1);
+}
