@@ -131,19 +131,21 @@ int resp_drain(struct kt_worker *worker)
 static int open_stream(struct resp_client *client, struct kt_error *error)
 {
     struct resp_link link;
-    if (resp_target_link(&client->bench->target, &link, error) != 0) {
-        resp_link_close(&link);
-        return -1;
+    int socket = -1;
+    if (resp_target_link(&client->bench->target, &link, error) == 0) {
+        socket = link.socket;
+        link.socket = -1;
     }
+    resp_link_close(&link);
+    if (socket < 0)
+        return -1;
     struct resp_stream *stream = &client->streams[client->stream_count++];
-    *stream = (struct resp_stream){.watch = {link.socket, EPOLLIN, stream_ready, stream},
+    *stream = (struct resp_stream){.watch = {socket, EPOLLIN, stream_ready, stream},
                                    .client = client,
-                                   .input = link.input,
-                                   .output = link.output,
                                    .tickets = calloc(client->bench->pipeline, sizeof(uint64_t))};
     if (!stream->tickets)
         return kt_fail_code(error, ENOMEM, "allocate a pipeline");
-    if (kt_socket_set_blocking(link.socket, false, error) != 0)
+    if (kt_socket_set_blocking(socket, false, error) != 0)
         return -1;
     return kt_loop_add(client->loop, &stream->watch, error);
 }

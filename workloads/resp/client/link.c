@@ -2,7 +2,7 @@
 
 #include <ktoll/file.h>
 
-enum { READ_BYTES = 256, SHOWN_BYTES = 200 };
+enum { READ_BYTES = 64 << 10, SHOWN_BYTES = 200 };
 
 int resp_fail_reply(struct kt_error *error, const char *command, const struct resp_reply *reply)
 {

@@ -67,7 +67,7 @@ static bool charge_buffers(struct resp_connection *connection)
     if (charge == before)
         return true;
     connection->charged_bytes = charge;
-    size_t total = commons->buffer_bytes += charge - before;
+    size_t total = atomic_fetch_add(&commons->buffer_bytes, charge - before) + charge - before;
     return charge < before || total <= commons->limits.buffer_bytes;
 }
 
