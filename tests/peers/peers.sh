@@ -89,7 +89,8 @@ measure_rows() {
             measure_rounds "$race" || outcome[$race]=failed
         fi
         if [[ ${outcome[$race]} == ok && $parts == *calls* && -z ${row_speed_only[$id]:-} ]]; then
-            measure_calls "$race" "${row_figure[$id]}" || outcome[$race]=failed
+            measure_calls "$race" "${row_figure[$id]}" "${row_call_runs[$id]:-1}" ||
+                outcome[$race]=failed
         fi
         [[ ${outcome[$race]} == ok ]] || status=1
     done

@@ -93,24 +93,32 @@ measure_rounds() {
     done
 }
 
-# Set-up drops out of the difference between a full and a small run. CPU time comes from runs of
-# its own, since counting adds system time.
+# count_side RACE SIDE SIZE FIGURE: adds calls and CPU time to $work/SIZE. The time comes from a run
+# of its own, since counting adds system time.
+count_side() {
+    local size=$3 figure=$4
+    run_side "$@" "$here/lib/count_calls.sh" "$work/counts" || return 1
+    cat "$work/counts" >>"$work/$size"
+    awk -v figure="$figure" '$2 == figure { print "counted-ops", $5 }' "$work/report" >>"$work/$size"
+    run_side "$@" || return 1
+    awk -v figure="$figure" '$2 == figure { print "timed-ops", $5 }
+        $1 == "cpu" { print "user-seconds", $2; print "system-seconds", $3 }' \
+        "$work/report" >>"$work/$size"
+}
+
+# Set-up drops out of the difference between full and small runs.
 measure_calls() {
-    local race=$1 figure=$2 side size count
+    local race=$1 figure=$2 runs=$3 side run count
     ! grep -q "^0 $figure " "$store/$race/calls" || return 0
     has_time 0 || return 0
     count=$(side_count "$race")
     : >"$work/calls"
     for ((side = 0; side < count; side++)); do
-        for size in full small; do
-            run_side "$race" "$side" "$size" "$figure" "$here/lib/count_calls.sh" "$work/$size" ||
-                return 1
-            awk -v figure="$figure" '$2 == figure { print "counted-ops", $5 }' "$work/report" \
-                >>"$work/$size"
-            run_side "$race" "$side" "$size" "$figure" || return 1
-            awk -v figure="$figure" '$2 == figure { print "timed-ops", $5 }
-                $1 == "cpu" { print "user-seconds", $2; print "system-seconds", $3 }' \
-                "$work/report" >>"$work/$size"
+        : >"$work/full"
+        : >"$work/small"
+        for ((run = 0; run < runs; run++)); do
+            count_side "$race" "$side" full "$figure" || return 1
+            count_side "$race" "$side" small "$figure" || return 1
         done
         awk -v lead="$side $figure" '{ extra[$1] += FILENAME ~ /full$/ ? $2 : -$2 }
             END {

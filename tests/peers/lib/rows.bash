@@ -3,6 +3,7 @@
 
 declare -a row_ids=()
 declare -A row_family row_race row_figure row_target row_ceiling row_calls row_needs row_speed_only
+declare -A row_call_runs
 declare -A race_family race_names race_commands # names and commands are lines, ours first
 
 die() {
@@ -27,6 +28,7 @@ row() {
         ceiling=*) row_ceiling[$id]=$value ;;
         calls=*) row_calls[$id]=$value ;;
         needs=*) row_needs[$id]=$value ;;
+        call-runs=[1-9] | call-runs=[1-9][0-9]) row_call_runs[$id]=$value ;;
         speed-only) row_speed_only[$id]=yes ;;
         *) die "row $id: unknown setting '$setting'" ;;
         esac
