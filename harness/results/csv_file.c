@@ -68,7 +68,8 @@ static const char *value_text(const struct table *table, const struct csv_reader
     size_t length = strlen(value), unit_length = strlen(unit);
 
     if (!*unit || isdigit((unsigned char)*unit) || length <= unit_length ||
-        strcmp(value + length - unit_length, unit) != 0 || !isdigit((unsigned char)*value))
+        strcmp(value + length - unit_length, unit) != 0 || !isdigit((unsigned char)*value) ||
+        isalpha((unsigned char)value[length - unit_length - 1]))
         return value;
     value[length - unit_length] = '\0';
     return result_trim(value);

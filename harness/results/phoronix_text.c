@@ -21,7 +21,8 @@ struct reader {
     /* The last two lines of plain text, and how many there have been since anything else. */
     char *previous[2];
     size_t text_count;
-    bool after_blank, seen_block;
+    size_t blanks, previous_blanks; /* blank lines above this line, and above previous[0] */
+    bool seen_block;
     struct kt_json *system; /* being described */
     /* The open block. */
     char *id, *family;
@@ -110,9 +111,8 @@ static void close_block(struct reader *reader)
 
 static int open_block(struct reader *reader, const char *unit, enum kt_better better)
 {
-    /* An empty description leaves a blank line. */
-    bool described = reader->after_blank ? reader->seen_block && reader->text_count == 2
-                                         : reader->text_count >= 2;
+    /* An empty description leaves a blank line, and more than that stand above a title. */
+    bool described = reader->text_count >= 2 && reader->previous_blanks <= reader->blanks;
 
     if (!reader->text_count)
         return loader_fail(reader->import.loader, "line %zu: no test's title stands above it",
@@ -194,6 +194,7 @@ static int read_line(struct reader *reader, char *line)
     close_block(reader);
     reader->previous[1] = reader->previous[0];
     reader->previous[0] = line;
+    reader->previous_blanks = reader->blanks;
     reader->text_count++;
     return 0;
 }
@@ -217,7 +218,7 @@ int result_read_phoronix_text(struct loader *loader, char *text)
             file_title = kt_copy(line);
         if (!blank)
             result = read_line(&reader, line);
-        reader.after_blank = blank;
+        reader.blanks = blank ? reader.blanks + 1 : 0;
     }
     close_block(&reader);
     /* An excerpt without systems starts with a test's title instead. */

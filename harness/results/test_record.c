@@ -34,6 +34,15 @@ static int read_metric(struct loader *loader, const struct kt_json *record,
     return 0;
 }
 
+/* Comparing two objects takes time that grows with the square of their size. */
+static bool is_plain_value(const struct kt_json *value)
+{
+    KT_JSON_EACH (item, value)
+        if (item->count)
+            return false;
+    return value->type != KT_JSON_OBJECT;
+}
+
 int test_record_defining(struct loader *loader, const struct kt_json *record,
                          const struct kt_json **defining)
 {
@@ -47,6 +56,11 @@ int test_record_defining(struct loader *loader, const struct kt_json *record,
     if (options->type != KT_JSON_OBJECT || options->count > MAX_OPTIONS)
         return loader_fail(loader, "\"options\" must be an object of at most %d members",
                            MAX_OPTIONS);
+    KT_JSON_EACH (option, options)
+        if (!is_plain_value(option))
+            return loader_fail(loader,
+                               "the option \"%.100s\" must be a plain value or a list of them",
+                               option->key);
 
     int result = fields_strings(loader, record, "defining", &names);
     struct kt_json *chosen = loader_keep(loader, kt_json_new(KT_JSON_OBJECT));
