@@ -14,7 +14,8 @@ SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -I.
 CODE_FLAGS := -pthread -ffp-contract=off $(CFLAGS) \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CODE_FLAGS) -ffile-prefix-map="$(CURDIR)"=.
-LINK = $(CC) $(CODE_FLAGS) $(if $(STATIC),-static -Wl$(comma)--gc-sections) $(LDFLAGS)
+LINK = $(if $(STATIC),harness/packaging/link_static.sh) $(CC) $(CODE_FLAGS) \
+	$(if $(STATIC),-static -Wl$(comma)--gc-sections) $(LDFLAGS)
 LIBRARIES := -llz4 -lm -lrt $(LDLIBS)
 
 find = $(sort $(shell find $1 -name '$2' $3 2>/dev/null))
@@ -62,8 +63,8 @@ $(BUILD)/obj/harness/base/version.o: FILE_FLAGS = -DKT_BUILD_FLAGS='"$(strip $(C
 
 $(BASE): $(call objects,$(wildcard harness/base/*.c))
 $(RUNNER): $(call objects,$(wildcard harness/runner/*.c))
-$(HARNESS): $(call objects,$(filter-out harness/base/% harness/runner/% harness/cli/%, \
-	$(call find,harness,*.c)))
+$(HARNESS): $(call objects,$(filter-out harness/base/% harness/runner/% harness/cli/% \
+	harness/packaging/%,$(call find,harness,*.c)))
 $(foreach family,lib $(FAMILIES), \
 	$(eval $(BUILD)/lib/family-$(family).a: $(call family_objects,$(family))))
 $(BUILD)/lib/%.a:

@@ -1,0 +1,1 @@
+test/harness/packaging: $(BUILD)/tools/manuals
