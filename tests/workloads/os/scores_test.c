@@ -1,0 +1,35 @@
+#include "tests/support/test.h"
+
+#include <math.h>
+
+static const char *const passes_of_seven[] = {
+    "create-files --files 7", "create-threads --children 7", "create-processes --children 7",
+    "launch-programs --children 7", "mem-alloc --blocks 7"};
+
+TEST_EACH(the_mean_leads_and_the_best_pass_follows, KT_LENGTH(passes_of_seven))
+{
+    const struct kt_json *result =
+        test_shell_json("ktoll-os %s --time 20ms --json", passes_of_seven[row]);
+    ck_assert_str_eq(kt_json_string(kt_json_first(kt_json_get(result, "metrics")), "name", ""),
+                     "time");
+    ck_assert_double_gt(test_metric(result, "best"), 0);
+    ck_assert_double_le(test_metric(result, "best"), test_metric(result, "time"));
+    ck_assert_double_eq(fmod(kt_json_number(result, "ops", 1), 7), 0);
+}
+
+TEST_EACH(workers_keep_out_of_each_others_way, KT_LENGTH(passes_of_seven))
+{
+    const struct kt_json *result = test_shell_json(
+        "mkdir \"$T/d\" && ktoll-os %s --threads 3 --dir \"$T/d\" --time 10ms --json && "
+        "rmdir \"$T/d\"",
+        passes_of_seven[row]);
+    ck_assert_double_ge(kt_json_number(result, "ops", 0), 3 * 7);
+}
+
+TEST(a_missing_program_is_named)
+{
+    struct test_output output = test_shell("mkdir \"$T/bin\" && cp \"$(command -v ktoll-os)\" "
+                                           "\"$T/bin\" && \"$T/bin/ktoll-os\" launch-programs");
+    assert_status(output, 1);
+    assert_contains(output.err, "libexec/ktoll/empty");
+}
