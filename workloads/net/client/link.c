@@ -4,6 +4,7 @@
 #include "workloads/net/wire/tuning.h"
 
 #include <ktoll/file.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdlib.h>
 
@@ -186,6 +187,11 @@ int net_link_finish_tcp(struct kt_run *run)
     uint64_t retransmits = net_retransmits_of_all(link->sockets, link->socket_count);
     if (retransmits != NET_UNKNOWN)
         kt_report(run, "retransmits", (double)(retransmits - link->warmup_retransmits));
+    /* The algorithm moves a score more than most kernel changes do. */
+    char algorithm[32] = "";
+    socklen_t length = sizeof algorithm - 1;
+    if (getsockopt(link->sockets[0], IPPROTO_TCP, TCP_CONGESTION, algorithm, &length) == 0)
+        kt_note(run, "congestion", "%s", algorithm);
     return net_link_finish(run);
 }
 

@@ -46,7 +46,7 @@ int net_link_blame(const struct net_link *link, struct kt_error *error);
 int net_link_reset(struct kt_run *run);
 /* Ends the lines, and notes a remote server's address. */
 int net_link_finish(struct kt_run *run);
-/* The same, and reports the metric "retransmits": those of this end. */
+/* The same, and reports this end's "retransmits" and its congestion control. */
 int net_link_finish_tcp(struct kt_run *run);
 void net_link_close(struct kt_run *run);
 

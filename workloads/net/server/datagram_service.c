@@ -45,11 +45,13 @@ static int on_record(void *owner, const struct net_record *record, struct kt_err
     struct stream *stream = owner;
     struct net_sender *sender = &stream->sender;
     if (record->kind == NET_START) {
-        if (!stream->open)
-            net_pacer_start(&sender->pacer, sender->sent);
-        stream->open = true;
         stream->lease_ns = kt_now_ns() + NET_LEASE_NS;
-        return 0;
+        if (stream->open)
+            return 0;
+        stream->open = true;
+        net_pacer_start(&sender->pacer, sender->sent);
+        /* At once, so that no window is empty, however soon its mark comes. */
+        return net_sender_burst(sender, 1, error);
     }
     if (record->kind != NET_MARK)
         return kt_fail(error, "the client sent a control record out of turn");

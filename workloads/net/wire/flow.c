@@ -174,7 +174,7 @@ int net_flow_start(struct net_flow *flow, struct kt_error *error)
         return -1;
     flow->sending = true;
     net_pacer_start(&flow->pacer, flow->sent);
-    return want_room(flow, true, error);
+    return send_some(flow, error);
 }
 
 int net_flow_mark(struct net_flow *flow, struct kt_error *error)

@@ -40,7 +40,7 @@ int net_flow_open(struct net_flow *flow, int socket, const struct net_greeting *
                   bool is_sender, struct kt_error *error);
 /* With handlers and owner set. From here on the flow belongs to the loop's thread. */
 int net_flow_join(struct net_flow *flow, struct kt_loop *loop, struct kt_error *error);
-/* Sends messages until the next mark. */
+/* Sends messages until the next mark, and at least one, however soon that comes. */
 int net_flow_start(struct net_flow *flow, struct kt_error *error);
 /* Finishes the message in progress, then sends a mark. */
 int net_flow_mark(struct net_flow *flow, struct kt_error *error);

@@ -1,0 +1,128 @@
+/* The tests against their own servers. */
+#include "peers.h"
+
+#include <math.h>
+
+#define BRIEFLY "--time 20ms --json"
+
+static void assert_near(double value, double expected)
+{
+    ck_assert_double_eq_tol(value, expected, expected * 1e-6);
+}
+
+static const struct {
+    const char *arguments;
+    double bytes_per_op;
+} transfers[] = {
+    {"tcp-stream", 131072},
+    {"tcp-stream -R -P 3 --threads 2 -l 1M", 1048576},
+    {"tcp-stream -P 1 -l 1 -w 16K", 1},
+    {"tcp-bandwidth", 16000},
+    {"tcp-bandwidth -R --threads 5 -l 31", 31},
+    {"http-bandwidth", 16000},
+    {"http-bandwidth -l 1M", 1048576},
+    {"http-bandwidth -R -l 1M", 1048576},
+    {"udp-rate", 14},
+    {"udp-rate -R -l 65507 --threads 2 --time 100ms", 65507},
+    {"socket-churn", 2093056},
+    {"socket-churn --threads 3 -N", 2093056},
+};
+
+TEST_EACH(throughput_is_the_payload_of_the_operations, KT_LENGTH(transfers))
+{
+    const char *arguments = transfers[row].arguments, *options = strchrnul(arguments, ' ');
+    const struct kt_json *result = test_shell_json("ktoll-net %.*s " BRIEFLY " %s",
+                                                   (int)(options - arguments), arguments, options);
+    double ops = kt_json_number(result, "ops", 0), seconds = kt_json_number(result, "seconds", 0);
+    ck_assert(ops > 0);
+    assert_near(test_metric(result, "throughput"),
+                ops * transfers[row].bytes_per_op * 8 / seconds / 1e6);
+}
+
+TEST_EACH(latencies_are_in_order, 3)
+{
+    const char *tests[] = {"tcp-latency", "tcp-latency -l 1M --threads 2", "http-requests"};
+    const struct kt_json *result = test_shell_json("ktoll-net %s " BRIEFLY, tests[row]);
+    ck_assert(test_metric(result, "p50") > 0);
+    ck_assert(test_metric(result, "p50") <= test_metric(result, "p99"));
+    ck_assert(test_metric(result, "p99") <= test_metric(result, "p99.9"));
+    ck_assert(test_metric(result, "p99.9") <= test_metric(result, "max"));
+    if (row == 0)
+        assert_near(test_metric(result, "mean"),
+                    kt_json_number(result, "seconds", 0) * 1e6 / kt_json_number(result, "ops", 0));
+}
+
+TEST_EACH(a_rate_limit_is_never_exceeded, 4)
+{
+    const char *tests[] = {"tcp-stream -P 2", "tcp-stream -P 2 -R", "udp-rate --threads 2",
+                           "udp-rate --threads 2 -R"};
+    const struct kt_json *result =
+        test_shell_json("ktoll-net %s -b 4M -l 1000 --time 100ms --json", tests[row]);
+    ck_assert_double_le(test_metric(result, "throughput"), 2 * 4.0);
+}
+
+TEST(udp_accounts_for_every_datagram)
+{
+    const struct kt_json *result =
+        test_shell_json("ktoll-net udp-rate -w 2K --threads 4 --placement same-cpu " BRIEFLY);
+    ck_assert(test_metric(result, "sent") >= test_metric(result, "rate"));
+    assert_near(test_metric(result, "rate"),
+                test_metric(result, "sent") * (1 - test_metric(result, "loss") / 100));
+}
+
+TEST_EACH(slices_add_up_to_the_result, 5)
+{
+    const char *tests[] = {"tcp-latency", "tcp-stream -P 2", "tcp-stream -P 2 -R", "udp-rate",
+                           "http-requests"};
+    struct test_output output = test_shell(
+        "printf 'slice 5000000\\n%%.0s' 1 2 3 | ktoll-net %s --slices --warmup 0", tests[row]);
+    assert_status(output, 0);
+    struct kt_strings lines = {0};
+    kt_strings_split(&lines, output.out, "\n");
+    ck_assert_uint_eq(lines.count, 5);
+    double ops = 0;
+    for (size_t i = 1; i <= 3; i++) {
+        ck_assert(kt_json_number(test_json(lines.items[i]), "ops", 0) > 0);
+        ops += kt_json_number(test_json(lines.items[i]), "ops", 0);
+    }
+    ck_assert_double_eq(kt_json_number(test_json(lines.items[4]), "ops", NAN), ops);
+    kt_strings_free(&lines);
+}
+
+TEST(interval_lines_go_to_standard_error)
+{
+    struct test_output output = test_shell("ktoll-net tcp-stream -i 20ms --time 80ms --json");
+    assert_status(output, 0);
+    test_json(output.out);
+    assert_contains(output.err, "   0.00-");
+    assert_contains(output.err, " Mbit/s");
+    assert_contains(output.err, " retransmits");
+}
+
+static const struct {
+    const char *arguments, *message;
+} misuses[] = {
+    {"tcp-stream -l 2M", "--length"},
+    {"udp-rate -l 7", "--length"},
+    {"tcp-stream -b 10", "a lower rate needs a smaller --length"},
+    {"tcp-stream -i 1ms", "--interval"},
+    {"tcp-latency -c 'a b'", "is not HOST:PORT"},
+    {"tcp-latency -c 127.0.0.1:65536", "from 1 to 65535"},
+    {"veth --connect 127.0.0.1:$PORT", "unknown option --connect"},
+    {"client -t 1", "-c HOST"},
+    {"-c 127.0.0.1:$PORT -p 1", "different ports"},
+    {"-c 127.0.0.1:$PORT tcp-latncy", "did you mean 'tcp-latency'"},
+    {"-c 127.0.0.1:$PORT -u tcp-latency", "-u means udp-rate"},
+    {"-c 127.0.0.1:$PORT -R tcp-latency", "tcp-latency: unknown option --reverse"},
+    {"serve --bind 127.0.0.1:0x", "--bind"},
+    {"-s -p 70000", "--port"},
+};
+
+TEST_EACH(misuse_exits_2_and_names_the_cause, KT_LENGTH(misuses))
+{
+    unsigned port;
+    open_port(&port);
+    struct test_output output = test_shell("PORT=%u; ktoll-net %s", port, misuses[row].arguments);
+    assert_status(output, 2);
+    assert_contains(output.err, misuses[row].message);
+}
