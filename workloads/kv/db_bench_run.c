@@ -184,6 +184,10 @@ static int run_all(struct kt_outcome *outcome, struct kt_error *error)
     if (kv_store_prepare(&job.store, &settings->store, rocksdb, error) || open_store(error) ||
         adopt_keys(&job.store, error))
         return -1;
+    uint64_t dropped_bytes = kt_lsm_statistics(job.store.engine).dropped_log_bytes;
+    if (dropped_bytes)
+        fprintf(stderr, "ktoll-kv: dropped %" PRIu64 " unreadable bytes from the end of the log\n",
+                dropped_bytes);
     db_bench_print_header(settings);
     for (size_t i = 0; i < job.names->count && !kt_stopping(); i++) {
         fflush(stdout);

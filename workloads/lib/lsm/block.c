@@ -107,7 +107,8 @@ int lsm_block_add(struct lsm_block_builder *builder, const struct kt_lsm_change 
     struct kt_bytes key = change->key;
     size_t prefix_bytes = key.size;
     if (builder->count) {
-        prefix_bytes = lsm_shared_prefix(builder->first_key, key);
+        /* Among ascending keys it can only shrink; a forged table's need not ascend. */
+        prefix_bytes = lsm_min(builder->prefix_bytes, lsm_shared_prefix(builder->first_key, key));
         size_t total_bytes =
             head_bytes(builder->count + 1, builder->keys.size + key.size, prefix_bytes) +
             builder->values.size + change->value.size;

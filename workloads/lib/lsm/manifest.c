@@ -79,6 +79,8 @@ static int find_state(struct kt_bytes contents, struct kt_bytes *state, struct k
                        lsm_load32(state->data), LSM_FORMAT);
     if (state->size < TABLES || (state->size - TABLES) % TABLE_BYTES)
         return lsm_damaged(error, LSM_MANIFEST " is damaged: its state has a wrong size");
+    if (lsm_load64(lsm_at(*state, SEQUENCE)) > INT64_MAX)
+        return lsm_damaged(error, LSM_MANIFEST " is damaged: its sequence is impossible");
     return 0;
 }
 

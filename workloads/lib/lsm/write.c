@@ -43,9 +43,14 @@ int lsm_start_log(struct kt_lsm *store, struct kt_error *error)
 static int sync_previous_log(struct kt_lsm *store, struct kt_error *error)
 {
     struct lsm_file file;
+    struct kt_error cause;
     if (lsm_file_open(&file, store->options.files,
-                      lsm_file_name(store->unsynced_log_number, LSM_LOG).text, error))
-        return error->code == ENOENT ? 0 : -1;
+                      lsm_file_name(store->unsynced_log_number, LSM_LOG).text, &cause)) {
+        if (cause.code == ENOENT)
+            return 0;
+        *error = cause;
+        return -1;
+    }
     int result = lsm_file_sync(&file, error);
     lsm_file_close(&file);
     return result;
