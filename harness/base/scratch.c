@@ -120,8 +120,9 @@ int kt_scratch_create(struct kt_scratch *scratch, const char *parent, struct kt_
     int cause = ENOENT;
     for (int attempt = 0; cause == ENOENT && attempt < 16; attempt++) {
         char *name = name_for((uint32_t)kt_random_fresh());
-        *scratch = (struct kt_scratch){kt_format("%s/%s", absolute, name),
-                                       kt_format("%s/%s/" SPACE, absolute, name), -1};
+        scratch->root = kt_format("%s/%s", absolute, name);
+        scratch->path = kt_format("%s/" SPACE, scratch->root);
+        scratch->lock = -1;
         free(name);
         bool made = mkdir(scratch->root, 0700) == 0;
         cause = made && claim(scratch) == 0 ? 0 : errno;
@@ -130,7 +131,7 @@ int kt_scratch_create(struct kt_scratch *scratch, const char *parent, struct kt_
                 remove_root(scratch->root, &scratch->lock, error);
             free(scratch->root);
             free(scratch->path);
-            *scratch = (struct kt_scratch){0};
+            scratch->root = scratch->path = NULL;
         }
     }
     free(absolute);

@@ -42,7 +42,7 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
     for (size_t i = 0; i < KT_LENGTH(kinds); i++) {
         if (strlen(kinds[i].name) != length || strncmp(word, kinds[i].name, length) != 0)
             continue;
-        if (kinds[i].flag) {
+        if (!kinds[i].argument) {
             *kinds[i].flag = true;
             return word[length] ? kt_usage(error, "the change %s takes no value", kinds[i].name)
                                 : 0;

@@ -27,7 +27,8 @@ void record_put_text(const struct record *record, struct kt_json *parent, const 
 void record_warn(struct record *record, const char *format, ...) KT_PRINTF(2);
 
 /* Adds a finished trial, and returns its headline metric's value. */
-double record_round(struct record *record, size_t test, unsigned number, const struct trial *trial);
+double record_round(struct record *record, size_t index, unsigned number,
+                    const struct trial *trial);
 /* Takes the test out of the run. Rounds that it finished stay in the document. */
 void record_no_score(struct record *record, size_t test, const char *status, const char *reason);
 /* Whether it has not been taken out. */

@@ -13,15 +13,17 @@
 
 #if defined(__x86_64__) && !defined(__ILP32__)
 #define ARCHITECTURE AUDIT_ARCH_X86_64
+#define RSEQ 334
 #elif defined(__aarch64__) && !defined(__AARCH64EB__)
 #define ARCHITECTURE AUDIT_ARCH_AARCH64
+#define RSEQ 293
 #endif
 
 #ifdef ARCHITECTURE
 /* Calls since Linux 5.1 have one number everywhere, which older headers lack. */
 enum { IO_URING_SETUP = 425, IO_URING_ENTER, IO_URING_REGISTER, PIDFD_SEND_SIGNAL = 424 };
 enum { PIDFD_OPEN = 434, CLONE3, CLOSE_RANGE, OPENAT2, FACCESSAT2 = 439, EPOLL_PWAIT2 = 441 };
-enum { FUTEX_WAITV = 449, RSEQ = ARCHITECTURE == AUDIT_ARCH_X86_64 ? 334 : 293 };
+enum { FUTEX_WAITV = 449 };
 enum { POISON_PAGE = 100, OFFLINE_PAGE };
 
 /* clang-format off */

@@ -41,17 +41,17 @@ double runner_metric_value(const struct kt_run *run, const struct kt_metric *met
     return kt_unit_from_base(metric->unit, value);
 }
 
-void kt_report(struct kt_run *run, const char *name, double value)
+void kt_report(struct kt_run *run, const char *metric, double value)
 {
     const struct kt_metric *metrics = run->test->metrics;
     for (size_t i = 0; metrics[i].name; i++) {
-        if (metrics[i].source == KT_REPORTED && strcmp(metrics[i].name, name) == 0) {
+        if (metrics[i].source == KT_REPORTED && strcmp(metrics[i].name, metric) == 0) {
             runner_crew_of(run)->outcome->values[i] = kt_unit_from_base(metrics[i].unit, value);
             return;
         }
     }
     struct kt_error error;
-    kt_error_set(&error, KT_FAILED, 0, "the test reports '%s', which it does not declare", name);
+    kt_error_set(&error, KT_FAILED, 0, "the test reports '%s', which it does not declare", metric);
     runner_fail(&error);
 }
 

@@ -42,7 +42,7 @@ struct kt_json *kt_json_first(const struct kt_json *container);
 bool kt_json_equal(const struct kt_json *left, const struct kt_json *right);
 
 #define KT_JSON_EACH(child, container)                                                             \
-    for (struct kt_json *child = kt_json_first(container); (child); (child) = (child)->next)
+    for (struct kt_json * (child) = kt_json_first(container); (child); (child) = (child)->next)
 
 /* Building. With a key, each sets that member of an object, replacing an earlier one; with NULL it
  * appends to an array. Each returns the new value. A NULL string and a number that is not finite
