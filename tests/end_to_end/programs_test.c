@@ -39,6 +39,27 @@ TEST(every_test_is_described_and_in_its_familys_manual)
     }
 }
 
+TEST(every_published_test_is_mapped_to_a_real_one)
+{
+    static const char *const files[] = {"zen3-mitigations", "fsgsbase"};
+    const char *manual = test_read("workloads/README.md"), *listed = test_shell("ktoll list").out;
+    size_t count = 0;
+    for (size_t i = 0; i < KT_LENGTH(files); i++) {
+        const struct kt_json *printed =
+            test_shell_json("ktoll compare results/reference/%s.csv --format json", files[i]);
+        KT_JSON_EACH (test,
+                      kt_json_get(kt_json_first(kt_json_get(printed, "comparisons")), "tests")) {
+            char id[64] = "";
+            assert_contains(manual, kt_json_string(test, "id", "?"));
+            ck_assert_int_eq(
+                sscanf(strstr(manual, kt_json_string(test, "id", "?")), "%*[^|]| `%63[^`]", id), 1);
+            assert_contains(listed, id);
+            count++;
+        }
+    }
+    ck_assert_uint_eq(count, 33 + 21);
+}
+
 TEST(the_catalogue_is_found_through_a_link_from_anywhere)
 {
     ck_assert_uint_eq(kt_json_get(test_shell_json("cd \"$T\" && ln -s \"$(which ktoll)\" link && "
