@@ -49,7 +49,7 @@ struct comparison_effect {
     struct comparison_ratio robust, total; /* without and with stalls and outlying rounds */
     enum stats_lead lead;
     enum stats_verdict verdict;
-    double p_value, corrected_p_value; /* the same, for a mean */
+    double p_value, corrected_p_value; /* the same, for the mean of all tests */
     enum comparison_replicate replicate;
     size_t baseline_count, count; /* of replicates */
     bool widened;                 /* by the allowance for drift */

@@ -45,6 +45,20 @@ struct comparison_ratio effect_ratio(struct stats_finding finding)
     return (struct comparison_ratio){exp(finding.value), exp(interval.low), exp(interval.high)};
 }
 
+/* What the tests of a mean add to its variance by drifting together: the covariances alone, since
+ * each test's own allowance is in its series. */
+static struct stats_estimate joint_drift(const struct measurement *const *measurements,
+                                         size_t count)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double deviation = sqrt(measurements[i]->drift_together) / (double)count;
+        sum += deviation;
+        squares += deviation * deviation;
+    }
+    return (struct stats_estimate){0, sum * sum - squares, INFINITY};
+}
+
 /* Of one kind, except that a measurement in which total time leads gives `overruled`; it is passed
  * over if that is MEASUREMENT_KINDS. */
 static struct stats_estimate mean_of(const struct measurement *const *measurements, size_t count,
@@ -59,7 +73,8 @@ static struct stats_estimate mean_of(const struct measurement *const *measuremen
     }
     struct stats_estimate mean = effect_sum(terms, term_count);
     free(terms);
-    return mean;
+    struct stats_estimate drift = joint_drift(measurements, count);
+    return kind != MEASUREMENT_GAP && drift.variance > 0 ? stats_sum(mean, drift) : mean;
 }
 
 static void describe_replicates(struct comparison_effect *effect,

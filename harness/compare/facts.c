@@ -7,8 +7,17 @@
 enum { MAX_VALUES = 8, MAX_FACTS = 1000, MAX_VALUE_BYTES = 4096, MAX_KEY_BYTES = 200 };
 
 static const char *const passing_keys[] = {
-    "boot_id",      "host_id",      "anonymous",          "load",      "clock.cost_ns",
-    "scratch.path", "process.cpus", "scratch.free_bytes", "task.cpus", "clock.resolution_ns",
+    "boot_id",
+    "host_id",
+    "anonymous",
+    "load",
+    "clock.cost_ns",
+    "scratch.path",
+    "process.cpus",
+    "scratch.free_bytes",
+    "task.cpus",
+    "clock.resolution_ns",
+    "process.huge_pages",
 };
 
 static void add(struct facts *facts, const char *key, const char *value)

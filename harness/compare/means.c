@@ -11,35 +11,65 @@ struct voters {
     size_t count;
 };
 
-static void judge_tests(struct contest *contest)
+/* With Holm's correction. */
+static void judge_together(const struct contest *contest, struct comparison_effect **effects,
+                           size_t count)
 {
-    struct comparison_label *result = contest->result;
-    double *p_values = kt_allocate(result->test_count + 1, sizeof(*p_values));
+    double *p_values = kt_allocate(count + 1, sizeof(*p_values));
     size_t tested = 0;
-    for (size_t i = 0; i < result->test_count; i++) {
-        p_values[i] = result->tests[i].effect.p_value;
+    for (size_t i = 0; i < count; i++) {
+        p_values[i] = effects[i]->p_value;
         tested += isnan(p_values[i]) ? 0 : 1;
     }
-    stats_holm(p_values, result->test_count);
-    for (size_t i = 0; i < result->test_count; i++) {
-        struct comparison_effect *effect = &result->tests[i].effect;
-        effect->corrected_p_value = p_values[i];
-        effect_judge(effect, contest->settings->margin, tested, result->host_count);
-        result->verdict_counts[effect->verdict]++;
+    stats_holm(p_values, count);
+    for (size_t i = 0; i < count; i++) {
+        effects[i]->corrected_p_value = p_values[i];
+        effect_judge(effects[i], contest->settings->margin, tested, contest->result->host_count);
     }
     free(p_values);
 }
 
-/* Frees the voters. */
-static struct comparison_mean take_mean(const struct contest *contest, struct voters *voters)
+static void judge_tests(struct contest *contest)
+{
+    struct comparison_label *result = contest->result;
+    struct comparison_effect **effects =
+        kt_allocate(result->test_count + 1, sizeof(struct comparison_effect *));
+    for (size_t i = 0; i < result->test_count; i++)
+        effects[i] = &result->tests[i].effect;
+    judge_together(contest, effects, result->test_count);
+    for (size_t i = 0; i < result->test_count; i++)
+        result->verdict_counts[effects[i]->verdict]++;
+    free(effects);
+}
+
+/* Without a verdict yet. Frees the voters. */
+static struct comparison_mean take_mean(struct voters *voters)
 {
     struct comparison_mean mean = {voters->family, voters->count, effect_none()};
-    if (voters->count) {
+    if (voters->count)
         mean.effect = effect_of(voters->items, voters->count);
-        effect_judge(&mean.effect, contest->settings->margin, 1, contest->result->host_count);
-    }
     free(voters->items);
     return mean;
+}
+
+static void judge_families(struct contest *contest, struct voters *families, size_t count)
+{
+    struct comparison_label *result = contest->result;
+    struct comparison_effect **effects = kt_allocate(count + 1, sizeof(struct comparison_effect *));
+    size_t judged = 0;
+    result->families = kt_allocate(count + 1, sizeof(*result->families));
+    result->family_count = count;
+    for (size_t i = 0; i < count; i++) {
+        size_t first_test = (size_t)(families[i].items[0] - contest->measurements);
+        result->families[i] = take_mean(&families[i]);
+        /* A family of one is that test, and must not get a second chance. */
+        if (families[i].count == 1)
+            result->families[i].effect = result->tests[first_test].effect;
+        else
+            effects[judged++] = &result->families[i].effect;
+    }
+    judge_together(contest, effects, judged);
+    free(effects);
 }
 
 void contest_judge(struct contest *contest)
@@ -59,9 +89,9 @@ void contest_judge(struct contest *contest)
         *KT_APPEND(families[place].items, families[place].count) = &contest->measurements[i];
         *KT_APPEND(all.items, all.count) = &contest->measurements[i];
     }
-    result->geomean = take_mean(contest, &all);
-    for (size_t i = 0; i < family_count; i++)
-        *KT_APPEND(result->families, result->family_count) = take_mean(contest, &families[i]);
+    result->geomean = take_mean(&all);
+    effect_judge(&result->geomean.effect, contest->settings->margin, 1, result->host_count);
+    judge_families(contest, families, family_count);
     free(families);
     name_index_free(&family_index);
 }

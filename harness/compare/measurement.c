@@ -123,6 +123,7 @@ static void average_hosts(struct measurement *measurement, const struct stratum 
     for (size_t i = 0; i < measurement->part_count; i++)
         for (int kind = 0; kind < MEASUREMENT_KINDS; kind++)
             stats_series_scale(&measurement->parts[i].series[kind], 1 / (double)count);
+    measurement->drift_together /= (double)count * (double)count;
 }
 
 /* The same value, with the error from how the hosts differ. */

@@ -49,6 +49,7 @@ struct measurement {
     size_t counts[SIDE_COUNT];
     size_t stratum_count, set_aside;
     struct stats_pulls pulls; /* on the log speed-up */
+    double drift_together;    /* a variance, which counts only in a mean of several tests */
     bool widened;
     enum stats_lead lead;
 };

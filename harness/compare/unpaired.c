@@ -194,6 +194,7 @@ void unpaired_measure(struct measurement *measurement, const struct stratum *str
         drift = rules->import_drift;
     measurement->widened = drift.fixed > 0 || drift.relative > 0;
 
+    double calmest = INFINITY;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct readings *readings = &stratum->sides[side];
         uint64_t group = measurement_group(measurement->replicate, readings->side, stratum->host);
@@ -211,6 +212,7 @@ void unpaired_measure(struct measurement *measurement, const struct stratum *str
         measurement->counts[side] += (size_t)total.estimate.freedom + 1;
         measurement->log_centre[MEASUREMENT_ROBUST] += robust.estimate.value / 2;
         measurement->log_centre[MEASUREMENT_TOTAL] += total.estimate.value / 2;
+        calmest = fmin(calmest, robust.estimate.variance * (robust.estimate.freedom + 1));
         widen(&robust, drift);
         widen(&total, drift);
         double factor = measurement_direction(stratum) * (side == BASELINE_SIDE ? 1 : -1);
@@ -224,4 +226,6 @@ void unpaired_measure(struct measurement *measurement, const struct stratum *str
                             stats_series_whole(group, allowance), factor);
         }
     }
+    if (drift.together > 0)
+        measurement->drift_together += drift.together * drift.together * calmest;
 }

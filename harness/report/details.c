@@ -11,10 +11,10 @@ static bool has_usage(const struct comparison_test *row)
 
 static struct kt_short_text amount(double value)
 {
-    if (!(value > 0 && value < 0.001))
+    if (!(value > 0 && value < 1))
         return kt_number(value);
     struct kt_short_text result;
-    snprintf(result.text, sizeof(result.text), "%.1e", value);
+    snprintf(result.text, sizeof(result.text), "%.2g", value);
     return result;
 }
 

@@ -130,6 +130,8 @@ void section_results(struct page *page, const struct comparison *comparison,
     bool narrow = width && width < ROOM_FOR_NEEDS;
     struct needs needs = {.any = label->verdict_counts[STATS_INCONCLUSIVE] ||
                                  label->geomean.effect.needed.count};
+    for (size_t i = 0; i < label->family_count; i++)
+        needs.any |= label->families[i].effect.needed.count > 0;
     needs.in_column = needs.any && !narrow;
     add_tests(page, comparison, label, &needs, narrow);
     if (label->geomean.votes > 1)

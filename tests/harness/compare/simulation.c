@@ -76,11 +76,11 @@ void simulation_draw(struct kt_random *random, const struct noise *noise, const 
         for (size_t i = 0; i < PAIRS && !(paired && is_b); i++)
             rounds[i] =
                 (paired && i ? rounds[i - 1] : 0) + noise->round * simulation_normal(random);
-        double drift = paired ? 0 : noise->run / M_SQRT2;
-        double shared = drift * simulation_normal(random);
+        double drift = paired ? 0 : noise->run;
+        double shared = sqrt(0.9) * drift * simulation_normal(random);
         for (size_t t = 0; t < run->test_count; t++) {
             struct result_test *test = &run->tests[t];
-            double level = shared + drift * simulation_normal(random);
+            double level = shared + sqrt(0.1) * drift * simulation_normal(random);
             for (size_t i = 0; i < test->round_count; i++)
                 test->metrics[0].samples[i] =
                     draw_process(random, noise, exp(level + rounds[i]) * (is_b ? slowdowns[t] : 1),

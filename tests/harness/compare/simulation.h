@@ -12,7 +12,7 @@ enum design { SLICED_PAIRS, WHOLE_PAIRS, ONE_RUN, THREE_RUNS, SIX_BOOTS, SIX_HOS
 struct noise {
     double slice, process; /* each test's own, from slice to slice and from process to process */
     double round;          /* shared by all tests of a round, and by the two sides of a pair */
-    double run;            /* drift from run to run: half its variance is shared by all tests */
+    double run; /* drift from run to run: nine tenths of its variance are shared by all tests */
     double outlier_chance; /* that a process, of either side, is 20% to 100% slower throughout */
     double stall_chance;   /* that a slice of side B stalls */
     double stall_length;   /* in slices */

@@ -98,6 +98,7 @@ TEST(holm_holds_back_what_one_test_alone_would_claim)
     assert_near(effect->corrected_p_value, 10 * effect->p_value, 1e-12);
     ck_assert_int_eq(effect->verdict, STATS_INCONCLUSIVE);
     ck_assert_uint_gt(effect->needed.count, 3);
+    ck_assert_int_eq(fixture_compare(NULL)->labels->families->effect.verdict, STATS_INCONCLUSIVE);
     ck_assert_int_eq(fixture_compare("margin=6%")->labels->tests->effect.verdict, STATS_EQUIVALENT);
 }
 
@@ -220,4 +221,22 @@ TEST(bad_settings_are_named)
     assert_contains(fixture_refusal("metric=p99"), "'time'");
     assert_contains(fixture_refusal("fail-slower=much"), "fail-slower");
     assert_contains(fixture_refusal("drift=-1"), "drift");
+}
+
+TEST(a_noisy_machine_that_slows_everything_alike_is_no_result)
+{
+    /* Each test varies by 8% from round to round, out of step with the others. */
+    static const double swings[] = {0.9, 1.05, 1, 1.1, 0.95};
+    for (int side = 0; side < 2; side++) {
+        struct kt_json *run = fixture_run(side ? "B" : "A", 1, 1);
+        for (int test = 0; test < 20; test++) {
+            double times[5];
+            for (int i = 0; i < 5; i++)
+                times[i] = (side ? 109 : 100) * swings[(i + test) % 5];
+            fixture_test(run, (char[]){'f', '.', (char)('a' + test), '\0'}, times, 5);
+        }
+        fixture_load(run);
+    }
+    ck_assert_int_eq(fixture_compare(NULL)->labels->geomean.effect.verdict, STATS_INCONCLUSIVE);
+    ck_assert_int_eq(fixture_compare("drift=2%")->labels->geomean.effect.verdict, STATS_SLOWER);
 }
