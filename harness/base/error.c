@@ -60,6 +60,13 @@ void kt_error_prefix(struct kt_error *error, const char *format, ...)
     *error = fresh;
 }
 
+void kt_error_blame_task_limits(struct kt_error *error)
+{
+    if (error->code == EAGAIN)
+        append(error, " (raise the limit on processes or address space: ulimit -u, ulimit -v, "
+                      "or the cgroup's pids.max)");
+}
+
 const char *kt_status_name(enum kt_status status)
 {
     return status == KT_OK ? "ok" : status == KT_SKIPPED ? "skipped" : "failed";

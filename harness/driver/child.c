@@ -55,7 +55,7 @@ int child_start(struct child *child, const struct kt_strings *arguments,
     if (process == 0)
         launch(channels, harness, arguments, changes);
     if (process < 0)
-        result = kt_fail_errno(error, "start a process");
+        result = kt_fail_to_start(error, errno, "start a process");
     for (int i = 0; i < CHANNELS; i++)
         kt_close(&channels[i][THEIRS]);
     *child = (struct child){process > 0 ? process : 0, channels[INPUT][OURS],

@@ -29,15 +29,3 @@ int runner_cause(struct kt_error *error)
     *error = runner_control->cause;
     return -1;
 }
-
-int runner_cannot_start(const char *what, int code, struct kt_error *error)
-{
-    kt_error_set(error, KT_FAILED, code, "start a %s", what);
-    if (code == EAGAIN)
-        kt_error_set(error, KT_FAILED, 0,
-                     "%s (raise the limit on processes or address space: ulimit -u, ulimit -v, "
-                     "or the cgroup's pids.max)",
-                     error->message);
-    error->code = code;
-    return -1;
-}

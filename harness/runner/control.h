@@ -30,9 +30,6 @@ int runner_fail(const struct kt_error *error);
 /* Fills the error with why the test is stopping. Returns -1. */
 int runner_cause(struct kt_error *error);
 
-/* Explains EAGAIN from fork or pthread_create. Returns -1. */
-int runner_cannot_start(const char *what, int code, struct kt_error *error);
-
 /* A client fails when its server crashes: names the crash in the recorded cause. */
 void runner_blame_crashed_helper(void);
 

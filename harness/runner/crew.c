@@ -20,7 +20,7 @@ int runner_thread_create(pthread_t *thread, void *(*body)(void *), void *argumen
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     int code = pthread_create(thread, &attributes, body, argument);
     pthread_attr_destroy(&attributes);
-    return code ? runner_cannot_start("thread", code, error) : 0;
+    return code ? kt_fail_to_start(error, code, "start a thread") : 0;
 }
 
 static void *allocate_lines(size_t size_bytes)

@@ -75,7 +75,7 @@ struct kt_helper *kt_process_start(struct kt_run *run, int slot, kt_helper_main 
         _exit(getppid() != parent || run_helper(helper) < 0 ? KT_FAILED : KT_OK);
     }
     if (helper->process < 0) {
-        runner_cannot_start("process", errno, error);
+        (void)kt_fail_to_start(error, errno, "start a process");
         free(helper);
         return NULL;
     }

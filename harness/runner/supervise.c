@@ -137,7 +137,7 @@ int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const
             close(supervision.signals);
             be_child(body, argument, scratch.path, &mask);
         } else if (supervision.child < 0) {
-            result = runner_cannot_start("process", errno, error);
+            result = kt_fail_to_start(error, errno, "start a process");
         } else {
             setpgid(supervision.child, supervision.child);
             watch(&supervision);

@@ -26,6 +26,10 @@ void kt_error_set(struct kt_error *error, enum kt_status status, int code, const
 /* Puts "CONTEXT: " before the message. */
 void kt_error_prefix(struct kt_error *error, const char *format, ...) KT_PRINTF(2);
 
+/* After a failure to start a thread or a process: names the limits behind EAGAIN, which means
+ * something else elsewhere. */
+void kt_error_blame_task_limits(struct kt_error *error);
+
 /* "ok", "skipped" or "failed". */
 const char *kt_status_name(enum kt_status status);
 
@@ -39,6 +43,9 @@ static inline int kt_failure(void)
 #define kt_fail_code(error, code, ...)                                                             \
     (kt_error_set(error, KT_FAILED, code, __VA_ARGS__), kt_failure())
 #define kt_fail_errno(error, ...) kt_fail_code(error, errno, __VA_ARGS__)
+#define kt_fail_to_start(error, code, ...)                                                         \
+    (kt_error_set(error, KT_FAILED, code, __VA_ARGS__), kt_error_blame_task_limits(error),         \
+     kt_failure())
 #define kt_fail_within(error, ...) (kt_error_prefix(error, __VA_ARGS__), kt_failure())
 #define kt_usage(error, ...) (kt_error_set(error, KT_USAGE, 0, __VA_ARGS__), kt_failure())
 /* The message gives the reason, then the remedy. */

@@ -83,8 +83,8 @@ static const char *make_group(void)
                  getpid());
         if (mkdir(group, 0755) < 0)
             continue;
-        limited = set_in_group("cpu.max", "60000 100000") ||
-                  set_in_group("cpu.cfs_quota_us", "60000");
+        limited =
+            set_in_group("cpu.max", "60000 100000") || set_in_group("cpu.cfs_quota_us", "60000");
         if (!limited)
             remove_group();
     }
@@ -149,7 +149,8 @@ static const char *mount_scratch(unsigned long flags, const char *options)
 static const char *full_scratch(void)
 {
     mount_scratch(0, "size=64k");
-    ck_assert_int_eq(posix_fallocate(open(STAGE_SCRATCH, O_TMPFILE | O_RDWR, 0600), 0, 64 << 10), 0);
+    ck_assert_int_eq(posix_fallocate(open(STAGE_SCRATCH, O_TMPFILE | O_RDWR, 0600), 0, 64 << 10),
+                     0);
     return NULL;
 }
 

@@ -12,7 +12,8 @@ static struct stage_command start_run(const struct condition *condition,
     struct kt_strings arguments = {0};
     kt_strings_split(&arguments, "ktoll run --profile=quick --rounds=1 --output=-", " ");
     kt_strings_add(&arguments, choice_is_thorough() ? "--set=time=50ms" : "--set=time=10ms");
-    kt_strings_printf(&arguments, "--dir=%s", condition->scratch ? condition->scratch : STAGE_SCRATCH);
+    kt_strings_printf(&arguments, "--dir=%s",
+                      condition->scratch ? condition->scratch : STAGE_SCRATCH);
     if (condition->setting)
         kt_strings_printf(&arguments, "--set=%s", condition->setting);
     kt_strings_split(&arguments, more, " ");
@@ -40,7 +41,9 @@ static const struct kt_json *finish_run(struct stage_command command,
     ck_assert_msg(output.length, "%s: exit %d: %.2000s", condition->name, status, errors.data);
     const struct kt_json *result = test_json(output.data);
     ck_assert(kt_json_boolean(result, "complete", false));
-    ck_assert_int_eq(status, count_tests(result, "failed") ? 1 : count_tests(result, "ok") ? 0 : 77);
+    ck_assert_int_eq(status, count_tests(result, "failed") ? 1
+                             : count_tests(result, "ok")   ? 0
+                                                           : 77);
     kt_text_free(&output);
     kt_text_free(&errors);
     return result;
@@ -92,8 +95,8 @@ static void judge(const struct condition *condition, const struct kt_json *resul
     KT_JSON_EACH (test, kt_json_get(result, "tests")) {
         const char *fault = fault_of(condition, test);
         if (fault)
-            fprintf(stderr, "%s: %s %s: %s\n", condition->name, kt_json_string(test, "id", ""), fault,
-                    kt_json_string(test, "reason", "ok"));
+            fprintf(stderr, "%s: %s %s: %s\n", condition->name, kt_json_string(test, "id", ""),
+                    fault, kt_json_string(test, "reason", "ok"));
         faults += fault != NULL;
     }
     if (choice_is_thorough())
@@ -155,7 +158,8 @@ TEST(two_runs_share_nothing_and_warn_of_each_other)
         const char *options = "--seed=1 --set=kernel.control:time=300ms";
         struct stage_command first = start_run(&together, &tests, options);
         struct stage_command second = start_run(&together, &tests, options);
-        const struct kt_json *results[] = {finish_run(first, &together), finish_run(second, &together)};
+        const struct kt_json *results[] = {finish_run(first, &together),
+                                           finish_run(second, &together)};
         judge(&together, results[0]);
         judge(&together, results[1]);
         stage_leave();

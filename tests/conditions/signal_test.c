@@ -80,7 +80,8 @@ static long last_reported(const char *progress, const char *id)
     return last;
 }
 
-static void check_test(const struct moment *moment, const struct kt_json *test, const char *progress)
+static void check_test(const struct moment *moment, const struct kt_json *test,
+                       const char *progress)
 {
     const char *id = kt_json_string(test, "id", ""), *reason = kt_json_string(test, "reason", NULL);
     long stored = kt_json_get(test, "samples")->count, reported = last_reported(progress, id);
@@ -88,8 +89,8 @@ static void check_test(const struct moment *moment, const struct kt_json *test, 
         return;
     if (reason) {
         char *cause = kt_format("signal %d ", moment->signal_number);
-        ck_assert_msg(moment->target != HARNESS && strstr(reason, cause), "%s: %s: %s", moment->name,
-                      id, reason);
+        ck_assert_msg(moment->target != HARNESS && strstr(reason, cause), "%s: %s: %s",
+                      moment->name, id, reason);
         free(cause);
         reported--;
     }
@@ -141,10 +142,10 @@ static struct stage_command start(const struct kt_strings *tests, const char *op
 /* Returns whether the signal found its target. */
 static bool try_moment(const struct moment *moment, const struct kt_strings *tests)
 {
-    char *options = kt_format("--output=" RESULT " --rounds=%d --set=time=%s "
-                              "--set=os.create-files:files=20",
-                              moment->target == HARNESS ? 10000 : 2,
-                              choice_is_thorough() ? "30ms" : "2ms");
+    char *options =
+        kt_format("--output=" RESULT " --rounds=%d --set=time=%s "
+                  "--set=os.create-files:files=20",
+                  moment->target == HARNESS ? 10000 : 2, choice_is_thorough() ? "30ms" : "2ms");
     struct stage_command command = start(tests, options);
     bool struck = strike(command.process, moment);
     struct kt_text output = {0}, errors = {0};

@@ -23,7 +23,8 @@ struct stage_command {
     int output, errors; /* a pipe, which no limit on file size cuts short, and a file */
 };
 
-/* Starts the staged ktoll in an empty directory. `restrict_child`, if not NULL, runs just before. */
+/* Starts the staged ktoll in an empty directory. `restrict_child`, if not NULL, runs just before.
+ */
 struct stage_command stage_start(const struct kt_strings *arguments, void (*restrict_child)(void));
 /* Returns the status as test_wait does, and appends what it printed. */
 int stage_finish(struct stage_command *command, struct kt_text *output, struct kt_text *errors);

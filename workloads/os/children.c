@@ -40,7 +40,8 @@ static int pass(struct kt_worker *worker, size_t size)
         if (children[started] == 0)
             be_child(state->program);
         if (children[started] < 0) {
-            result = kt_fail_errno(worker->error, "fork, for child %zu of %zu", started + 1, size);
+            result = kt_fail_to_start(worker->error, errno, "fork, for child %zu of %zu",
+                                      started + 1, size);
             break;
         }
     }

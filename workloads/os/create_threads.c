@@ -23,8 +23,8 @@ static int pass(struct kt_worker *worker, size_t size)
         void *mark = &threads[started];
         int code = pthread_create(&threads[started], NULL, echo, mark);
         if (code != 0) {
-            result = kt_fail_code(worker->error, code, "pthread_create, for thread %zu of %zu",
-                                  started + 1, size);
+            result = kt_fail_to_start(worker->error, code, "pthread_create, for thread %zu of %zu",
+                                      started + 1, size);
             break;
         }
     }

@@ -74,7 +74,7 @@ static int serve_until_signal(struct resp_server *server, unsigned thread_count,
         code = pthread_create(&threads[started].id, NULL, run_thread, &threads[started]);
         started += code == 0;
     }
-    int result = code ? kt_fail_code(error, code, "start a thread") : announce(address, error);
+    int result = code ? kt_fail_to_start(error, code, "start a thread") : announce(address, error);
     if (result == 0)
         sigwait(&endings, &ending);
     resp_server_stop(server);

@@ -53,7 +53,7 @@ static int start(struct make *make, size_t step, struct kt_error *error)
         _exit(EXEC_FAILURE + errno <= HIGHEST_EXIT_CODE ? EXEC_FAILURE + errno : KT_FAILED);
     }
     if (process < 0)
-        return kt_fail_errno(error, "fork, for job %zu", make->job_count + 1);
+        return kt_fail_to_start(error, errno, "fork, for job %zu", make->job_count + 1);
     make->jobs[make->job_count++] = (struct job){process, step};
     return 0;
 }

@@ -38,7 +38,8 @@ static int submit(struct io_queue *queue, struct io_transfer *transfer, struct k
                                    .aio_offset = (off_t)transfer->offset,
                                    .aio_sigevent.sigev_notify = SIGEV_NONE};
     if ((transfer->is_write ? aio_write(&slot->control) : aio_read(&slot->control)) != 0)
-        return kt_fail_errno(error, "queue a POSIX AIO request, which needs a helper thread");
+        return kt_fail_to_start(error, errno,
+                                "queue a POSIX AIO request, which needs a helper thread");
     slot->pending = transfer;
     return 0;
 }

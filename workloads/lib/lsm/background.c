@@ -165,7 +165,7 @@ int lsm_start_background(struct kt_lsm *store, struct kt_error *error)
         store->thread_count += !code;
     }
     pthread_attr_destroy(&attributes);
-    return code ? kt_fail_code(error, code, "start a background thread") : 0;
+    return code ? kt_fail_to_start(error, code, "start a background thread") : 0;
 }
 
 void lsm_stop_background(struct kt_lsm *store)

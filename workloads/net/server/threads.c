@@ -32,7 +32,7 @@ int net_thread_start(struct net_server *server, struct net_thread *thread, unsig
     int code = pthread_create(&thread->plain, &attributes, plain_main, thread);
     pthread_attr_destroy(&attributes);
     thread->started = code == 0;
-    return code ? kt_fail_code(error, code, "start a thread") : 0;
+    return code ? kt_fail_to_start(error, code, "start a thread") : 0;
 }
 
 void net_thread_join(struct net_thread *thread)
