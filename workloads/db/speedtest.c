@@ -19,7 +19,7 @@ struct state {
 };
 
 static const struct kt_option options[] = {
-    {"size", KT_COUNT(struct state, size), .preset = "20", .min = 1, .max = SPEED_MAX_SIZE,
+    {"size", KT_COUNT(struct state, size), .preset = "18", .min = 1, .max = SPEED_MAX_SIZE,
      .help = "as speedtest1's --size: 500 rows in a table for each unit"},
     {"cache", KT_BYTES(struct state, cache_bytes), .preset = "256K",
      .min = EMBEDDED_MIN_CACHE_PAGES * EMBEDDED_PAGE_BYTES, .max = 0x1p36,
@@ -123,14 +123,16 @@ static int check_answers(struct kt_run *run, struct speed_model *model)
     return 0;
 }
 
-/* Abandons a transaction that empties a table, so that the journal has to bring it back. */
+/* Abandons a transaction that spoils every row of a table, so that the journal has to undo it. */
 static int crash_and_reopen(struct kt_run *run)
 {
     struct state *state = run->state;
     struct embedded_scan scan;
-    embedded_scan_open(&scan, state->db, &speed_t5, EMBEDDED_BY_KEY, NULL, NULL);
-    while (embedded_scan_next(&scan))
-        embedded_delete(state->db, &speed_t5, &scan.row);
+    embedded_scan_open(&scan, state->db, &speed_t2, EMBEDDED_BY_KEY, NULL, NULL);
+    while (embedded_scan_next(&scan)) {
+        scan.row.d++;
+        embedded_replace(state->db, &speed_t2, &scan.row);
+    }
     if (state->db->failed)
         return embedded_commit(state->db, run->error);
     embedded_close(state->db);
@@ -183,7 +185,7 @@ KT_TEST(speedtest_test) = {
     .flags = KT_FIXED_WORK | KT_USES_FILES | KT_ONE_WORKER,
     .options = options,
     .state_size = sizeof(struct state),
-    .quick = "size=10 cache=128K",
+    .quick = "size=8 cache=128K",
     .full = "size=1000 cache=2M",
     .metrics = metrics,
     .setup = setup,

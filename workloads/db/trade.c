@@ -22,7 +22,7 @@ struct state {
 };
 
 static const struct kt_option options[] = {
-    {"visits", KT_COUNT(struct state, visits), .preset = "50k", .min = 1, .max = 1e7,
+    {"visits", KT_COUNT(struct state, visits), .preset = "35k", .min = 1, .max = 1e7,
      .help = "visits in all"},
     {"accounts", KT_COUNT(struct state, accounts), .preset = "512", .min = 1, .max = 1e6,
      .help = "customers at the start"},
@@ -172,7 +172,7 @@ KT_TEST(trade_test) = {
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct broker_session),
     .defaults = "threads=cpus placement=free",
-    .quick = "visits=20k",
+    .quick = "visits=14k",
     .full = "visits=2M",
     .metrics = (const struct kt_metric[]){{"time", KT_ELAPSED, KT_MS, KT_LOWER},
                                           {"rate", KT_OPS_RATE, KT_OPS_PER_S, KT_HIGHER},

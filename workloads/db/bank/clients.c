@@ -130,8 +130,9 @@ static int poll_once(struct kt_worker *worker, bool begin_others)
 int bank_clients_run(struct kt_worker *worker, uint64_t count)
 {
     struct bank_clients *group = worker->local;
-    if (!group->count) {
-        poll(NULL, 0, kt_milliseconds_until(worker->deadline_ns));
+    if (!group->count) { /* there are more threads than clients */
+        uint64_t now_ns = kt_now_ns();
+        kt_sleep_ns(worker->deadline_ns > now_ns ? worker->deadline_ns - now_ns : 0);
         return 0;
     }
     if (!group->in_flight)

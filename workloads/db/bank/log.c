@@ -6,7 +6,11 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 8192, RECORD_BYTES = sizeof(struct bank_record) };
+enum {
+    BLOCK_BYTES = 8192,
+    RECORD_BYTES = sizeof(struct bank_record),
+    BLOCK_RECORDS = BLOCK_BYTES / RECORD_BYTES
+};
 _Static_assert(512 % RECORD_BYTES == 0, "no record may straddle two sectors");
 #define NO_SEQUENCE UINT64_MAX
 
@@ -79,14 +83,18 @@ static int replay(struct bank_log *log, bank_redo *redo, void *context, struct k
     if (header.checksum != kt_crc32c(0, &header.checkpoint, sizeof header.checkpoint))
         return kt_fail(error, "the log's header is damaged");
     log->checkpoint = header.checkpoint;
+    struct bank_record block[BLOCK_RECORDS] = {0};
     for (uint64_t sequence = header.checkpoint;; sequence++) {
-        struct bank_record record = {0};
-        if (kt_pread_all(log->descriptor, &record, RECORD_BYTES, offset_of(log, sequence)) < 0)
+        uint64_t position = sequence % BLOCK_RECORDS;
+        if ((position == 0 || sequence == header.checkpoint) &&
+            kt_pread_all(log->descriptor, block, sizeof block,
+                         offset_of(log, sequence - position)) < 0)
             return kt_fail_errno(error, "read the log");
+        const struct bank_record *record = &block[position];
         log->counts.commits = sequence;
-        if (record.sequence != sequence || record.checksum != checksum_of(&record))
+        if (record->sequence != sequence || record->checksum != checksum_of(record))
             return 0;
-        if (redo(context, &record, error) < 0)
+        if (redo(context, record, error) < 0)
             return -1;
     }
 }
@@ -99,7 +107,7 @@ struct bank_log *bank_log_open(int descriptor, const struct bank_shape *shape, b
         return NULL;
     log->descriptor = descriptor;
     log->clients = shape->clients;
-    log->capacity = (shape->log_bytes / BLOCK_BYTES - 1) * (BLOCK_BYTES / RECORD_BYTES);
+    log->capacity = (shape->log_bytes / BLOCK_BYTES - 1) * BLOCK_RECORDS;
     log->group = (struct bank_record *)(log->committers + log->clients);
     log->queue_end = &log->queue;
     sem_init(&log->checkpoint_wanted, 1, 0);
