@@ -91,7 +91,9 @@ net_stress_ng() {
     goal=(target=0.95 ceiling=1.2 calls=total:15%)
     row net.tcp-stream "${goal[@]}" needs=iperf3:iperf3 \
         ours='net_ours $CPU0,$CPU1 tcp-stream' peer='iperf3:net_iperf 1200 131072 -P 10'
-    row net.tcp-bandwidth "${goal[@]}" needs=iperf3:iperf3 \
+    # Its original, Ethr, is not in Debian. iperf3 moves the same messages, but polls before each
+    # read, so only the transfers are held to its count.
+    row net.tcp-bandwidth "${goal[@]}" calls=transfers:15% needs=iperf3:iperf3 \
         ours='net_ours $CPU0,$CPU1 tcp-bandwidth --threads 1' \
         peer='iperf3:net_iperf 600 16000 -P 2 -N'
     row net.veth "${goal[@]}" needs='iperf3:iperf3 ip:iproute2' \

@@ -90,6 +90,7 @@ TEST(names_come_from_the_hosts_file_and_from_dns)
         return;
     }
     start_name_server();
+    setenv("RESOLV_MULTI", "on", 1); /* as /etc/host.conf usually says */
     struct server server = start_server("--bind listed.test");
     const char *program = "ktoll-net";
     if (getenv("KTOLL_STATIC_NET")) {
