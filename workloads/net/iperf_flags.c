@@ -74,11 +74,11 @@ static void add(struct kt_strings *arguments, const char *name, const char *valu
 static void translate(const struct settings *settings, const struct kt_test *test,
                       struct kt_strings *arguments)
 {
-    bool bulk = strcmp(test->name, "tcp-bandwidth") == 0,
-         one_thread = test == kt_test_find("tcp-stream");
+    bool one_thread = strcmp(test->name, "tcp-stream") == 0;
+    bool has_streams = one_thread || strcmp(test->name, "tcp-bandwidth") == 0;
     add(arguments, "placement", "free");
     add(arguments, "time", settings->time);
-    add(arguments, "streams", bulk || one_thread ? settings->parallel : NULL);
+    add(arguments, "streams", has_streams ? settings->parallel : NULL);
     add(arguments, "threads", one_thread ? NULL : settings->parallel);
     /* The datagram fits an Ethernet frame under IPv6 too. */
     add(arguments, "length", settings->udp && !settings->length ? "1448" : settings->length);

@@ -10,7 +10,7 @@ static const struct net_greeting echo = {NET_ECHO, .message_bytes = 1};
 
 static void assert_serves(struct server server)
 {
-    test_shell_json("ktoll-net tcp-latency -c 127.0.0.1:%u --time 5ms --json", server.port);
+    test_shell_json("ktoll-net tcp-latency -c 127.0.0.1:%u -t 5ms --json", server.port);
 }
 
 TEST(every_test_runs_against_one_server_at_once)
@@ -176,7 +176,8 @@ static void send_hello(int socket, unsigned port, uint64_t token)
 TEST(datagrams_go_only_to_the_peer_that_asked)
 {
     struct server server = start_server("");
-    struct net_greeting greeting = {NET_DATAGRAMS, true, .message_bytes = 100, .bits_per_s = 1e6};
+    struct net_greeting greeting = {NET_DATAGRAMS, true, .message_bytes = 100,
+                                    .bits_per_s = 1000000};
     struct net_reply reply;
     struct kt_error error;
     int control = greet(server.port, greeting, &reply), asker = udp_socket_at("127.0.0.1");

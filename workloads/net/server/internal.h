@@ -69,7 +69,7 @@ int net_thread_start(struct net_server *server, struct net_thread *thread, unsig
                      struct kt_error *error);
 void net_thread_join(struct net_thread *thread);
 /* Starts the lane on first use. */
-struct kt_loop *net_lane_loop(struct net_server *server, unsigned lane, struct kt_error *error);
+struct kt_loop *net_lane_loop(struct net_server *server, unsigned number, struct kt_error *error);
 /* Fails if a lane has. */
 int net_lanes_stop(struct net_server *server, struct kt_error *error);
 /* Runs connection->serve on a thread of its own, then finishes the connection. */
