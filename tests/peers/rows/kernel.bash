@@ -58,6 +58,7 @@ kernel_bigheap() {
     row kernel.mmap "${goal[@]}" needs=stress-ng:stress-ng \
         ours='kernel_ours $CPU0 mmap --pages 4' \
         peer='stress-ng mmap:stress_ng_result mmap 1500 --mmap-bytes 16k'
-    row kernel.page-fault "${goal[@]}" needs=stress-ng:stress-ng \
+    # Neither side makes calls to speak of.
+    row kernel.page-fault target=0.95 ceiling=1.2 speed-only needs=stress-ng:stress-ng \
         ours='kernel_ours $CPU0 page-fault --size 64M' peer='stress-ng bigheap:kernel_bigheap'
 }

@@ -3,7 +3,9 @@
 source "${BASH_SOURCE[0]%/*}/../lib/stress_ng.bash"
 
 os_ours() {
-    ktoll_result taskset -c "$CPU0" ktoll-os "$@" --time "$(sized 250ms 25ms)"
+    local time=250ms
+    [[ -z $FIGURE ]] || time=$(sized 1s 10ms) # a pass can outlast a short run
+    ktoll_result taskset -c "$CPU0" ktoll-os "$@" --time "$time"
 }
 
 # os_timed OPS COMMAND...: for a peer that has no fine clock of its own.
