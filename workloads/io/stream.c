@@ -2,11 +2,6 @@
  * full, and then takes one completion for each submission. */
 #include "job.h"
 
-static bool is_busy(const struct io_stream *stream)
-{
-    return stream->free_count < stream->queue.depth;
-}
-
 static int sync_writes(struct io_stream *stream)
 {
     stream->writes_started = stream->writes_done = 0;
@@ -66,21 +61,13 @@ static int reap_one(struct io_stream *stream)
     return submit(stream, transfer);
 }
 
-static int reap_all(struct io_stream *stream)
-{
-    while (is_busy(stream))
-        if (reap_one(stream) != 0)
-            return -1;
-    return 0;
-}
-
-/* Pages that are being read cannot be dropped, so the queue empties first. */
+/* As in fio, the queue stays full meanwhile. The drop starts the write-back of dirty pages. */
 static int start_pass(struct io_stream *stream)
 {
     stream->position = 0;
     if (stream->job->direct || stream->job->cache == IO_KEEP_CACHE)
         return 0;
-    return reap_all(stream) != 0 ? -1 : io_file_drop_cache(stream);
+    return io_file_drop_cache(stream);
 }
 
 /* A random pass shuffles as it goes. */
@@ -146,8 +133,9 @@ int io_run(struct kt_worker *worker, uint64_t count)
 int io_drain(struct kt_worker *worker)
 {
     struct io_stream *stream = worker->local;
-    if (reap_all(stream) != 0)
-        return -1;
+    while (stream->free_count < stream->queue.depth)
+        if (reap_one(stream) != 0)
+            return -1;
     if (!stream->job->flush || stream->writes_done == 0)
         return 0;
     uint64_t start_ns = kt_now_ns();
