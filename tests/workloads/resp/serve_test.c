@@ -99,7 +99,7 @@ TEST(a_client_that_never_reads_holds_little_and_is_dropped)
     int good = connect_to(port), deaf = connect_to(port);
     char *gigabytes = repeat("GET big\n", 100000);
     set_big(good, 50000);
-    send_text(deaf, gigabytes);
+    ck_assert_int_gt(send(deaf, gigabytes, strlen(gigabytes), MSG_NOSIGNAL), 10000);
     for (int i = 0; i < 100; i++)
         expect_service(good);
     expect_reset(deaf);
