@@ -43,6 +43,7 @@ static const char text[] =
     ".fold>summary{padding:.55em 0}.fold[open]>summary{font-weight:600}\n"
     ".fold[open]{padding-bottom:1.4em}\n"
     ".fold>div{scroll-margin-top:5em}\n"
+    ".more table{width:auto}.more tr>:not(:first-child){padding-left:2em}\n"
     ".more{margin-top:.3em}.more>summary{font-size:.85em;color:var(--soft)}\n"
     "article{margin-top:1em;padding:.9em 0 0;border-top:1px solid var(--rule);break-inside:avoid}\n"
     "article h3{margin:0}article:target h3{color:var(--faster)}\n"
