@@ -1,8 +1,14 @@
 /* Warnings about how the runs were made. */
 #include "harness/compare/contest.h"
 #include "harness/compare/wording.h"
+#include "harness/stats/robust.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum { MAX_NOISE_WARNINGS = 50 };
+/* From round to round. Machines this restless also shift for minutes at a time. */
+static const double restless_deviation = 0.04;
 
 static void check_hosts(struct contest *contest)
 {
@@ -86,10 +92,30 @@ static void check_scatter(struct contest *contest)
                           first, count > 1 ? " and others" : "");
 }
 
+static void check_restlessness(struct contest *contest)
+{
+    double *deviations = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < contest->measurement_count; i++)
+        if (contest->measurements[i].drift_together > 0)
+            *KT_APPEND(deviations, count) =
+                sqrt(contest->measurements[i].drift_together) / contest->rules.drift.together;
+    double typical = stats_median(deviations, count);
+    if (typical > restless_deviation)
+        kt_strings_printf(
+            &contest->result->warnings,
+            "Scores vary by about %.0f%% from round to round. On so noisy a machine a "
+            "whole run can drift by more than the allowance: alternate several runs "
+            "of each side, or use `ktoll ab`.",
+            100 * typical);
+    free(deviations);
+}
+
 void contest_add_cautions(struct contest *contest)
 {
     check_hosts(contest);
     check_boots(contest);
     check_runs(contest);
     check_scatter(contest);
+    check_restlessness(contest);
 }

@@ -58,7 +58,8 @@ static void add_certainty(struct kt_text *text, const struct comparison_effect *
     kt_text_add(text, " (");
     if (effect->verdict == STATS_EQUIVALENT || effect->verdict == STATS_INCONCLUSIVE)
         kt_text_printf(text, "%s, ", wording_change(effect->ratio.speedup).text);
-    kt_text_printf(text, "95%% interval %s)", wording_interval(effect->ratio).text);
+    kt_text_printf(text, "95%% interval %s%s)", wording_interval(effect->ratio).text,
+                   effect->replicate == COMPARISON_PROCESS ? ", from unrepeated runs" : "");
 }
 
 static char *sentence(const struct contest *contest)

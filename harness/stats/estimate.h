@@ -1,4 +1,4 @@
-/* Estimates with a standard error, and what follows from them. README.md gives the method. */
+/* Estimates with a standard error, and what follows from them. */
 #ifndef HARNESS_STATS_ESTIMATE_H
 #define HARNESS_STATS_ESTIMATE_H
 

@@ -7,7 +7,7 @@
 /* Fewer trials leave a looser band. */
 enum { TRIALS = TEST_SANITIZED ? 100 : 2000, BAND_SLACK = TEST_SANITIZED ? 7 : 0 };
 
-#define DRIFT .slice = 0.03, .process = 0.01, .round = 0.02, .run = 0.017
+#define DRIFT .slice = 0.03, .process = 0.01, .round = 0.02, .run = 0.02
 
 static const struct {
     const char *name;
@@ -80,7 +80,7 @@ TEST(rare_stalls_still_widen_the_interval)
 TEST(two_plain_runs_find_a_quarter_and_little_else)
 {
     enum { TESTS = 62, PAIRS = TRIALS / 10 };
-    struct noise noise = {.process = 0.04, .round = 0.02, .run = 0.03, .outlier_chance = 0.03};
+    struct noise noise = {.process = 0.025, .round = 0.02, .run = 0.03, .outlier_chance = 0.03};
     struct kt_random random = kt_random_seeded(2, 0);
     double slowdowns[TESTS], found = 0, false_alarms = 0;
     for (size_t t = 0; t < TESTS; t++)

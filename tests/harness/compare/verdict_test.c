@@ -238,5 +238,6 @@ TEST(a_noisy_machine_that_slows_everything_alike_is_no_result)
         fixture_load(run);
     }
     ck_assert_int_eq(fixture_compare(NULL)->labels->geomean.effect.verdict, STATS_INCONCLUSIVE);
+    assert_contains(fixture_joined(&fixture_compare(NULL)->labels->warnings), "vary by about 8%");
     ck_assert_int_eq(fixture_compare("drift=2%")->labels->geomean.effect.verdict, STATS_SLOWER);
 }
