@@ -1,6 +1,7 @@
 #include "qemu.h"
 #include "guest.h"
 #include "harness/base/program.h"
+#include "harness/driver/watchdog.h"
 #include "process.h"
 
 #include <fcntl.h>
@@ -122,18 +123,14 @@ static size_t file_size(const char *path)
 /* Waits for QEMU to exit, or kills it and fails. */
 static int watch(pid_t qemu, const struct boots_launch *launch, int *status, struct kt_error *error)
 {
-    uint64_t waited_ns = 0, last_ns = kt_now_ns();
+    struct watchdog watchdog = watchdog_start(launch->timeout_ns);
     int result = 0;
     while (result == 0 && !boots_has_ended(qemu, status)) {
-        /* A long gap means that both were stopped, as by Ctrl-Z, which is not the guest's fault. */
-        uint64_t now_ns = kt_now_ns();
-        waited_ns += now_ns - last_ns < 2 * KT_SECOND ? now_ns - last_ns : 0;
-        last_ns = now_ns;
         bool started = file_size(launch->reply) > 0;
-        if (waited_ns > launch->timeout_ns || (!started && waited_ns > START_TIMEOUT_NS))
+        if (!watchdog_left_ns(&watchdog) || (!started && watchdog.waited_ns > START_TIMEOUT_NS))
             result = kt_fail(error, "the guest %s after %s",
                              started ? "had not finished (see --timeout)" : "was still booting",
-                             kt_duration((double)waited_ns / 1e9).text);
+                             kt_duration((double)watchdog.waited_ns / 1e9).text);
         else if (file_size(launch->console) > MAX_CONSOLE_BYTES)
             result = kt_fail(error, "the guest flooded its console");
     }

@@ -38,8 +38,8 @@ static struct kt_json *ask(const char *path, struct kt_error *error)
     kt_strings_add(&arguments, "--describe");
     if (child_start(&child, &arguments, NULL, error) == 0) {
         enum child_event event;
-        for (uint64_t deadline_ns = kt_now_ns() + ANSWER_NS;
-             (event = child_read(&child, deadline_ns, &line)) == CHILD_LINE; free(line))
+        for (struct watchdog watchdog = watchdog_start(ANSWER_NS);
+             (event = child_read(&child, &watchdog, &line)) == CHILD_LINE; free(line))
             if (!answer)
                 answer = kt_json_parse(line, strlen(line), error);
         if (kt_json_number(answer, "format", 0) != KT_FORMAT) {

@@ -124,24 +124,25 @@ static void reap(struct child *child, int flags)
         child->process = 0;
 }
 
-enum child_event child_read(struct child *child, uint64_t deadline_ns, char **line)
+enum child_event child_read(struct child *child, struct watchdog *watchdog, char **line)
 {
-    while (!take_line(child, line)) {
+    /* The watchdog comes first, since a program that hangs may still print without end. */
+    for (uint64_t left_ns; (left_ns = watchdog_left_ns(watchdog));) {
+        if (take_line(child, line))
+            return CHILD_LINE;
         /* This consumes SIGCHLD, so it must come before the look at the child. */
         if (interrupt_signal())
             return CHILD_INTERRUPTED;
         if (child->process)
             reap(child, WNOHANG);
-        int left_ms = kt_milliseconds_until(deadline_ns);
-        int wait_ms = !child->process ? 0 : left_ms < LOOK_AROUND_MS ? left_ms : LOOK_AROUND_MS;
-        bool heard = gather(child, wait_ms);
+        uint64_t left_ms = left_ns / KT_MILLISECOND + 1;
+        int wait_ms = left_ms < LOOK_AROUND_MS ? (int)left_ms : LOOK_AROUND_MS;
+        bool heard = gather(child, child->process ? wait_ms : 0);
         presence_check();
         if (!child->process && !heard)
             return CHILD_ENDED;
-        if (!left_ms)
-            return take_line(child, line) ? CHILD_LINE : CHILD_TIMED_OUT;
     }
-    return CHILD_LINE;
+    return CHILD_TIMED_OUT;
 }
 
 const char *child_last_message(struct child *child)

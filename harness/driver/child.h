@@ -1,9 +1,10 @@
 /* A program that the harness runs, in a process group of its own, with its output captured. It gets
- * SIGTERM when the harness dies. Every wait has a deadline, and ends early on an interruption. */
+ * SIGTERM when the harness dies. Every wait has a watchdog, and ends early on an interruption. */
 #ifndef HARNESS_DRIVER_CHILD_H
 #define HARNESS_DRIVER_CHILD_H
 
 #include "change.h"
+#include "watchdog.h"
 
 #include <sys/types.h>
 
@@ -23,7 +24,7 @@ int child_start(struct child *child, const struct kt_strings *arguments,
 /* A child that has gone shows at the next read. */
 void child_send(struct child *child, const char *line);
 /* After CHILD_LINE the caller frees *line; after CHILD_ENDED, wait_status is set. */
-enum child_event child_read(struct child *child, uint64_t deadline_ns, char **line);
+enum child_event child_read(struct child *child, struct watchdog *watchdog, char **line);
 /* The last line of its standard error, or "". */
 const char *child_last_message(struct child *child);
 /* If it still runs: asks it to stop, gives it a moment to clean up, then kills its group. */

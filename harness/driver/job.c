@@ -111,8 +111,8 @@ static int read_description(struct job *job, struct child *child, struct kt_erro
 {
     enum child_event event;
     char *line = NULL;
-    for (uint64_t deadline_ns = kt_now_ns() + ANSWER_NS;
-         (event = child_read(child, deadline_ns, &line)) == CHILD_LINE; free(line)) {
+    for (struct watchdog watchdog = watchdog_start(ANSWER_NS);
+         (event = child_read(child, &watchdog, &line)) == CHILD_LINE; free(line)) {
         struct kt_json *topic = kt_json_parse(line, strlen(line), error);
         if (!job->resolved && kt_json_get(topic, "resolved"))
             job->resolved = kt_json_copy(kt_json_get(topic, "resolved"));

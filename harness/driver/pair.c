@@ -13,8 +13,8 @@ static int run_hook(const char *command, uint64_t patience_ns, struct kt_error *
     if (result == 0) {
         enum child_event event;
         char *line = NULL;
-        for (uint64_t deadline_ns = kt_now_ns() + patience_ns;
-             (event = child_read(&child, deadline_ns, &line)) == CHILD_LINE;)
+        for (struct watchdog watchdog = watchdog_start(patience_ns);
+             (event = child_read(&child, &watchdog, &line)) == CHILD_LINE;)
             free(line);
         if (event != CHILD_ENDED || child.wait_status != 0)
             result = kt_fail(error, "the hook '%s' %s. %s", command,

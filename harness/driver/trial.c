@@ -46,10 +46,10 @@ static int explain_end(struct trial *trial, struct kt_error *error)
 static int await(struct trial *trial, const char *event_name, struct kt_json **event,
                  struct kt_error *error)
 {
-    uint64_t deadline_ns = kt_now_ns() + trial->plan.patience_ns;
+    struct watchdog watchdog = watchdog_start(trial->plan.patience_ns);
     enum child_event outcome;
     char *line = NULL;
-    while ((outcome = child_read(&trial->child, deadline_ns, &line)) == CHILD_LINE) {
+    while ((outcome = child_read(&trial->child, &watchdog, &line)) == CHILD_LINE) {
         struct kt_error ignored;
         const char *start = line + strcspn(line, "{");
         struct kt_json *message = kt_json_parse(start, strlen(start), &ignored);

@@ -1,6 +1,8 @@
 /* ktoll run, against the mock family. */
+#include "harness/driver/watchdog.h"
 #include "tests/mock/mock.h"
 
+#include <ktoll/clock.h>
 #include <signal.h>
 
 #define RUN "cd \"$T\" && exec ktoll run --set log=\"$T/log\" "
@@ -92,6 +94,21 @@ TEST(the_watchdog_ends_a_hang)
     assert_status(test_shell(RUN "mock.files -o out.json --set trouble=hang --timeout 200ms"), 1);
     assert_contains(kt_json_string(mock_entry(saved(), "mock.files"), "reason", ""), "watchdog");
     mock_assert_nothing_left();
+}
+
+TEST(the_watchdog_ends_a_wrapper_that_never_stops_talking)
+{
+    mock_use();
+    struct test_output output = test_shell(RUN "mock.fixed --wrap 'yes; :' --timeout 100ms");
+    assert_status(output, 1);
+    assert_contains(output.out, "watchdog");
+}
+
+TEST(the_watchdog_overlooks_the_time_that_the_harness_was_stopped)
+{
+    struct watchdog watchdog = watchdog_start(30 * KT_SECOND);
+    watchdog.looked_ns -= 3600 * KT_SECOND;
+    ck_assert_uint_eq(watchdog_left_ns(&watchdog), 29 * KT_SECOND);
 }
 
 TEST(a_killed_workload_fails_and_its_files_are_removed)
