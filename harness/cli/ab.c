@@ -138,6 +138,9 @@ static int run(struct kt_invocation *call)
         result = session_open(&session, &settings->session, call, call->error);
     /* Both sides do the same work, even where a wrapper takes CPUs away from one. */
     kt_strings_printf(&session.common, "--cpu-count=%u", kt_cpus_available());
+    /* Each trial overrides this. Until then, a profile's own time must not pass for a difference.
+     */
+    kt_strings_add(&session.common, "--time=100ms");
     for (int side = 0; side < SIDES; side++) {
         jobs[side] = kt_allocate(session.catalogue.count, sizeof *jobs[side]);
         if (result == 0)

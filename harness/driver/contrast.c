@@ -143,6 +143,9 @@ void contrast_judge(struct contrast *contrast, const struct job *jobs[SIDES],
         judge_directory(contrast, jobs);
     if (!same_list(&a->settings, &b->settings))
         judge_options(contrast, jobs);
+    /* Two spellings of one change, such as a directory and a link to it. */
+    if (!contrast->effective_count && !contrast->idle.count && !b->none)
+        kt_strings_add(&contrast->idle, "the changes of both sides come to the same");
 }
 
 void contrast_free(struct contrast *contrast)

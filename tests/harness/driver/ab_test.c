@@ -110,6 +110,8 @@ TEST(combined_changes_cover_a_tests_server)
 static const char *const idle_changes[][3] = {
     {"mock.steady", "--b dir:.", "uses no files"},
     {"mock.files", "--b dir:scratch", "same directory"},
+    {"mock.files", "--a dir:scratch --b dir:./scratch/", "come to the same"},
+    {"example.stat", "--b set:profile=full", "options are the same"},
     {"mock.steady", "--b set:cost=10us", "options are the same"},
     {"mock.steady", "--b set:mock.fixed:cost=20us mock.fixed", "options are the same"},
     {"mock.steady", "--b env:T=\"$T\"", "same value"},
