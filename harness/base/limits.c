@@ -1,10 +1,10 @@
 /* Checking for room before a test starts, so that it can skip with the remedy. */
 #include <ktoll/file.h>
 
+#include "cgroup.h"
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 static double mebibytes(uint64_t size_bytes)
 {
@@ -51,9 +51,9 @@ int kt_need_descriptors(uint64_t count, struct kt_error *error)
 
 int kt_need_memory(double size_bytes, const char *remedy, struct kt_error *error)
 {
-    double present_bytes = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
+    double present_bytes = kt_memory_usable_bytes("");
     if (present_bytes <= 0 || size_bytes <= 0.75 * present_bytes)
         return 0;
-    return kt_skip(error, "needs about %.1f GiB of memory and the machine has %.1f GiB; %s",
+    return kt_skip(error, "needs about %.1f GiB of memory and the machine or its cgroup has %.1f GiB; %s",
                    size_bytes / 0x1p30, present_bytes / 0x1p30, remedy);
 }

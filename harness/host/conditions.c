@@ -1,4 +1,5 @@
 /* The kernel's counters of what disturbs a run, read at its two ends. */
+#include "harness/base/cgroup.h"
 #include "host.h"
 #include "parts.h"
 #include "tree.h"
@@ -43,7 +44,7 @@ static double stall_us(const char *root, const char *path)
 static double throttled_us(const char *root)
 {
     struct kt_strings groups = {0};
-    host_cgroups(root, "cpu", &groups);
+    kt_cgroups(root, "cpu", &groups);
     double longest_us = NAN;
     for (size_t i = 0; i < groups.count; i++) {
         char *path = kt_format("%s/cpu.stat", groups.items[i]);

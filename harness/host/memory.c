@@ -1,4 +1,5 @@
 /* Memory: how much there is, how much this process may have, and the huge-page mode. */
+#include "harness/base/cgroup.h"
 #include "parts.h"
 #include "tree.h"
 
@@ -17,30 +18,13 @@ static char *read_choice(const char *root, const char *path)
     return choice;
 }
 
-static double cgroup_limit_bytes(const char *root)
-{
-    static const char *const files[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
-    struct kt_strings groups = {0};
-    host_cgroups(root, "memory", &groups);
-    double limit = NAN;
-    for (size_t i = 0; i < groups.count; i++) {
-        for (size_t k = 0; k < KT_LENGTH(files); k++) {
-            char *path = kt_format("%s/%s", groups.items[i], files[k]);
-            limit = fmin(limit, host_read_number(root, path));
-            free(path);
-        }
-    }
-    kt_strings_free(&groups);
-    return limit < 0x1p60 ? limit : NAN; /* version 1 spells "none" as nearly 2^63 */
-}
-
 void host_add_memory(struct kt_json *record, const char *root)
 {
     struct kt_json *memory = kt_json_put_object(record, "memory");
     char *sizes = host_read(root, "/proc/meminfo");
     kt_json_put_number(memory, "total_bytes", host_field_number(sizes, "MemTotal") * 1024);
     kt_json_put_number(memory, "swap_bytes", host_field_number(sizes, "SwapTotal") * 1024);
-    kt_json_put_number(memory, "limit_bytes", cgroup_limit_bytes(root));
+    kt_json_put_number(memory, "limit_bytes", kt_memory_limit_bytes(root));
     kt_json_put_number(memory, "page_bytes", *root ? NAN : (double)sysconf(_SC_PAGESIZE));
     host_put_owned(memory, "huge_pages",
                    read_choice(root, "/sys/kernel/mm/transparent_hugepage/enabled"));

@@ -93,24 +93,3 @@ void host_put_owned(struct kt_json *object, const char *key, char *string)
     kt_json_put_string(object, key, string);
     free(string);
 }
-
-void host_cgroups(const char *root, const char *controller, struct kt_strings *directories)
-{
-    char *memberships = host_read(root, "/proc/self/cgroup");
-    char *rest = memberships;
-    for (char *path; (path = strsep(&rest, "\n"));) {
-        strsep(&path, ":");
-        const char *controllers = strsep(&path, ":");
-        if (!path)
-            continue;
-        struct kt_strings names = {0};
-        kt_strings_split(&names, controllers, ",");
-        char *end = !names.count || kt_strings_contain(&names, controller) ? strchr(path, 0) : NULL;
-        for (; end; end = strrchr(path, '/')) {
-            *end = '\0';
-            kt_strings_printf(directories, "/sys/fs/cgroup/%s%s", controllers, path);
-        }
-        kt_strings_free(&names);
-    }
-    free(memberships);
-}

@@ -20,10 +20,6 @@ char *host_field(const char *text, const char *name);
 /* The same as a number, or NaN. */
 double host_field_number(const char *text, const char *name);
 
-/* Adds the directories of this process's control group and its ancestors, innermost first: those of
- * the version 1 controller, and those of version 2. They do not start with the root. */
-void host_cgroups(const char *root, const char *controller, struct kt_strings *directories);
-
 /* Sets a member to a string or NULL, and frees the string. */
 void host_put_owned(struct kt_json *object, const char *key, char *string);
 

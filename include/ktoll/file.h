@@ -35,8 +35,8 @@ int kt_need_space(const char *directory, uint64_t total_bytes, uint64_t largest_
                   struct kt_error *error);
 /* Raises the soft limit on open files as far as needed; skips if the hard limit is too low. */
 int kt_need_descriptors(uint64_t count, struct kt_error *error);
-/* Skips, with the remedy, above three quarters of the machine's memory. Memory is overcommitted,
- * so allocating would succeed and the kernel would then kill something. */
+/* Skips, with the remedy, above three quarters of the machine's memory or of the cgroup's limit.
+ * Memory is overcommitted, so allocating would succeed and the kernel would then kill something. */
 int kt_need_memory(double size_bytes, const char *remedy, struct kt_error *error);
 
 /* A path relative to the real directory of the running program, for the caller to free. */

@@ -1,3 +1,4 @@
+#include "harness/base/cgroup.h"
 #include "tests/support/test.h"
 
 #include <ktoll/cpus.h>
@@ -37,4 +38,14 @@ TEST_EACH(the_tightest_quota_of_either_cgroup_version_counts, KT_LENGTH(groups))
                              groups[row].membership, groups[row].files),
                   0);
     ck_assert_double_eq(kt_cpu_quota(test_directory()), groups[row].quota);
+}
+
+TEST(a_cgroup_limits_the_usable_memory)
+{
+    ck_assert_double_gt(kt_memory_usable_bytes(test_directory()), 1 << 20);
+    assert_status(test_shell("set -e; cd \"$T\"; mkdir -p proc/self sys/fs/cgroup/a/b; "
+                             "echo 0::/a/b >proc/self/cgroup; cd sys/fs/cgroup; "
+                             "echo max >a/b/memory.max; echo 1048576 >a/memory.max"),
+                  0);
+    ck_assert_double_eq(kt_memory_usable_bytes(test_directory()), 1 << 20);
 }
