@@ -111,7 +111,7 @@ static const char *const idle_changes[][3] = {
     {"mock.steady", "--b dir:.", "uses no files"},
     {"mock.files", "--b dir:scratch", "same directory"},
     {"mock.files", "--a dir:scratch --b dir:./scratch/", "come to the same"},
-    {"example.stat", "--b set:profile=full", "options are the same"},
+    {"example.stat", "--b set:profile=full mock.steady", "options are the same"},
     {"mock.steady", "--b set:cost=10us", "options are the same"},
     {"mock.steady", "--b set:mock.fixed:cost=20us mock.fixed", "options are the same"},
     {"mock.steady", "--b env:T=\"$T\"", "same value"},
@@ -160,16 +160,23 @@ TEST(a_filter_that_changes_the_speculation_state_is_reported)
     assert_contains(test_read(test_path("out.json")), "\"speculation_differs\": true");
 }
 
-TEST(without_per_task_control_nothing_is_measured)
+TEST(this_kernel_applies_ssbd_or_nothing_is_measured)
 {
     mock_use();
-    const struct kt_json *own = kt_json_get(test_shell_json("ktoll-mock fixed --json"), "state");
-    if (strstr("off|locked on", kt_json_string(own, "ssbd", "")))
-        return test_cannot_run("this kernel has per-task control of store bypass");
-    struct test_output output = test_shell(AB "mock --b ssbd");
-    assert_status(output, 77);
-    assert_contains(output.err, "Boot with");
-    ck_assert_str_eq(test_shell("ls -A \"$T\"").out, "scratch\n");
+    const char *own = kt_json_string(
+        kt_json_get(test_shell_json("ktoll-mock fixed --json"), "state"), "ssbd", "");
+    struct test_output output = test_shell(AB "mock.steady --b ssbd");
+    if (strcmp(own, "off") == 0) {
+        assert_status(output, 0);
+        ck_assert_str_eq(kt_json_string(state_of(0), "ssbd", ""), "off");
+        ck_assert_str_eq(kt_json_string(state_of(1), "ssbd", ""), "on");
+    } else if (strcmp(own, "on") == 0 || strcmp(own, "locked on") == 0) {
+        assert_contains(output.out, "no effect");
+    } else {
+        assert_status(output, 77);
+        assert_contains(output.err, "Boot with");
+        ck_assert_str_eq(test_shell("ls -A \"$T\"").out, "scratch\n");
+    }
 }
 
 TEST(a_failing_side_costs_only_that_test)
