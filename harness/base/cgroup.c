@@ -28,7 +28,8 @@ void kt_cgroups(const char *root, const char *controller, struct kt_strings *dir
     free(memberships);
 }
 
-/* The number that is that word of a group's file. NaN for "max" and -1, which both mean no limit. */
+/* The number that is that word of a group's file. NaN for "max" and -1, which both mean no limit.
+ */
 static double limit_in(const char *root, const char *group, const char *file, size_t word)
 {
     struct kt_strings words = {0};
@@ -47,8 +48,10 @@ double kt_cpu_quota(const char *root)
     kt_cgroups(root, "cpu", &groups);
     for (size_t i = 0; i < groups.count; i++) {
         const char *group = groups.items[i];
-        quota = fmin(quota, limit_in(root, group, "cpu.max", 0) / limit_in(root, group, "cpu.max", 1));
-        quota = fmin(quota, limit_in(root, group, "cpu.cfs_quota_us", 0) / limit_in(root, group, "cpu.cfs_period_us", 0));
+        quota =
+            fmin(quota, limit_in(root, group, "cpu.max", 0) / limit_in(root, group, "cpu.max", 1));
+        quota = fmin(quota, limit_in(root, group, "cpu.cfs_quota_us", 0) /
+                                limit_in(root, group, "cpu.cfs_period_us", 0));
     }
     kt_strings_free(&groups);
     return isnan(quota) ? 0 : quota;

@@ -87,15 +87,21 @@ int kt_remove_tree(const char *path, struct kt_error *error)
     return cause ? kt_fail_code(error, cause, "remove %s", path) : 0;
 }
 
-char *kt_beside_program(const char *relative_path, struct kt_error *error)
+char *kt_own_program(struct kt_error *error)
 {
     char *program = realpath("/proc/self/exe", NULL);
     if (!program)
         program = realpath((const char *)getauxval(AT_EXECFN), NULL);
-    if (!program) {
+    if (!program)
         kt_error_set(error, KT_FAILED, errno, "find this program through /proc/self/exe");
+    return program;
+}
+
+char *kt_beside_program(const char *relative_path, struct kt_error *error)
+{
+    char *program = kt_own_program(error);
+    if (!program)
         return NULL;
-    }
     char *path = kt_format("%s/%s", dirname(program), relative_path);
     free(program);
     return path;

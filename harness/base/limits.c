@@ -54,6 +54,7 @@ int kt_need_memory(double size_bytes, const char *remedy, struct kt_error *error
     double present_bytes = kt_memory_usable_bytes("");
     if (present_bytes <= 0 || size_bytes <= 0.75 * present_bytes)
         return 0;
-    return kt_skip(error, "needs about %.1f GiB of memory and the machine or its cgroup has %.1f GiB; %s",
+    return kt_skip(error,
+                   "needs about %.1f GiB of memory and the machine or its cgroup has %.1f GiB; %s",
                    size_bytes / 0x1p30, present_bytes / 0x1p30, remedy);
 }

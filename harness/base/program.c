@@ -132,6 +132,26 @@ int kt_program_finish(const char *program, int result, const struct kt_error *er
     return result ? result : KT_FAILED;
 }
 
+sigset_t kt_watched_signals(void)
+{
+    static const int always[] = {SIGCHLD, SIGINT, SIGTERM, SIGQUIT};
+    sigset_t signals;
+    struct sigaction hangup;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < KT_LENGTH(always); i++)
+        sigaddset(&signals, always[i]);
+    /* Under nohup, a run outlives its terminal. */
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&signals, SIGHUP);
+    return signals;
+}
+
+bool kt_has_ended(pid_t child)
+{
+    siginfo_t ending = {0};
+    return waitid(P_PID, (id_t)child, &ending, WEXITED | WNOHANG | WNOWAIT) < 0 || ending.si_pid;
+}
+
 void kt_die_of(int signal_number)
 {
     sigset_t signals;

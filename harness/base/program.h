@@ -7,6 +7,7 @@
 #define HARNESS_BASE_PROGRAM_H
 
 #include <ktoll/command.h>
+#include <signal.h>
 
 /* This program's commands, by name. The list ends with NULL, and the caller frees it. */
 const struct kt_command **kt_commands(void);
@@ -34,6 +35,10 @@ void kt_program_start(void);
 /* Turns a result into the exit code: prints the error after -1, and checks standard output. */
 int kt_program_finish(const char *program, int result, const struct kt_error *error);
 
+/* What a process that watches others must hear: SIGCHLD, and the signals that ask it to stop. */
+sigset_t kt_watched_signals(void);
+/* Whether a child has ended. It is not reaped, so its id still names it and its group. */
+bool kt_has_ended(pid_t child);
 /* Ends the process by the signal's default action, so that a shell sees how it ended. */
 _Noreturn void kt_die_of(int signal_number);
 /* "exited with code 3" or "was killed by signal 11 (Segmentation fault)", from a wait status. */

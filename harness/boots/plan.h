@@ -1,5 +1,5 @@
-/* A plan: which variants to boot, in what order, and what to run in each. README.md describes its
- * file. The plan owns everything that it points to. */
+/* A plan: which variants to boot, in what order, and what to run in each. results/README.md
+ * describes its file. The plan owns everything that it points to. */
 #ifndef HARNESS_BOOTS_PLAN_H
 #define HARNESS_BOOTS_PLAN_H
 

@@ -119,11 +119,3 @@ int boots_capture(const struct kt_strings *arguments, struct kt_text *output,
     kt_close(&files[1]);
     return result;
 }
-
-char *boots_own_program(struct kt_error *error)
-{
-    char *path = realpath("/proc/self/exe", NULL);
-    if (!path)
-        kt_error_set(error, KT_FAILED, errno, "find the running program through /proc/self/exe");
-    return path;
-}

@@ -20,7 +20,4 @@ int boots_wait(pid_t process);
 int boots_capture(const struct kt_strings *arguments, struct kt_text *output,
                   struct kt_error *error);
 
-/* The running ktoll's path, for the caller to free, or NULL. */
-char *boots_own_program(struct kt_error *error);
-
 #endif

@@ -6,6 +6,7 @@
 #include "harness/driver/interrupt.h"
 
 #include <ktoll/command.h>
+#include <ktoll/file.h>
 #include <ktoll/terminal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -30,7 +31,7 @@ static const struct kt_option options[] = {
 static int run_tests(const struct boots_plan *plan, size_t position, const char *scratch,
                      const char *output, struct kt_error *error)
 {
-    char *program = boots_own_program(error);
+    char *program = kt_own_program(error);
     if (!program)
         return -1;
     struct kt_strings command = {0};

@@ -1,5 +1,6 @@
 #include "child.h"
 
+#include "harness/base/program.h"
 #include "interrupt.h"
 #include "presence.h"
 #include <fcntl.h>
@@ -156,12 +157,6 @@ const char *child_last_message(struct child *child)
     return last ? last + 1 : messages->data;
 }
 
-static bool has_ended(pid_t process)
-{
-    siginfo_t ending = {0};
-    return waitid(P_PID, (id_t)process, &ending, WEXITED | WNOHANG | WNOWAIT) < 0 || ending.si_pid;
-}
-
 static void stop(struct child *child)
 {
     /* A workload also stops when its output closes, which reaches it through any wrapper. */
@@ -171,7 +166,7 @@ static void stop(struct child *child)
     kill(-child->process, SIGCONT);
     /* Standard error closes when the last process behind a wrapper has ended. */
     uint64_t deadline_ns = kt_now_ns() + GRACE_NS;
-    while ((child->errors >= 0 || !has_ended(child->process)) && kt_now_ns() < deadline_ns) {
+    while ((child->errors >= 0 || !kt_has_ended(child->process)) && kt_now_ns() < deadline_ns) {
         interrupt_signal();
         gather(child, 10);
     }

@@ -11,15 +11,8 @@ static sigset_t earlier_mask;
 
 int interrupt_hold(struct kt_error *error)
 {
-    sigset_t signals;
-    struct sigaction hangup;
-    static const int always[] = {SIGCHLD, SIGINT, SIGTERM, SIGQUIT, SIGPIPE};
-    sigemptyset(&signals);
-    for (size_t i = 0; i < KT_LENGTH(always); i++)
-        sigaddset(&signals, always[i]);
-    /* Under nohup, a run outlives its terminal. */
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaddset(&signals, SIGHUP);
+    sigset_t signals = kt_watched_signals();
+    sigaddset(&signals, SIGPIPE);
     descriptor = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     if (descriptor < 0)
         return kt_fail_errno(error, "signalfd");

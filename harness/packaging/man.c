@@ -15,6 +15,7 @@ static const char closing[] =
     ".TP\n77\nIt cannot run on this machine; the message gives the reason and the remedy.\n"
     ".SH ENVIRONMENT\n"
     ".TP\n.B TMPDIR\nWhere scratch space is made, unless \\-\\-dir is given.\n"
+    ".TP\n.B KTOLL_HOST\nIdentifies the machine in results, in place of its id and host name.\n"
     ".TP\n.B NO_COLOR\nTurns colour off.\n"
     ".TP\n.B COLUMNS\nThe width of the terminal.\n";
 

@@ -50,19 +50,13 @@ static _Noreturn void be_child(kt_supervised *body, void *argument, const char *
     exit(0);
 }
 
-static bool has_ended(pid_t child)
-{
-    siginfo_t ending = {0};
-    return waitid(P_PID, (id_t)child, &ending, WEXITED | WNOHANG | WNOWAIT) < 0 || ending.si_pid;
-}
-
 static void watch(struct supervision *supervision)
 {
     /* Once nobody reads the result, there is no reason to go on. This is what ends a test whose
      * harness was killed, even through a wrapper command. */
     struct pollfd sources[] = {{supervision->signals, POLLIN, 0}, {STDOUT_FILENO, 0, 0}};
     uint64_t deadline_ns = 0;
-    while (!has_ended(supervision->child)) {
+    while (!kt_has_ended(supervision->child)) {
         if (poll(sources, 2, deadline_ns ? kt_milliseconds_until(deadline_ns) : -1) == 0)
             break;
         int number = 0;
@@ -98,17 +92,6 @@ static int verdict(const struct supervision *supervision, struct kt_error *error
     return runner_control->result;
 }
 
-static void choose_signals(sigset_t *signals)
-{
-    static const int always[] = {SIGCHLD, SIGUSR1, SIGINT, SIGTERM, SIGQUIT};
-    struct sigaction hangup;
-    sigemptyset(signals);
-    for (size_t i = 0; i < KT_LENGTH(always); i++)
-        sigaddset(signals, always[i]);
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaddset(signals, SIGHUP);
-}
-
 int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const char *parent,
                  struct kt_error *error)
 {
@@ -118,8 +101,8 @@ int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const
     runner_control = shared;
     shared->supervisor = getpid();
 
-    sigset_t signals, mask;
-    choose_signals(&signals);
+    sigset_t signals = kt_watched_signals(), mask;
+    sigaddset(&signals, SIGUSR1);
     sigprocmask(SIG_BLOCK, &signals, &mask);
     struct supervision supervision = {.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
                                       .grace_ns =

@@ -39,7 +39,9 @@ int kt_need_descriptors(uint64_t count, struct kt_error *error);
  * Memory is overcommitted, so allocating would succeed and the kernel would then kill something. */
 int kt_need_memory(double size_bytes, const char *remedy, struct kt_error *error);
 
-/* A path relative to the real directory of the running program, for the caller to free. */
+/* The real path of the running program, and one relative to its directory. The caller frees them.
+ */
+char *kt_own_program(struct kt_error *error);
 char *kt_beside_program(const char *relative_path, struct kt_error *error);
 
 #endif
