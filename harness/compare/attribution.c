@@ -13,55 +13,81 @@ struct grid {
     size_t width;
 };
 
-/* The mean over some rows of a weighted sum of the variants. */
-static struct stats_estimate blend(const struct grid *grid, size_t first_row, size_t row_count,
-                                   const double *weights)
+/* Some rows of the grid, whose mean is split. */
+struct rows {
+    const struct measurement **cells;
+    size_t width, count;
+    struct comparison_effect *means; /* of each variant, as its own comparison reports it */
+};
+
+static struct comparison_effect mean_of_column(const struct rows *rows, size_t column)
+{
+    const struct measurement **cells = kt_allocate(rows->count, sizeof(struct measurement *));
+    for (size_t row = 0; row < rows->count; row++)
+        cells[row] = rows->cells[row * rows->width + column];
+    struct comparison_effect mean = effect_of(cells, rows->count);
+    free(cells);
+    return mean;
+}
+
+/* The mean over the rows of a weighted sum of the variants. */
+static struct stats_estimate blend(const struct rows *rows, const double *weights)
 {
     struct effect_term *terms = NULL;
     size_t count = 0;
-    for (size_t column = 0; column < grid->width; column++)
-        for (size_t row = first_row; weights[column] != 0 && row < first_row + row_count; row++) {
-            const struct measurement *cell = grid->cells[row * grid->width + column];
-            *KT_APPEND(terms, count) = (struct effect_term){cell, measurement_leading(cell),
-                                                            weights[column] / (double)row_count};
+    for (size_t column = 0; column < rows->width; column++)
+        for (size_t row = 0; weights[column] != 0 && row < rows->count; row++) {
+            const struct measurement *cell = rows->cells[row * rows->width + column];
+            bool total_leads = rows->means[column].lead == STATS_TOTAL_LEADS;
+            *KT_APPEND(terms, count) = (struct effect_term){
+                cell, total_leads ? MEASUREMENT_TOTAL : measurement_leading(cell),
+                weights[column] / (double)rows->count};
         }
     struct stats_estimate sum = effect_sum(terms, count);
     free(terms);
     return sum;
 }
 
-static struct comparison_share share_of(const struct grid *grid, size_t first_row, size_t row_count,
-                                        double *weights, struct stats_estimate total)
+static struct comparison_share share_of(const struct rows *rows, double *weights,
+                                        struct stats_estimate total)
 {
-    struct stats_estimate part = blend(grid, first_row, row_count, weights);
+    struct stats_estimate part = blend(rows, weights);
     weights[0] -= 1;
-    struct stats_estimate apart = blend(grid, first_row, row_count, weights);
+    struct stats_estimate apart = blend(rows, weights);
     weights[0] += 1;
     double covariance = (part.variance + total.variance - apart.variance) / 2;
     struct stats_interval interval = stats_ratio_interval(part, total, covariance);
     return (struct comparison_share){part.value / total.value, interval.low, interval.high};
 }
 
+static void share_out(struct comparison_split *split, const struct rows *rows)
+{
+    double *weights = kt_allocate(rows->width, sizeof(*weights));
+    weights[0] = 1;
+    struct stats_estimate total = blend(rows, weights);
+    weights[0] = 0;
+    split->shares = kt_allocate(rows->width, sizeof(*split->shares));
+    for (size_t column = 1; column < rows->width; column++) {
+        weights[column] = 1;
+        split->shares[column - 1] = share_of(rows, weights, total);
+        weights[column] = 0;
+    }
+    for (size_t column = 0; column < rows->width; column++)
+        weights[column] = column ? -1 : 1;
+    split->remainder = share_of(rows, weights, total);
+    free(weights);
+}
+
 static struct comparison_split split_of(const struct grid *grid, size_t first_row, size_t row_count)
 {
-    double *weights = kt_allocate(grid->width, sizeof(*weights));
-    weights[0] = 1;
-    struct stats_estimate total = blend(grid, first_row, row_count, weights);
-    struct comparison_split split = {.total = effect_ratio(stats_finding(total)),
-                                     .remainder = {NAN, NAN, NAN}};
-    if (split.total.low > 1 || split.total.high < 1) {
-        split.shares = kt_allocate(grid->width, sizeof(*split.shares));
-        weights[0] = 0;
-        for (size_t column = 1; column < grid->width; column++) {
-            weights[column] = 1;
-            split.shares[column - 1] = share_of(grid, first_row, row_count, weights, total);
-            weights[column] = 0;
-        }
-        for (size_t column = 0; column < grid->width; column++)
-            weights[column] = column ? -1 : 1;
-        split.remainder = share_of(grid, first_row, row_count, weights, total);
-    }
-    free(weights);
+    struct rows rows = {grid->cells + first_row * grid->width, grid->width, row_count,
+                        kt_allocate(grid->width, sizeof(*rows.means))};
+    for (size_t column = 0; column < rows.width; column++)
+        rows.means[column] = mean_of_column(&rows, column);
+    struct comparison_split split = {.total = rows.means[0].ratio, .remainder = {NAN, NAN, NAN}};
+    if (split.total.low > 1 || split.total.high < 1)
+        share_out(&split, &rows);
+    free(rows.means);
     return split;
 }
 

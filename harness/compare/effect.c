@@ -39,7 +39,7 @@ struct stats_estimate effect_sum(const struct effect_term *terms, size_t count)
     return sum;
 }
 
-struct comparison_ratio effect_ratio(struct stats_finding finding)
+static struct comparison_ratio effect_ratio(struct stats_finding finding)
 {
     struct stats_interval interval = stats_finding_interval(&finding);
     return (struct comparison_ratio){exp(finding.value), exp(interval.low), exp(interval.high)};

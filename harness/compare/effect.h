@@ -12,7 +12,6 @@ struct effect_term {
 
 /* The weighted sum of log speed-ups, of any tests and labels, allowing for what they share. */
 struct stats_estimate effect_sum(const struct effect_term *terms, size_t count);
-struct comparison_ratio effect_ratio(struct stats_finding finding);
 
 /* The geometric mean of at least one measurement, without a verdict yet. */
 struct comparison_effect effect_of(const struct measurement *const *measurements, size_t count);

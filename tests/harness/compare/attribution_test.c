@@ -48,6 +48,22 @@ TEST(shares_are_ratios_of_log_speedups)
     ck_assert_ptr_null(fixture_compare("baseline=off")->attribution);
 }
 
+TEST(the_total_is_what_all_off_reports)
+{
+    load_boots(4);
+    /* One slow round in every other boot of all-off leaves its gain in net.odd in doubt. */
+    struct result_set *set = fixture_results();
+    for (size_t r = 1; r < set->run_count; r += 8)
+        set->runs[r].tests[1].metrics->samples[2] *= 5;
+    const struct comparison *comparison = fixture_compare(NULL);
+    const struct comparison_label *off = comparison->labels;
+    const struct comparison_split *odd = &comparison->attribution->tests[1];
+    ck_assert_double_lt(off->tests[1].effect.ratio.low, 1);
+    assert_near(odd->total.low, off->tests[1].effect.ratio.low, 1e-12);
+    ck_assert_ptr_null(odd->shares);
+    assert_near(comparison->attribution->overall.total.low, off->geomean.effect.ratio.low, 1e-12);
+}
+
 TEST(an_unfinished_plan_says_what_is_missing)
 {
     load_boots(3);
