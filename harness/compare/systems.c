@@ -85,79 +85,130 @@ static char *show(const struct fact *own, const struct fact *other)
     return kt_strings_join(&own->values, " / ");
 }
 
-static void compare_fact(struct contest *contest, const struct fact *baseline,
-                         const struct fact *label)
+/* The systems of both sides are compared as wholes, and then on each host of a fleet, where one
+ * host's change can hide among the values of the others. Each finding is reported once. */
+struct survey {
+    struct contest *contest;
+    struct name_index reported; /* keys of differences */
+    bool warned_of_flags, warned_of_pooling[SIDE_COUNT];
+};
+
+static void report_difference(struct survey *survey, const char *key, const char *before,
+                              const char *after)
 {
-    char *before = show(baseline, label), *after = show(label, baseline);
-    bool differ = strcmp(before, after) != 0;
-    const char *confounder = confounder_name(label->key);
-    if (differ)
-        contest_add_difference(contest, label->key, before, after, confounder != NULL);
-    if (differ && confounder)
-        kt_strings_printf(&contest->result->warnings,
+    const char *confounder = confounder_name(key);
+    size_t count = survey->reported.count;
+    if (name_index_add(&survey->reported, key, count) != count)
+        return;
+    contest_add_difference(survey->contest, key, before, after, confounder != NULL);
+    if (confounder)
+        kt_strings_printf(&survey->contest->result->warnings,
                           "The %s differs (%s against %s), which can move scores by itself.",
                           confounder, after, before);
+}
+
+static void check_flags(struct survey *survey, const struct facts facts[SIDE_COUNT])
+{
+    const struct fact *baseline = facts_find(&facts[BASELINE_SIDE], FACTS_BOOT_FLAGS);
+    const struct fact *label = facts_find(&facts[LABEL_SIDE], FACTS_BOOT_FLAGS);
+    if (!baseline || !label || survey->warned_of_flags)
+        return;
+    char *before = flags_apart(baseline, label), *after = flags_apart(label, baseline);
+    survey->warned_of_flags = strcmp(before, after) != 0;
+    if (survey->warned_of_flags)
+        kt_strings_printf(&survey->contest->result->warnings,
+                          "The boot flags differ (%s against %s), but no effective mitigation "
+                          "does: the kernel reports the same state on both sides%s.",
+                          strcmp(after, "-") ? after : "none",
+                          strcmp(before, "-") ? before : "none",
+                          survey->contest->result->host_count > 1 ? " of at least one host" : "");
     free(before);
     free(after);
 }
 
-static void check_mitigations(struct contest *contest, size_t recorded)
+/* Whether mitigations are recorded, and none of them differs. */
+static bool compare_facts(struct survey *survey, const struct facts facts[SIDE_COUNT])
 {
-    struct comparison_label *result = contest->result;
-    const struct comparison_difference *flags = NULL;
-    for (size_t i = 0; i < result->difference_count; i++) {
-        if (is_mitigation(result->differences[i].key))
-            return;
-        if (strcmp(result->differences[i].key, FACTS_BOOT_FLAGS) == 0)
-            flags = &result->differences[i];
+    bool recorded = false, mitigation_differs = false;
+    for (size_t i = 0; i < facts[LABEL_SIDE].count; i++) {
+        const struct fact *label = &facts[LABEL_SIDE].items[i];
+        const struct fact *baseline = facts_find(&facts[BASELINE_SIDE], label->key);
+        if (!baseline)
+            continue;
+        char *before = show(baseline, label), *after = show(label, baseline);
+        if (strcmp(before, after) != 0) {
+            report_difference(survey, label->key, before, after);
+            mitigation_differs |= is_mitigation(label->key);
+        }
+        recorded |= kt_starts_with(label->key, "vulnerabilities.");
+        free(before);
+        free(after);
     }
-    if (flags && recorded)
-        kt_strings_printf(&result->warnings,
-                          "The boot flags differ (%s against %s), but no effective mitigation "
-                          "does: the kernel reports the same state on both sides.",
-                          strcmp(flags->value, "-") ? flags->value : "none",
-                          strcmp(flags->baseline_value, "-") ? flags->baseline_value : "none");
+    return recorded && !mitigation_differs;
 }
 
-/* Runs that share a label should be repeats of one thing. Hosts of a fleet may differ. */
-static void check_pooling(struct contest *contest, const struct facts *facts, const char *label)
+/* Runs that share a label should be repeats of one thing, though hosts may differ from each other
+ * in all but what was done to them. */
+static void check_pooling(struct survey *survey, const struct facts *facts, int side, bool one_host)
 {
-    for (size_t i = 0; i < facts->count && contest->result->host_count <= 1; i++) {
+    for (size_t i = 0; i < facts->count && !survey->warned_of_pooling[side]; i++) {
         const struct fact *fact = &facts->items[i];
-        bool matters = is_mitigation(fact->key) || confounder_name(fact->key) ||
-                       !strcmp(fact->key, "kernel.release") || !strcmp(fact->key, "changes") ||
-                       !strcmp(fact->key, "wrap");
-        if (!matters || fact->values.count < 2)
+        bool of_machine = is_mitigation(fact->key) || confounder_name(fact->key) ||
+                          !strcmp(fact->key, "kernel.release");
+        bool of_experiment = !strcmp(fact->key, "changes") || !strcmp(fact->key, "wrap");
+        if (fact->values.count < 2 || !(of_experiment || (of_machine && one_host)))
             continue;
         char *values = show(fact, NULL);
-        kt_strings_printf(&contest->result->warnings,
-                          "The runs pooled as %s are not alike: they differ in %s (%s).", label,
-                          fact->key, values);
+        kt_strings_printf(&survey->contest->result->warnings,
+                          "The runs pooled as %s are not alike: they differ in %s (%s).",
+                          survey->contest->sides[side]->label, fact->key, values);
         free(values);
-        return;
+        survey->warned_of_pooling[side] = true;
+    }
+}
+
+/* Frees the facts. */
+static void examine(struct survey *survey, struct facts facts[SIDE_COUNT], bool one_host)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        check_pooling(survey, &facts[side], side, one_host);
+    if (compare_facts(survey, facts) && one_host)
+        check_flags(survey, facts);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        facts_free(&facts[side]);
+}
+
+static void examine_each_host(struct survey *survey)
+{
+    const struct contest *contest = survey->contest;
+    size_t next[SIDE_COUNT] = {0};
+    for (size_t done = 0; done < contest->result->host_count; done++) {
+        struct facts facts[SIDE_COUNT] = {0};
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            const struct pool_side *own = contest->sides[side];
+            while (!contest_uses(contest, &own->runs[next[side]]))
+                next[side]++;
+            size_t host = own->runs[next[side]].host;
+            while (next[side] < own->run_count && own->runs[next[side]].host == host)
+                facts_add_run(&facts[side], own->runs[next[side]++].run);
+        }
+        examine(survey, facts, true);
     }
 }
 
 void contest_compare_systems(struct contest *contest)
 {
+    struct survey survey = {contest};
     struct facts facts[SIDE_COUNT] = {0};
+    bool fleet = contest->result->host_count > 1;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct pool_side *own = contest->sides[side];
         for (size_t i = 0; i < own->run_count; i++)
             if (contest_uses(contest, &own->runs[i]))
                 facts_add_run(&facts[side], own->runs[i].run);
-        check_pooling(contest, &facts[side], own->label);
     }
-    size_t mitigations = 0;
-    for (size_t i = 0; i < facts[LABEL_SIDE].count; i++) {
-        const struct fact *fact = &facts[LABEL_SIDE].items[i];
-        const struct fact *baseline = facts_find(&facts[BASELINE_SIDE], fact->key);
-        if (!baseline)
-            continue;
-        compare_fact(contest, baseline, fact);
-        mitigations += kt_starts_with(fact->key, "vulnerabilities.");
-    }
-    check_mitigations(contest, mitigations);
-    facts_free(&facts[BASELINE_SIDE]);
-    facts_free(&facts[LABEL_SIDE]);
+    examine(&survey, facts, !fleet);
+    if (fleet)
+        examine_each_host(&survey);
+    name_index_free(&survey.reported);
 }

@@ -174,6 +174,52 @@ TEST_EACH(hardware_never_passes_as_an_effect, 2)
     assert_contains(fixture_joined(&label->warnings), "Left out 1 run of B");
 }
 
+static void load_fleet_run(const char *label, unsigned host, const char *governor, const char *flag,
+                           const char *meltdown)
+{
+    struct kt_json *run = fixture_run(label, host, 1), *system = kt_json_get(run, "system");
+    fixture_set(system, "cpu", "{'model': 'model %u', 'governor': '%s'}", host, governor);
+    fixture_set(system, "kernel", "{'boot_flags': ['%s']}", flag);
+    fixture_set(system, "vulnerabilities", "{'meltdown': '%s'}", meltdown);
+    fixture_steady(run, "f.t", 100);
+    fixture_load(run);
+}
+
+TEST_EACH(each_host_of_a_fleet_is_checked_against_itself, 2)
+{
+    /* In the second row, host 3 takes on a governor and keeps a state that others have anyway. */
+    load_fleet_run("A", 1, "powersave", "quiet", "PTI");
+    load_fleet_run("A", 2, "performance", "quiet", "PTI");
+    load_fleet_run("A", 3, "performance", "quiet", "PTI");
+    load_fleet_run("A", 4, "ondemand", "quiet", "PTI");
+    load_fleet_run("B", 1, "powersave", "nopti", "Vulnerable");
+    load_fleet_run("B", 2, "performance", "nopti", "Vulnerable");
+    load_fleet_run("B", 3, row ? "powersave" : "performance", "nopti", row ? "PTI" : "Vulnerable");
+    const struct comparison_label *label = fixture_compare(NULL)->labels;
+    ck_assert_uint_eq(label->difference_count, 2 + row);
+    ck_assert_uint_eq(label->warnings.count, 1 + 2 * row);
+    if (row) {
+        assert_contains(fixture_joined(&label->warnings), "(powersave against performance)");
+        assert_contains(fixture_joined(&label->warnings), "both sides of at least one host");
+    }
+}
+
+TEST_EACH(unlike_runs_are_noticed_in_a_fleet_too, 2)
+{
+    for (unsigned host = 1; host <= 2; host++) {
+        load_fleet_run("A", host, "performance", "quiet", "PTI");
+        load_fleet_run("B", host, "performance", "quiet", "PTI");
+    }
+    struct kt_json *other = fixture_run("B", 2, 1);
+    if (row)
+        fixture_set(other, "changes", "['seccomp']");
+    else
+        fixture_set(kt_json_get(other, "system"), "vulnerabilities", "{'meltdown': 'Vulnerable'}");
+    fixture_load(other);
+    assert_contains(fixture_joined(&fixture_compare(NULL)->labels->warnings),
+                    "pooled as B are not alike");
+}
+
 TEST(sides_on_different_hosts_are_compared_with_a_warning)
 {
     load_on_host("A", 1, 100);
