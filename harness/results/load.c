@@ -54,6 +54,11 @@ static int read_text(struct loader *loader, char *text)
         return result_read_json(loader, text);
     if (*start == '<')
         return result_read_phoronix_xml(loader, text);
+
+    const char *document = strstr(start, "\n{");
+
+    if (document && strstr(document, "\"format\""))
+        return loader_fail(loader, "a comment or other text stands above the JSON; remove it");
     /* It explains what the likeliest header lacks. */
     return result_read_csv(loader, text);
 }

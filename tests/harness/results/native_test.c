@@ -16,6 +16,7 @@ static const char *const refusals[][2] = {
     {"{\"format\": 2, \"test\": \"os.t\"}", "open it with a newer ktoll"},
     {"{\"name\": \"a package\"}", "not a ktoll result"},
     {"{\"baseline\": \"A\", \"comparisons\": []}", "it is a printed comparison"},
+    {"// mine\n" RUN("", SAMPLES("1")), "other text stands above the JSON"},
     {"{\"format\": 1,\n\"tests\": [", "line 2"},
     {RUN("", SAMPLES("1, 0")), "test os.t: item 2 of \"samples\""},
     {RUN("", SAMPLES("")), "has no samples"},
