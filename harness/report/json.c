@@ -1,4 +1,4 @@
-/* The comparison as JSON. harness/README.md lists the keys, which are a public interface. */
+/* The comparison as JSON. results/README.md lists the keys, which are a public interface. */
 #include "harness/compare/wording.h"
 #include "harness/report/report.h"
 
