@@ -3,7 +3,6 @@
 
 #include "harness/compare/effect.h"
 #include "harness/compare/wording.h"
-#include "harness/stats/robust.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,17 +39,11 @@ static double typical_usage(const struct readings *readings, enum result_usage u
 {
     double sum = 0, runs = 0;
     for (size_t i = 0; i < readings->count; i++) {
-        const struct result_test *test = readings->items[i].entry->test;
-        double *values = NULL;
-        size_t count = 0;
-        for (size_t r = 0; r < test->round_count; r++)
-            if (isfinite(test->rounds[r].usage[usage]))
-                *KT_APPEND(values, count) = test->rounds[r].usage[usage];
-        if (count) {
-            sum += stats_median(values, count);
+        double median = pool_median_usage(readings->items[i].entry, usage);
+        if (!isnan(median)) {
+            sum += median;
             runs++;
         }
-        free(values);
     }
     return runs > 0 ? sum / runs : NAN;
 }

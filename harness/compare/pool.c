@@ -1,5 +1,7 @@
 #include "harness/compare/pool.h"
 
+#include "harness/stats/robust.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,4 +140,17 @@ struct stats_estimate pool_log_mean(struct pool_entry *entry, const struct resul
             entry->log_means[m] = log_mean(&test->metrics[m]);
     }
     return entry->log_means[metric - test->metrics];
+}
+
+double pool_median_usage(const struct pool_entry *entry, enum result_usage usage)
+{
+    const struct result_test *test = entry->test;
+    double *values = NULL;
+    size_t count = 0;
+    for (size_t r = 0; r < test->round_count; r++)
+        if (isfinite(test->rounds[r].usage[usage]))
+            *KT_APPEND(values, count) = test->rounds[r].usage[usage];
+    double median = stats_median(values, count);
+    free(values);
+    return median;
 }

@@ -51,5 +51,7 @@ const struct pool_test *pool_find_test(const struct pool_side *side, size_t posi
 /* The mean of the logarithms of a metric's samples; its value is NaN unless there are some and all
  * are above zero. It is kept, since a baseline meets every other label. */
 struct stats_estimate pool_log_mean(struct pool_entry *entry, const struct result_metric *metric);
+/* Over the run's rounds, per operation; NaN if none records it. */
+double pool_median_usage(const struct pool_entry *entry, enum result_usage usage);
 
 #endif

@@ -49,7 +49,18 @@ static void add_claim(struct kt_text *text, const struct contest *contest,
     add_name(text, contest->sides[BASELINE_SIDE]);
 }
 
-static void add_certainty(struct kt_text *text, const struct comparison_effect *effect)
+/* The samples of a Phoronix result are known to come from one run; those of a table are not. */
+static bool is_unrepeated(const struct contest *contest, const struct comparison_effect *effect)
+{
+    bool phoronix = false;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        phoronix |= contest->sides[side]->runs[0].run->origin == RESULT_FROM_PHORONIX_XML;
+    return effect->replicate == COMPARISON_PROCESS ||
+           (effect->replicate == COMPARISON_SAMPLE && phoronix);
+}
+
+static void add_certainty(struct kt_text *text, const struct contest *contest,
+                          const struct comparison_effect *effect)
 {
     if (effect->verdict == STATS_UNKNOWN) {
         kt_text_add(text, "; without raw samples, nothing shows how sure that is");
@@ -59,7 +70,7 @@ static void add_certainty(struct kt_text *text, const struct comparison_effect *
     if (effect->verdict == STATS_EQUIVALENT || effect->verdict == STATS_INCONCLUSIVE)
         kt_text_printf(text, "%s, ", wording_change(effect->ratio.speedup).text);
     kt_text_printf(text, "95%% interval %s%s)", wording_interval(effect->ratio).text,
-                   effect->replicate == COMPARISON_PROCESS ? ", from unrepeated runs" : "");
+                   is_unrepeated(contest, effect) ? ", from unrepeated runs" : "");
 }
 
 static char *sentence(const struct contest *contest)
@@ -88,7 +99,7 @@ static char *sentence(const struct contest *contest)
         kt_text_printf(&text, " on %s", only->test->id);
     if (metric)
         kt_text_printf(&text, ", going by %s", metric);
-    add_certainty(&text, effect);
+    add_certainty(&text, contest, effect);
     /* A mean that shows nothing must not be quoted as if no test had changed. */
     size_t slower = result->verdict_counts[STATS_SLOWER];
     size_t faster = result->verdict_counts[STATS_FASTER];

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { COLOR_COUNT = 12 };
+/* A vague stack is cut off this far beyond 0 and 100%, lest it squeeze the others. */
+static const double vague_reach = 0.3;
 
 struct chart {
     FILE *page;
@@ -74,6 +76,10 @@ static void measure(struct chart *chart)
             left += fmin(0, share_at(chart, split, i).share);
             right += fmax(0, share_at(chart, split, i).share);
         }
+        if (split->shares && is_vague(chart, split)) {
+            left = fmax(left, -vague_reach);
+            right = fmin(right, 1 + vague_reach);
+        }
         chart->low = fmin(chart->low, left);
         chart->high = fmax(chart->high, right);
     }
@@ -81,7 +87,7 @@ static void measure(struct chart *chart)
 
 static double place(const struct chart *chart, double share)
 {
-    return 3 + 92 * (share - chart->low) / (chart->high - chart->low);
+    return 3 + 92 * fmax(0, fmin(1, (share - chart->low) / (chart->high - chart->low)));
 }
 
 static void write_name(const struct chart *chart, const struct comparison_split *split)
@@ -115,8 +121,9 @@ static void write_stack(const struct chart *chart, const struct comparison_split
                     "<rect class=\"share %s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"14%%\" "
                     "height=\"72%%\"><title>%s: %s (%s)</title></rect>",
                     color_at(chart, i).text, place(chart, start),
-                    place(chart, fabs(part.share)) - place(chart, 0), title_at(chart, i),
-                    wording_share(part.share).text, wording_share_interval(part).text);
+                    place(chart, start + fabs(part.share)) - place(chart, start),
+                    title_at(chart, i), wording_share(part.share).text,
+                    wording_share_interval(part).text);
     }
     for (int mark = 0; mark <= 1; mark++)
         html_printf(chart->page, "<rect class=\"zero\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
@@ -196,8 +203,8 @@ void html_attribution(FILE *page, const struct comparison *comparison)
     fputs("<section id=\"attribution\">\n<h2>Shares of the total cost</h2>\n<p class=\"key\">"
           "A share is the log speed-up with that mitigation alone off, over that with all off. "
           "Mitigations interact and measurements scatter, so a share may be negative or pass 100%. "
-          "There is none where the total's interval includes no change, and a stack is pale "
-          "where a share's interval spans more than the whole cost.</p>\n",
+          "There is none where the total's interval includes no change, and a stack is pale, "
+          "and may be cut off, where a share's interval spans more than the whole cost.</p>\n",
           page);
     write_chart(&chart);
     if (has_shares)

@@ -20,6 +20,11 @@ struct plot {
     bool has_intervals;
 };
 
+/* What the key has to explain. */
+struct marks {
+    bool widened, stalled, needs;
+};
+
 static void add_change(struct plot *plot, const struct comparison_effect *effect, size_t index)
 {
     if (isnan(effect->ratio.speedup))
@@ -88,9 +93,10 @@ static void end_row(FILE *page, const struct plot *plot, const struct comparison
     write_marks(page, &plot->axis, effect->ratio);
     html_printf(page, "<td class=\"figure\">%s</td>", wording_change(effect->ratio.speedup).text);
     if (plot->has_intervals) {
-        html_printf(page, "<td class=\"range\">%s%s</td><td class=\"verdict\">%s",
+        html_printf(page, "<td class=\"range\">%s%s</td><td class=\"verdict\">%s%s",
                     wording_interval(effect->ratio).text, effect->widened ? "*" : "",
-                    stats_verdict_name(effect->verdict));
+                    stats_verdict_name(effect->verdict),
+                    effect->lead == STATS_ROBUST_LEADS ? "" : " †");
         if (effect->needed.count)
             html_printf(page, " <small>needs %s</small>", wording_needed(effect).text);
         if (effect->fails_gate)
@@ -100,21 +106,29 @@ static void end_row(FILE *page, const struct plot *plot, const struct comparison
     fputs("</tr>\n", page);
 }
 
-static void write_key(FILE *page, const struct plot *plot, const struct comparison *comparison)
+static void note_marks(struct marks *marks, const struct comparison_effect *effect)
 {
-    bool widened = false, needs = false;
+    marks->widened |= effect->widened;
+    marks->stalled |= effect->lead != STATS_ROBUST_LEADS;
+    marks->needs |= effect->needed.count > 0;
+}
 
-    for (size_t i = 0; i < plot->count; i++) {
-        widened |= plot->changes[i].effect->widened;
-        needs |= plot->changes[i].effect->needed.count > 0;
-    }
+static void write_key(FILE *page, const struct plot *plot, const struct comparison *comparison,
+                      struct marks marks)
+{
+    for (size_t i = 0; i < plot->count; i++)
+        note_marks(&marks, plot->changes[i].effect);
     html_printf(page,
                 "<p class=\"key\">Right of the line is faster than %s, whichever way the metric "
                 "points. The scale is logarithmic, and the band is &plusmn;%g%%.",
                 comparison->baseline, 100 * comparison->margin);
-    if (widened)
+    if (marks.widened)
         fputs(" A star marks an interval that was widened for drift between runs.", page);
-    if (needs)
+    if (marks.stalled)
+        fputs(" &dagger; marks stalls or outlying rounds that fell mostly on one side, and are "
+              "counted.",
+              page);
+    if (marks.needs)
         fputs(" &ldquo;Needs&rdquo; is the size of a fresh experiment with 80% power.", page);
     fputs("</p>\n", page);
 }
@@ -129,7 +143,7 @@ void html_overview(FILE *page, const struct comparison *comparison)
     if (!plot.count)
         return;
     fputs("<section>\n<h2>Geometric means</h2>\n", page);
-    write_key(page, &plot, comparison);
+    write_key(page, &plot, comparison, (struct marks){0});
     begin_table(page, &plot, "Label");
     for (const struct change *change = plot.changes; change < plot.changes + plot.count; change++) {
         const struct comparison_label *label = &comparison->labels[change->index];
@@ -187,7 +201,12 @@ static void write_left_out(FILE *page, const struct comparison_label *label)
 static void write_tests(FILE *page, const struct comparison *comparison,
                         const struct comparison_label *label, struct plot *plot)
 {
-    write_key(page, plot, comparison);
+    struct marks of_means = {0};
+
+    note_marks(&of_means, &label->geomean.effect);
+    for (size_t i = 0; i < label->family_count; i++)
+        note_marks(&of_means, &label->families[i].effect);
+    write_key(page, plot, comparison, of_means);
     if (label->geomean.votes)
         html_axis_widen(&plot->axis, label->geomean.effect.ratio);
     begin_table(page, plot, "Test");

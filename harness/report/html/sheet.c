@@ -149,14 +149,13 @@ double html_cell_usage(const struct html_cell *cell, enum result_usage usage)
     double sum = 0, count = 0;
 
     for (size_t r = 0; r < cell->runs->entry_count; r++) {
-        const struct result_test *test = cell->runs->entries[r].test;
-        size_t round_count = is_pooled(cell, test) ? test->round_count : 0;
+        const struct pool_entry *entry = &cell->runs->entries[r];
+        double median = is_pooled(cell, entry->test) ? pool_median_usage(entry, usage) : NAN;
 
-        for (size_t i = 0; i < round_count; i++)
-            if (!isnan(test->rounds[i].usage[usage])) {
-                sum += test->rounds[i].usage[usage];
-                count++;
-            }
+        if (!isnan(median)) {
+            sum += median;
+            count++;
+        }
     }
     return count > 0 ? sum / count : NAN;
 }

@@ -108,6 +108,30 @@ TEST(one_run_shows_its_scores_and_what_each_test_measures)
                     "<caption><b>best</b>");
 }
 
+#define ROUND(time, user)                                                                          \
+    "{\"metrics\": {\"time\": " #time "}, \"usage\": {\"user_ns\": " #user "}}"
+#define RUN(label, rounds)                                                                         \
+    "{\"format\": 1, \"label\": \"" label "\", \"tests\": [{\"id\": \"t\", \"status\": \"ok\", "   \
+    "\"metrics\": [{\"name\": \"time\", \"unit\": \"ns\", \"better\": \"lower\"}], "               \
+    "\"rounds\": [" ROUND(100, 10) "," ROUND(101, 20) "," ROUND(99, 30) "," rounds "]}]}\n"
+
+TEST(a_wild_round_is_marked_and_leaves_the_usage_alone)
+{
+    test_write("in.json", RUN("a", ROUND(100, 40)) RUN("b", ROUND(300, 9000)));
+
+    const char *page = page_of("\"$T/in.json\"");
+
+    assert_contains(page, "inconclusive †");
+    assert_contains(page, "&dagger; marks");
+    ck_assert_double_eq(number_after(after(page, "Per operation"), ">b</th><td>"), 25);
+}
+
+TEST(a_phoronix_result_is_quoted_as_unrepeated)
+{
+    assert_contains(page_of(SEEDS "phoronix_xml/composite.xml"), "from unrepeated runs)");
+    assert_lacks(page_of_csv(two_labels), "unrepeated");
+}
+
 TEST(runs_of_other_work_stay_out_of_a_score)
 {
     test_shell("f=" SEEDS "result_json/workload.json; head -n 1 $f >\"$T/1\"; "
