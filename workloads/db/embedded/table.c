@@ -74,7 +74,7 @@ void embedded_clear(struct embedded_db *db, const struct embedded_table *table)
 
 /* Either row may be NULL. An entry that stays the same is left alone. */
 static void update_indexes(struct embedded_db *db, const struct embedded_table *table,
-                           const struct embedded_row *old, const struct embedded_row *new)
+                           const struct embedded_row *before, const struct embedded_row *after)
 {
     const uint32_t *roots = embedded_roots(db, table);
     for (unsigned tree = 1; tree < EMBEDDED_TREES_PER_TABLE; tree++) {
@@ -82,15 +82,15 @@ static void update_indexes(struct embedded_db *db, const struct embedded_table *
             continue;
         struct embedded_record records[2];
         struct embedded_field from = {0}, to = {0};
-        if (old)
-            from = embedded_key(&records[0], table, tree, old);
-        if (new)
-            to = embedded_key(&records[1], table, tree, new);
-        if (old && new &&embedded_compare(from, to) == 0)
+        if (before)
+            from = embedded_key(&records[0], table, tree, before);
+        if (after)
+            to = embedded_key(&records[1], table, tree, after);
+        if (before && after && embedded_compare(from, to) == 0)
             continue;
-        if (old)
+        if (before)
             remove_entry(db, roots[tree], from);
-        if (new)
+        if (after)
             add_entry(db, roots[tree], to);
     }
 }
