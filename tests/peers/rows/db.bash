@@ -67,9 +67,9 @@ db_pgbench() {
 }
 
 for db_name in select tpcb tpcb-contended; do
-    row "db.$db_name" figure="$db_name" target=1 calls=sendto+recvfrom:25% ours=db_ours_bank \
+    row "db.$db_name" figure="$db_name" target=1 calls='sendto+recvfrom:25% syncs:25%' \
         needs="$db_postgres_programs/postgres:postgresql-15 setpriv:util-linux" \
-        peer=PostgreSQL:db_pgbench
+        ours=db_ours_bank peer=PostgreSQL:db_pgbench
 done
 
 db_size=50

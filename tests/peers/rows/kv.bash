@@ -53,7 +53,7 @@ kv_series_rows() {
 kv_size() {
     case $1 in
     *sync) ops=$(sized 1000 20) keys=1000000 ;;
-    *read*) ops=$(sized 100000 2000) keys=150000 ;;
+    *read*) ops=$(sized 300000 2000) keys=150000 ;;
     overwrite) ops=$(sized 120000 2000) keys=120000 ;;
     *) ops=$(sized 120000 2000) keys=1000000 ;;
     esac
@@ -63,7 +63,7 @@ kv_ours_test() {
     local ops keys amount
     kv_size "$1"
     amount=--writes=$ops
-    [[ $1 != *read* ]] || amount=--time=$(sized 150ms 5ms)
+    [[ $1 != *read* ]] || amount=--time=$(sized 500ms 5ms)
     ktoll_result ktoll-kv "$1" --threads="$2" --num="$keys" "$amount"
 }
 
