@@ -3,6 +3,7 @@
 #include "page/compositor.h"
 #include "page/todo.h"
 
+#include <ktoll/arena.h>
 #include <ktoll/file.h>
 #include <ktoll/workload.h>
 #include <stdlib.h>
@@ -67,6 +68,8 @@ static int prepare(struct kt_worker *worker)
 {
     const struct state *state = worker->state;
     struct tab *tab = worker->local;
+    if (kt_need_arena(worker->error) != 0)
+        return -1;
     return todo_open(&tab->page, (unsigned)state->entries, worker->error);
 }
 

@@ -2,6 +2,7 @@
  * is a transaction. The threads share 512 scripts, and take the next one as they become free. */
 #include "broker/market.h"
 
+#include <ktoll/arena.h>
 #include <ktoll/workload.h>
 #include <stdatomic.h>
 
@@ -93,6 +94,11 @@ static int setup(struct kt_run *run)
     return open_market(state, &seeded, run->error);
 }
 
+static int prepare(struct kt_worker *worker)
+{
+    return kt_need_arena(worker->error);
+}
+
 static int act(struct kt_worker *worker, uint32_t account, enum broker_verb verb)
 {
     return broker_act(worker->local, account, (struct broker_action){verb}, worker->error);
@@ -181,6 +187,7 @@ KT_TEST(trade_test) = {
                                           {"allocations", KT_REPORTED, KT_PER_OP, KT_NEITHER},
                                           {0}},
     .setup = setup,
+    .prepare = prepare,
     .run = run,
     .verify = verify,
     .teardown = teardown,

@@ -131,3 +131,14 @@ TEST(the_tasks_times_are_parts_of_the_whole)
     ck_assert_double_gt(sum_us, 0);
     ck_assert_double_le(sum_us, 1000 * test_metric(result, "time"));
 }
+
+#if !TEST_SANITIZED /* a sanitizer needs terabytes of address space */
+TEST_EACH(mapping_every_allocation_gives_no_score, 3)
+{
+    const char *name = (const char *[]){"dsp", "mixed", "dom"}[row];
+    struct test_output output = test_shell("ulimit -v 50000; ktoll-app %s --threads 2", name);
+    assert_status(output, 77);
+    assert_contains(output.err, "a heap for each thread");
+    assert_status(test_shell("ulimit -v 50000; ktoll-app %s --time 1ms", name), 0);
+}
+#endif

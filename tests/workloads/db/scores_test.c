@@ -108,6 +108,16 @@ TEST(trade_does_the_same_work_under_any_seed_and_thread_count)
     ck_assert_double_gt(test_metric(alone, "allocations"), 100);
 }
 
+#if !TEST_SANITIZED /* a sanitizer needs terabytes of address space */
+TEST(trade_gives_no_score_for_mapping_every_allocation)
+{
+    struct test_output output = test_shell("ulimit -v 50000; ktoll-db trade --threads 2");
+    assert_status(output, 77);
+    assert_contains(output.err, "a heap for each thread");
+    assert_status(test_shell("ulimit -v 50000; ktoll-db trade --threads 1 --visits 100"), 0);
+}
+#endif
+
 /* The digests are those of SQLite 3.40, from tests/peers/drivers/sqlite-speedtest.c. */
 static const struct {
     const char *arguments, *answers;

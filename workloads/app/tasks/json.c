@@ -2,6 +2,7 @@
  * directly, and the expected total is added up as it is printed. */
 #include "tasks.h"
 
+#include <ktoll/arena.h>
 #include <string.h>
 
 enum { ORDERS = 40, LINES_PER_ORDER = 3 };
@@ -12,7 +13,6 @@ struct state {
 
 static int create(struct app_job *job, struct kt_random *random, struct kt_error *error)
 {
-    (void)error;
     struct kt_text *text = &((struct state *)job->state)->text;
     for (unsigned order = 0; order < ORDERS; order++) {
         bool paid = order % 3 != 0;
@@ -32,7 +32,7 @@ static int create(struct app_job *job, struct kt_random *random, struct kt_error
         job->expected = app_fold(job->expected, (paid ? quarters : 0) + strlen("café \"000\""));
     }
     kt_text_add(text, "]");
-    return 0;
+    return kt_need_arena(error);
 }
 
 static uint64_t total_of(const struct kt_json *orders)
