@@ -4,8 +4,6 @@
 
 #include <ktoll/runner.h>
 
-enum runner_profile { RUNNER_QUICK, RUNNER_STANDARD, RUNNER_FULL };
-
 /* Holds pointers into itself: do not copy. */
 struct runner_settings {
     const struct kt_test *test;
