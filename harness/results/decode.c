@@ -200,7 +200,7 @@ char *result_outline(const char *name)
         if (character >= 0xff01 && character <= 0xff5e)
             character -= 0xff01 - '!';
         /* An accented Latin letter is one character, or a letter and a combining mark. */
-        if (character >= 0x300 && character < 0x370 && previous && previous < 0x80)
+        if (character >= 0x300 && character < 0x370 && outline.length && previous < 0x80)
             outline.data[outline.length - 1] = '\r';
         else if (character >= 0xc0 && character < 0x250)
             kt_text_add(&outline, "\r");

@@ -48,7 +48,7 @@ static size_t copy_digits(const char **from, char **to)
 
 bool result_parse_number(const char *text, char mark, double *value)
 {
-    char ascii[MAX_NUMBER_BYTES], plain[MAX_NUMBER_BYTES];
+    char ascii[MAX_NUMBER_BYTES] = {0}, plain[MAX_NUMBER_BYTES];
     const char *from = ascii;
     char *to = plain;
 

@@ -55,7 +55,7 @@ static int read_output(struct loader *loader, const struct kt_json *output, stru
         return -1;
 
     size_t position = name_index_find(&run->test_index, id);
-    bool is_new = position == NAME_INDEX_ABSENT;
+    bool is_new = position >= run->test_count;
 
     if (is_new && run->test_count == RESULT_MAX_TESTS)
         return loader_fail(loader, "there are more tests than the limit of %d", RESULT_MAX_TESTS);

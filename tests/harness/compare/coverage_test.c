@@ -91,8 +91,8 @@ TEST(two_plain_runs_find_a_quarter_and_little_else)
         const struct comparison_label *label = fixture_compare(NULL)->labels;
         bool slower = label->tests[0].effect.verdict == STATS_SLOWER;
         found += 100.0 * slower / PAIRS;
-        false_alarms +=
-            label->verdict_counts[STATS_SLOWER] + label->verdict_counts[STATS_FASTER] - slower;
+        size_t changed = label->verdict_counts[STATS_SLOWER] + label->verdict_counts[STATS_FASTER];
+        false_alarms += (double)(changed - slower);
     }
     false_alarms *= 100.0 / PAIRS / (TESTS - 1);
     show(designs[ONE_RUN], "25% found; unchanged called changed", found, false_alarms);

@@ -30,9 +30,9 @@ void fixture_load_plan(unsigned boots);
 struct result_set *fixture_results(void);
 
 /* Compares under settings such as "weights=metric". The result lasts until the next call. */
-const struct comparison *fixture_compare(const char *settings);
+const struct comparison *fixture_compare(const char *text);
 /* The same, for settings that must be refused; returns the message. */
-const char *fixture_refusal(const char *settings);
+const char *fixture_refusal(const char *text);
 
 const struct comparison_test *fixture_row(const struct comparison_label *label, const char *id);
 /* The list as one string, which lasts until the next call. */

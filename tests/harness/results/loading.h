@@ -17,8 +17,8 @@ const char *refusal_of_operands(const char *operands);
 
 /* Every figure, a line for each metric: "LABEL/TEST/METRIC UNIT BETTER: 1 2 3". A test without a
  * score has "LABEL/TEST STATUS: REASON". */
-const char *figures(const struct result_set *set);
+const char *figures(const struct result_set *loaded);
 /* All notes, a line each. */
-const char *notes(const struct result_set *set);
+const char *notes(const struct result_set *loaded);
 
 #endif
