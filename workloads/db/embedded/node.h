@@ -42,7 +42,7 @@ static inline int embedded_compare(struct embedded_field left, struct embedded_f
             return be32toh(heads[0]) < be32toh(heads[1]) ? -1 : 1;
     }
     size_t shared = left.size < right.size ? left.size : right.size;
-    int order = shared ? memcmp(left.data, right.data, shared) : 0;
+    int order = left.size && right.size ? memcmp(left.data, right.data, shared) : 0;
     return order ? order : (int)left.size - (int)right.size;
 }
 
