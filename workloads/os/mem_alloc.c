@@ -4,11 +4,20 @@
 
 #include <stdlib.h>
 
-enum { SIZE_STEP_BYTES = 4, SIZE_COUNT = 32 };
+enum { SIZE_STEP_BYTES = 4, SIZE_COUNT = 32, MERGING_BYTES = 64 << 10 };
 
 static int prepare(struct kt_worker *worker)
 {
     return os_reserve_items(worker, sizeof(uint32_t *));
+}
+
+/* glibc merges small free blocks, and gives their pages back, only when a piece this large is
+ * freed. Left to chance, the pass size and the heap's layout would decide whether a pass reaches
+ * the kernel at all. Unlike malloc_trim, this leaves the other workers' heaps alone. */
+static void shrink_heap(void)
+{
+    void *volatile piece = malloc(MERGING_BYTES);
+    free(piece);
 }
 
 static int pass(struct kt_worker *worker, size_t size)
@@ -27,6 +36,7 @@ static int pass(struct kt_worker *worker, size_t size)
             result = kt_fail(worker->error, "block %u lost its contents", index);
         free(blocks[index]);
     }
+    shrink_heap();
     if (held < size)
         result = kt_fail_code(worker->error, ENOMEM, "allocate block %u of %zu", held + 1, size);
     return result;
