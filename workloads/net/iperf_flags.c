@@ -65,6 +65,26 @@ static const struct kt_test *choose_test(const struct kt_invocation *call)
     return test;
 }
 
+static bool has_option(const struct kt_option *table, const char *name)
+{
+    for (; table->name; table++)
+        if (table->type == KT_OPTION_TABLE ? has_option(table->table, name)
+                                           : strcmp(table->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* The test would name the long option, which the user never typed, and offer an unrelated one. */
+static int check_flags(struct kt_invocation *call, const struct kt_test *test)
+{
+    for (const struct kt_option *flag = options; flag->name; flag++)
+        if (flag->letter && strchr("lRbN", flag->letter) && kt_given(call, flag->name) &&
+            !has_option(test->options, flag->name))
+            return kt_usage(call->error, "-%c (--%s) does not apply to %s; leave it out",
+                            flag->letter, flag->name, test->name);
+    return 0;
+}
+
 static void add(struct kt_strings *arguments, const char *name, const char *value)
 {
     if (value)
@@ -102,7 +122,7 @@ static int run_client(struct kt_invocation *call)
     if (kt_given(call, "port") && server.port != settings->port)
         return kt_usage(call->error, "-c and -p name different ports");
     const struct kt_test *test = choose_test(call);
-    if (!test)
+    if (!test || check_flags(call, test))
         return -1;
     struct kt_strings arguments = {0};
     kt_strings_printf(&arguments,

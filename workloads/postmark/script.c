@@ -230,9 +230,12 @@ static int obey(struct pm_script *script, struct pm_words words, struct kt_error
          command++) {
         if (!pm_take_phrase(&words, command->name))
             continue;
-        if (words.count < command->fewest_words || words.count > command->most_words)
-            return kt_usage(error, "%s takes %s", command->name,
-                            command->most_words ? command->operands : "nothing");
+        if (words.count < command->fewest_words)
+            return kt_usage(error, "%s takes %s", command->name, command->operands);
+        if (words.count > command->most_words)
+            return kt_usage(error, "%s takes %s, so '%.60s' is one word too many", command->name,
+                            command->most_words ? command->operands : "nothing",
+                            words.items[command->most_words]);
         if (command->handle(script, command, words, error) != 0)
             return kt_fail_within(error, "%s", command->name);
         return 0;

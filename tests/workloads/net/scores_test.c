@@ -113,7 +113,8 @@ static const struct {
     {"-c 127.0.0.1:$PORT -p 1", "different ports"},
     {"-c 127.0.0.1:$PORT tcp-latncy", "did you mean 'tcp-latency'"},
     {"-c 127.0.0.1:$PORT -u tcp-latency", "-u means udp-rate"},
-    {"-c 127.0.0.1:$PORT -R tcp-latency", "tcp-latency: unknown option --reverse"},
+    {"-c 127.0.0.1:$PORT -R tcp-latency", "-R (--reverse) does not apply to tcp-latency"},
+    {"-c 127.0.0.1:$PORT -u -N", "-N (--no-delay) does not apply to udp-rate"},
     {"serve --bind 127.0.0.1:0x", "--bind"},
     {"-s -p 70000", "--port"},
 };

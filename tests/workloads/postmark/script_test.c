@@ -61,7 +61,9 @@ static const char *const mistakes[][2] = {
     {"run\r\n\r\nset numbr 5", "line 3: unknown command 'set numbr'; did you mean 'set number'?"},
     {"set number 10k", "'10k' is not a whole number"},
     {"set number 1,000", "'1,000' is not a whole number"},
-    {"set number 1 000", "set number takes FILES"},
+    {"set number 1 000", "set number takes FILES, so '000' is one word too many"},
+    {"set size", "set size takes LOW [HIGH]"},
+    {"quit now", "quit takes nothing, so 'now'"},
     {"set number 0", "the nearest valid value is 1"},
     {"set transactions 99999999999999999999999", "out of range"},
     {"set size 900 100", "the nearest valid value is 900"},
@@ -102,6 +104,7 @@ TEST_EACH(limits_are_stated, 4)
     }
     struct pm_script script;
     struct kt_error error;
+    ck_assert(text.data);
     ck_assert_int_eq(parse(&script, text.data, &error), -1);
     assert_contains(error.message, cases[row].reason);
     pm_script_free(&script);
