@@ -26,9 +26,9 @@ io_fio() {
     result "$operations" "$(calculate "$milliseconds / 1000")"
 }
 
-# io_row ID OURS FIO
+# io_row ID OURS FIO [CALLS]
 io_row() {
-    row "io.$1" target=0.95 ceiling=1.2 calls=total:15% call-runs=4 needs=fio:fio \
+    row "io.$1" target=0.95 ceiling=1.2 calls="${4:-total:15%}" call-runs=4 needs=fio:fio \
         ours="io_ours $2" peer="fio:io_fio $3"
 }
 
@@ -38,7 +38,9 @@ io_row randwrite-aio 'randwrite-aio 32M' \
 io_row seqread-uring 'seqread-uring 64M --depth 8' \
     '64M 2M --ioengine=io_uring --nonvectored=0 --rw=read --iodepth=8'
 io_row randread 'randread 32M' '32M 4K --ioengine=psync --rw=randread --invalidate=0'
-io_row fsync 'fsync 16M' '16M 4K --ioengine=psync --rw=write --fdatasync=1 --invalidate=0'
+# fio's main thread makes calls every 10 ms, which on a slow disk are many for each operation.
+io_row fsync 'fsync 16M' '16M 4K --ioengine=psync --rw=write --fdatasync=1 --invalidate=0' \
+    'writes:15% syncs:15%'
 # No test defaults to the fourth engine, or to direct I/O.
 io_row libaio-direct 'randread 16M --engine libaio --direct --depth 16' \
     '16M 4K --ioengine=libaio --direct=1 --rw=randread --iodepth=16'
