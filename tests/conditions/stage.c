@@ -88,6 +88,8 @@ bool stage_enter(void)
         return false;
     }
     const char *search = getenv("PATH");
+    if (!search)
+        abort();
     char *above_bin = kt_format("%.*s/..", (int)strcspn(search, ":"), search);
     int programs = open(above_bin, O_PATH | O_CLOEXEC);
     int disk = open(test_directory(), O_PATH | O_CLOEXEC);

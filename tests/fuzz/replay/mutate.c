@@ -43,7 +43,7 @@ void mutate(struct input *input, const struct kt_text *donor, struct kt_random *
     case 3:
     case 4:
         if (rest)
-            input->bytes[at] ^= 1 << (byte & 7);
+            input->bytes[at] = (char)(input->bytes[at] ^ 1 << (byte & 7));
         break;
     case 5:
     case 6:
