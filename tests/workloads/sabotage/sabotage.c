@@ -1,17 +1,23 @@
 #include "sabotage.h"
 
+#include <pthread.h>
+
 const char *volatile sabotaged_test = "";
 
 static const struct sabotage *plan;
 static const struct kt_test *original;
 
+/* The first worker plants the fault, and the others wait until it has. */
 static int run_sabotaged(struct kt_worker *worker, uint64_t count)
 {
+    static pthread_mutex_t planting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&planting);
     if (!*sabotaged_test) {
         sabotaged_test = plan->test;
         if (plan->before_run)
             plan->before_run(worker);
     }
+    pthread_mutex_unlock(&planting);
     return original->run(worker, count);
 }
 
