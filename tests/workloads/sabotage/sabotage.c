@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-const char *volatile sabotaged_test = "";
+const char *_Atomic sabotaged_test = "";
 
 static const struct sabotage *plan;
 static const struct kt_test *original;

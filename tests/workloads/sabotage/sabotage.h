@@ -14,7 +14,7 @@ struct sabotage {
 };
 
 /* The name of the test that is being sabotaged, from its first operation on; otherwise "". */
-extern const char *volatile sabotaged_test;
+extern const char *_Atomic sabotaged_test;
 
 /* Asserts that the test gives a score when it is left alone, and that reason when it is not. */
 void assert_sabotage_fails(const struct sabotage *sabotage);
