@@ -128,6 +128,9 @@ static int parse_short(struct kt_options *options, const char *word, struct argu
         return parse_long(options, word, rest, error);
     for (const char *at = word; *at; at++) {
         struct kt_bound_option *bound = find_letter(options, *at);
+        /* One letter is equally near to every name. */
+        if (!bound && !word[1])
+            return kt_usage(error, "unknown option -%s; --help lists them", word);
         if (!bound)
             return unknown(options, "-", word, error);
         if (bound->option->type != KT_OPTION_FLAG)

@@ -85,8 +85,13 @@ static void print_for_people(const struct kt_json *result, const struct runner_s
     KT_JSON_EACH (metric, kt_json_get(result, "metrics")) {
         kt_table_add(&table, color, "%s", "");
         kt_table_add(&table, color, "%s", kt_json_string(metric, "name", ""));
-        kt_table_add(&table, color, "%s", kt_number(kt_json_number(metric, "value", NAN)).text);
-        kt_table_add(&table, color, "%s", kt_json_string(metric, "unit", ""));
+        double value = kt_json_number(metric, "value", NAN);
+        const char *unit = kt_json_string(metric, "unit", "");
+        if (strcmp(unit, kt_unit_name(KT_EVENTS)) == 0 && value == floor(value))
+            kt_table_add(&table, color, "%.0f", value);
+        else
+            kt_table_add(&table, color, "%s", kt_number(value).text);
+        kt_table_add(&table, color, "%s", unit);
         color = KT_PLAIN;
     }
     kt_table_print(&table, stdout);

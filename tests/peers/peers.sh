@@ -52,7 +52,7 @@ prepare_row() {
         thing=${need%%:*}
         if [[ -f $here/drivers/$thing.c ]]; then
             targets+=("$build/peers/bin/$thing")
-        elif [[ $thing == *.h ]] && "${CC:-cc}" -E - <<<"#include <$thing>" &>/dev/null; then
+        elif [[ $thing == *.h ]] && ${CC:-cc} -E - <<<"#include <$thing>" &>/dev/null; then
             continue
         elif ! command -v "$thing" >/dev/null; then
             echo "peers: $id needs $thing: install the Debian package ${need#*:}" >&2

@@ -2,12 +2,15 @@
  * it. */
 #include "passes.h"
 
+#include <ktoll/arena.h>
 #include <stdlib.h>
 
 enum { SIZE_STEP_BYTES = 4, SIZE_COUNT = 32, MERGING_BYTES = 64 << 10 };
 
 static int prepare(struct kt_worker *worker)
 {
+    if (kt_need_arena(worker->error) != 0)
+        return -1;
     return os_reserve_items(worker, sizeof(uint32_t *));
 }
 

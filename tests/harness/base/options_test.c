@@ -42,6 +42,8 @@ static const struct {
     {"--share 101", .complaint = "nearest valid value is 100%"},
     {"--mode fats", .complaint = "'fast'"},
     {"--sise 1", .complaint = "--size"},
+    {"-sise 1", .complaint = "--size"},
+    {"-4", .complaint = "-4; --help"},
     {"--size", .complaint = "--size"},
     {"stray", .complaint = "'stray'"},
 };

@@ -3,7 +3,10 @@
 
 #define AB "cd \"$T\" && ktoll ab --set log=\"$T/log\" --budget 60ms --force -o out.json "
 #define SIDES "--a env:SIDE=A --b env:SIDE=B "
-#define PRELOAD "export LD_PRELOAD=\"$MOCK/speculation.so\" ASAN_OPTIONS=verify_asan_link_order=0; "
+/* The leak checker needs ptrace, which the seccomp filter refuses. */
+#define NO_PTRACE "export LSAN_OPTIONS=detect_leaks=0; "
+#define PRELOAD                                                                                    \
+    NO_PTRACE "export LD_PRELOAD=\"$MOCK/speculation.so\" ASAN_OPTIONS=verify_asan_link_order=0; "
 
 static const struct kt_json *side_entry(int side, const char *id)
 {
@@ -97,7 +100,8 @@ TEST(a_hook_runs_before_each_run_of_its_side)
 TEST(combined_changes_cover_a_tests_server)
 {
     mock_use();
-    struct test_output output = test_shell(AB "mock.steady " SIDES "--b seccomp --b no-thp");
+    struct test_output output =
+        test_shell(NO_PTRACE AB "mock.steady " SIDES "--b seccomp --b no-thp");
     assert_status(output, 0);
     ck_assert(kt_json_boolean(state_of(1), "no_thp", false));
     double before = kt_json_number(state_of(0), "seccomp_filters", -1);

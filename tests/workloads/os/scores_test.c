@@ -43,6 +43,15 @@ TEST_EACH(every_pass_of_mem_alloc_takes_its_pages_from_the_kernel, 3)
                         40.0 / getpagesize());
 }
 
+#if !TEST_SANITIZED /* a sanitizer needs terabytes of address space */
+TEST(mem_alloc_gives_no_score_for_mapping_every_block)
+{
+    struct test_output output = test_shell("ulimit -v 50000; ktoll-os mem-alloc --threads 2");
+    assert_status(output, 77);
+    assert_contains(output.err, "a heap for each thread");
+}
+#endif
+
 TEST(a_missing_program_is_named)
 {
     struct test_output output = test_shell("mkdir \"$T/bin\" && cp \"$(command -v ktoll-os)\" "
