@@ -47,4 +47,4 @@ build/lint/%.ok: % .clang-tidy
 -include $(call find,build/lint,*.d)
 
 format: ## rewrite the C files in the project's layout
-	clang-format -i $(call find,$(ONLY),*.[ch])
+	@clang-format -i $(call find,$(ONLY),*.[ch])
