@@ -8,7 +8,8 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-/* Data bytes count up modulo SEQUENCE_LENGTH. */
+/* Data bytes count up modulo SEQUENCE_LENGTH. Both loops call read and write directly: after a
+ * task switch every return is mispredicted, so a wrapper would be part of the score. */
 enum { SEQUENCE_LENGTH = 128, END_OF_WINDOW = 255 };
 
 /* Shared with the reader, which fills it and posts when it meets END_OF_WINDOW. */
@@ -31,7 +32,9 @@ static int read_bytes(void *argument, struct kt_error *error)
     struct kernel_meter meter = {0};
     for (uint64_t received = 0;;) {
         unsigned char byte;
-        ssize_t length = kt_read_all(pair->ends[0], &byte, 1);
+        ssize_t length = read(pair->ends[0], &byte, 1);
+        if (length < 0 && errno == EINTR)
+            continue;
         if (length != 1)
             return kt_fail_code(error, length < 0 ? errno : EPIPE, "read from the pipe");
         if (byte == END_OF_WINDOW) {
@@ -76,11 +79,12 @@ static int setup(struct kt_run *run)
     return 0;
 }
 
-static int send_byte(struct kt_worker *worker, unsigned char byte)
+static inline int send_byte(struct kt_worker *worker, unsigned char byte)
 {
     const struct pair *pair = worker->local;
-    if (kt_write_all(pair->ends[1], &byte, 1) != 0)
-        return kt_fail_errno(worker->error, "write to the pipe");
+    while (write(pair->ends[1], &byte, 1) != 1)
+        if (errno != EINTR)
+            return kt_fail_errno(worker->error, "write to the pipe");
     return 0;
 }
 

@@ -13,7 +13,7 @@ named='read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 
     setsockopt getsockopt epoll_wait epoll_pwait epoll_ctl poll ppoll select pselect6 futex
     sched_yield nanosleep clock_nanosleep mmap munmap madvise brk mprotect clone clone3 execve wait4
     rt_sigprocmask getppid getpid gettid getuid getrusage io_submit io_getevents io_pgetevents
-    io_uring_enter'
+    io_uring_enter kill tgkill rt_sigaction'
 
 if perf stat -e raw_syscalls:sys_enter -o /dev/null true 2>/dev/null; then
     events=raw_syscalls:sys_enter

@@ -36,9 +36,10 @@ io_row randwrite-aio 'randwrite-aio 32M' \
     '32M 4K --ioengine=posixaio --rw=randwrite --iodepth=64 --end_fsync=1'
 # Newer versions of fio make plain reads by default; 3.18 made vectored ones.
 io_row seqread-uring 'seqread-uring 64M --depth 8' \
-    '64M 2M --ioengine=io_uring --nonvectored=0 --rw=read --iodepth=8'
+    '64M 2M --ioengine=io_uring --nonvectored=0 --rw=read --iodepth=8' io_uring_enter:15%
 io_row randread 'randread 32M' '32M 4K --ioengine=psync --rw=randread --invalidate=0'
-# fio's main thread makes calls every 10 ms, which on a slow disk are many for each operation.
+# fio's main thread makes calls every 10 ms, which on a slow disk are many for each operation. This
+# row and seqread-uring's therefore compare only the job's own calls.
 io_row fsync 'fsync 16M' '16M 4K --ioengine=psync --rw=write --fdatasync=1 --invalidate=0' \
     'writes:15% syncs:15%'
 # No test defaults to the fourth engine, or to direct I/O.

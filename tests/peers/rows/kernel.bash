@@ -36,6 +36,11 @@ kernel_bigheap() {
     OPS_EACH=$((1048576 / $(getconf PAGESIZE))) stress_ng_result bigheap 64 --bigheap-growth 1M
 }
 
+# With 16 KiB, each of its operations maps, fills and unmaps the region 64 times.
+kernel_vm() {
+    OPS_EACH=64 stress_ng_result vm 200 --vm-bytes 16k --vm-method write64 --no-madvise
+}
+
 # The commands are expanded when they run.
 # shellcheck disable=SC2016
 {
@@ -53,11 +58,10 @@ kernel_bigheap() {
         peer='stress-ng switch:stress_ng_result switch 60000 --switch-method pipe'
     row kernel.thread-switch "${goal[@]}" needs=perf:linux-perf \
         ours='kernel_ours $CPU0 thread-switch' peer='perf bench sched pipe:kernel_perf_pipe'
-    row kernel.signal "${goal[@]}" needs=stress-ng:stress-ng \
+    row kernel.signal "${goal[@]}" calls=kill+tgkill:15% needs=stress-ng:stress-ng \
         ours='kernel_ours $CPU0 signal' peer='stress-ng signal:stress_ng_result signal 80000'
-    row kernel.mmap "${goal[@]}" needs=stress-ng:stress-ng \
-        ours='kernel_ours $CPU0 mmap --pages 4' \
-        peer='stress-ng mmap:stress_ng_result mmap 1500 --mmap-bytes 16k'
+    row kernel.mmap "${goal[@]}" calls=mmap+munmap:15% needs=stress-ng:stress-ng \
+        ours='kernel_ours $CPU0 mmap --pages 4' peer='stress-ng vm:kernel_vm'
     # Neither side makes calls to speak of.
     row kernel.page-fault target=0.95 ceiling=1.2 speed-only needs=stress-ng:stress-ng \
         ours='kernel_ours $CPU0 page-fault --size 64M' peer='stress-ng bigheap:kernel_bigheap'
