@@ -60,6 +60,18 @@ TEST(every_published_test_is_mapped_to_a_real_one)
     ck_assert_uint_eq(count, 33 + 21);
 }
 
+TEST(the_manual_links_only_to_files_that_exist)
+{
+    struct test_output output = test_shell(
+        "for page in README.md $(find harness workloads tests results -name README.md); do "
+        "grep -o '](\\([^)#:]\\+\\)[)#]' \"$page\" | sed 's/^..//; s/.$//' | while read -r link; "
+        "do "
+        "test -e \"$(dirname \"$page\")/$link\" && echo found || echo \"$page: $link\" >&2; "
+        "done; done");
+    assert_contains(output.out, "found");
+    ck_assert_str_eq(output.err, "");
+}
+
 TEST(the_catalogue_is_found_through_a_link_from_anywhere)
 {
     ck_assert_uint_eq(kt_json_get(test_shell_json("cd \"$T\" && ln -s \"$(which ktoll)\" link && "

@@ -45,10 +45,10 @@ measure_effects() {
     for number in $(seq -w 10); do
         in_time
         trial "work-$number" ab kernel.control --a set:work=1000 --b set:work=1020 --format json
+        # The filter's own cost moves with the machine's state, so the two methods take turns.
+        trial "sliced-$number" ab kernel.syscall --b seccomp --format json
+        trial "whole-$number" ab kernel.syscall --b seccomp --whole-runs --format json
     done
-    in_time
-    trial seccomp-sliced ab kernel.syscall --b seccomp --format json
-    trial seccomp-whole ab kernel.syscall --b seccomp --whole-runs --pairs 40 --format json
 }
 
 # The second run of each pair gives kernel.control a quarter more work, and changes nothing else.
@@ -93,13 +93,19 @@ report_effects() {
         (map(select(.verdict == "slower" and .speedup >= 0.975 and .speedup <= 0.986)) | length) as $hits |
         judge($hits >= 9; "2% more work is slower at 0.975 to 0.986 in \($hits) of \(length)" +
                           " (\($all | min | fixed(4)) to \($all | max | fixed(4)))")' "$store"/work-*.json
-    jq -rs "$definitions"'
-        def shown: "\(.speedup | fixed(3)) (\(.low | fixed(3)) to \(.high | fixed(3)))";
-        def reach: (.high / .low | log) / 2;
-        map(.comparisons[0].tests[0]) as [$sliced, $whole] |
-        judge($sliced.verdict == "slower"; "seccomp slows kernel.syscall: \($sliced | shown)"),
-        judge(($sliced.speedup / $whole.speedup | log | fabs) <= hypot($sliced | reach; $whole | reach);
-              "whole runs agree: \($whole | shown)")' "$store"/seccomp-{sliced,whole}.json
+    jq -rn --slurpfile sliced <(cat "$store"/sliced-*.json) \
+        --slurpfile whole <(cat "$store"/whole-*.json) "$definitions"'
+        def mean: add / length;
+        def logs: map(.comparisons[0].tests[0].speedup | log);
+        # Half of the 95% interval of a mean of ten.
+        def reach: mean as $mean | 2.262 * (map(. - $mean | . * .) | add / 90 | sqrt);
+        def shown: "\(mean | exp | fixed(3)) (\(mean - reach | exp | fixed(3))" +
+                   " to \(mean + reach | exp | fixed(3)))";
+        ($sliced | map(select(.comparisons[0].tests[0].verdict == "slower")) | length) as $found |
+        ([$sliced, $whole | logs] | transpose | map(.[0] - .[1])) as $gaps |
+        judge($found == 10; "seccomp slows kernel.syscall in \($found) of 10: \($sliced | logs | shown)"),
+        judge(($gaps | mean | fabs) <= ($gaps | reach);
+              "whole runs agree: \($whole | logs | shown); sliced over whole \($gaps | shown)")'
 }
 
 report_runs() {

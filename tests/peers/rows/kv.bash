@@ -111,6 +111,8 @@ for kv_threads in 1 2; do
 done
 # These take minutes a round, so they exist only when asked for by name.
 if [[ ${ROWS:-} == *10M* ]]; then
-    kv_series_rows kv.10M leveldb 1 10000000 fillseq,readrandom
-    kv_series_rows kv.10M leveldb 1 10000000 fillrandom
+    for kv_threads in 1 2; do
+        kv_series_rows kv.10M leveldb "$kv_threads" 10000000 fillseq,readrandom
+        kv_series_rows kv.10M leveldb "$kv_threads" 10000000 fillrandom
+    done
 fi
