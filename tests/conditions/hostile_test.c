@@ -14,6 +14,8 @@ static struct stage_command start_run(const struct condition *condition,
     kt_strings_add(&arguments, choice_is_thorough() ? "--set=time=50ms" : "--set=time=10ms");
     kt_strings_printf(&arguments, "--dir=%s",
                       condition->scratch ? condition->scratch : STAGE_SCRATCH);
+    if (TEST_SANITIZED)
+        kt_strings_add(&arguments, "--timeout=300s");
     if (condition->setting)
         kt_strings_printf(&arguments, "--set=%s", condition->setting);
     kt_strings_split(&arguments, more, " ");

@@ -186,12 +186,17 @@ void stage_assert_no_process(const char *context, uint64_t patience_ns)
 
 static void assert_holds(const char *context, const char *directory, const char *expected)
 {
-    struct kt_strings names = {0};
+    struct kt_strings names = {0}, ours = {0};
     struct kt_error error;
     assert_ok(kt_list_directory(directory, &names, &error), error);
-    char *found = kt_strings_join(&names, " ");
+    /* ThreadSanitizer leaves this file of its own if a signal comes while it starts. */
+    for (size_t i = 0; i < names.count; i++)
+        if (!TEST_SANITIZED || !kt_starts_with(names.items[i], "tsan.rodata."))
+            kt_strings_add(&ours, names.items[i]);
+    char *found = kt_strings_join(&ours, " ");
     ck_assert_msg(strcmp(found, expected) == 0, "%s: %s holds %.1000s", context, directory, found);
     free(found);
+    kt_strings_free(&ours);
     kt_strings_free(&names);
 }
 
