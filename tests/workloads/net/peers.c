@@ -1,4 +1,5 @@
 #include "peers.h"
+#include "tests/workloads/loopback.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -39,13 +40,7 @@ int open_port(unsigned *port)
 
 int connect_to(unsigned port)
 {
-    struct kt_error error;
-    struct kt_address address = kt_address_loopback();
-    kt_address_set_port(&address, (uint16_t)port);
-    int socket = kt_connect(&address, SOCK_STREAM, PATIENCE_NS, &error);
-    ck_assert_msg(socket >= 0, "%s", error.message);
-    assert_ok(kt_socket_set_timeout(socket, PATIENCE_NS, &error), error);
-    return socket;
+    return loopback_connect((uint16_t)port, PATIENCE_NS);
 }
 
 void send_bytes(int socket, const void *bytes, size_t size_bytes)

@@ -1,4 +1,5 @@
 #include "servers.h"
+#include "tests/workloads/loopback.h"
 
 #include "workloads/resp/server/session.h"
 #include <ktoll/clock.h>
@@ -121,13 +122,7 @@ int start_faulty(struct fault fault)
 
 int connect_to(int port)
 {
-    struct kt_error error;
-    struct kt_address address = kt_address_loopback();
-    kt_address_set_port(&address, (uint16_t)port);
-    int socket = kt_connect(&address, SOCK_STREAM, PATIENCE_NS, &error);
-    ck_assert_msg(socket >= 0, "%s", error.message);
-    assert_ok(kt_socket_set_timeout(socket, PATIENCE_NS, &error), error);
-    return socket;
+    return loopback_connect((uint16_t)port, PATIENCE_NS);
 }
 
 void send_text(int socket, const char *text)
