@@ -4,6 +4,7 @@
 #include "stage.h"
 
 #include <ktoll/clock.h>
+#include <ktoll/file.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -33,10 +34,27 @@ static bool has_ended(pid_t process)
     return waitid(P_PID, process, &ending, WEXITED | WNOHANG | WNOWAIT) < 0 || ending.si_pid;
 }
 
+/* As a process exits, LeakSanitizer clones a child to inspect it, and waits without end if that
+ * child is killed. Unlike a forked child, it has no exit signal. */
+static bool was_forked(pid_t process)
+{
+    enum { NAME_FIELD = 2, EXIT_SIGNAL_FIELD = 38 };
+    char *status = kt_read_setting("/proc/%d/stat", process);
+    const char *field = status ? strrchr(status, ')') : NULL;
+    for (int i = NAME_FIELD; field && i < EXIT_SIGNAL_FIELD; i++)
+        field = strchr(field + 1, ' ');
+    bool forked = field && strtol(field, NULL, 10) == SIGCHLD;
+    free(status);
+    return forked;
+}
+
 static pid_t descendant(pid_t process, enum target generations)
 {
-    for (unsigned i = 0; i < generations && process; i++)
+    for (unsigned i = 0; i < generations; i++) {
         process = stage_child_of(process);
+        if (!process || !was_forked(process))
+            return 0;
+    }
     return process;
 }
 
