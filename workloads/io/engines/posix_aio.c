@@ -23,6 +23,11 @@ struct table {
 static int open_queue(struct io_queue *queue, struct kt_error *error)
 {
     (void)error;
+#ifdef __SANITIZE_THREAD__
+    /* ThreadSanitizer does not know glibc's helper threads, and crashes if one allocates or frees.
+     * A helper does that only to start another, or as it ends. */
+    aio_init(&(struct aioinit){.aio_threads = 1, .aio_num = 64, .aio_idle_time = 24 * 3600});
+#endif
     struct table *table = queue->state = kt_allocate(1, sizeof *table);
     table->slots = kt_allocate(queue->depth, sizeof *table->slots);
     table->done = kt_allocate(queue->depth, sizeof(struct io_transfer *));
