@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_NOISE_WARNINGS = 50 };
 /* From round to round. Machines this restless also shift for minutes at a time. */
 static const double restless_deviation = 0.04;
 
@@ -64,10 +63,7 @@ static void check_runs(struct contest *contest)
             result->emulated |= run->emulated;
             result->exploratory |= run->exploratory;
             unfinished += !run->complete && result_is_native(run);
-            for (size_t w = 0; w < run->warnings.count && result->noise.count < MAX_NOISE_WARNINGS;
-                 w++)
-                if (!kt_strings_contain(&result->noise, run->warnings.items[w]))
-                    kt_strings_add(&result->noise, run->warnings.items[w]);
+            result_gather_warnings(&result->noise, run);
         }
         if (unfinished)
             kt_strings_printf(&result->warnings,

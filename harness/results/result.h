@@ -172,6 +172,9 @@ const struct result_test *result_find_test(const struct result_run *run, const c
 const struct result_metric *result_find_metric(const struct result_test *test, const char *name);
 /* NULL if the set has no plan, or the plan no such variant. */
 const struct result_variant *result_find_variant(const struct result_set *set, const char *label);
+/* Adds the run's warnings, up to 50 in all. Of those that differ only in a figure, such as the
+ * steal time, the one with the largest stays. */
+void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run);
 
 /* "ok", "skipped", "failed", "no-effect" or "not-run". */
 const char *result_status_name(enum result_status status);

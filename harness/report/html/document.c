@@ -190,15 +190,11 @@ static void write_single_label(FILE *page, const struct html_sheet *sheet)
 {
     const struct result_set *set = sheet->comparison->set;
     struct kt_strings noise = {0};
-    struct name_index seen = {0};
 
-    for (const struct result_run *run = set->runs; run < set->runs + set->run_count; run++)
-        for (size_t i = 0; i < run->warnings.count; i++)
-            if (name_index_add(&seen, run->warnings.items[i], noise.count) == noise.count)
-                kt_strings_add(&noise, run->warnings.items[i]);
+    for (size_t i = 0; i < set->run_count; i++)
+        result_gather_warnings(&noise, &set->runs[i]);
     html_scores(page, sheet);
     write_noise(page, &noise);
-    name_index_free(&seen);
     kt_strings_free(&noise);
 }
 
