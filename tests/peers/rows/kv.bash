@@ -113,6 +113,6 @@ done
 if [[ ${ROWS:-} == *10M* ]]; then
     for kv_threads in 1 2; do
         kv_series_rows kv.10M leveldb "$kv_threads" 10000000 fillseq,readrandom
-        kv_series_rows kv.10M leveldb "$kv_threads" 10000000 fillrandom
+        kv_series_rows kv.10M leveldb "$kv_threads" 10000000 fillrandom,overwrite
     done
 fi
