@@ -54,11 +54,13 @@ counted() {
     "$ktoll" boots status "$plan" --json | jq .counted
 }
 
+# A shared host can halve an emulator's speed for a whole boot. It takes this many boots to bring the
+# control's standard error down to a third of what the check allows it.
 check_mitigations() {
-    plan kernel.syscall kernel.control --rounds 5 --set time=100ms
+    plan kernel.syscall kernel.control --boots 24 --rounds 3 --set time=100ms
     boot_all --disk 0
     holds 'the usual boots have page-table isolation, and the others have no mitigation' '
-        length == 12 and all(.label as $name | .system.vulnerabilities |
+        length == 48 and all(.label as $name | .system.vulnerabilities |
             if $name == "off" then .meltdown == "Vulnerable" and (.spectre_v2 | test("^Vulnerable"))
             else .meltdown == "Mitigation: PTI" and (.spectre_v2 | test("^Mitigation")) end)' \
         "$plan"/boot-*.json
