@@ -13,14 +13,15 @@ io_ours() {
         --warmup 0 "$@"
 }
 
-# io_fio FILE_SIZE BLOCK_SIZE OPTION...: a file that fio lays out itself never starts cached.
+# io_fio FILE_SIZE BLOCK_SIZE OPTION...: a file that fio lays out itself never starts cached. Its
+# buffers are mapped, so that they start on a page as ktoll's do.
 io_fio() {
     local size=$1 block=$2 operations milliseconds
     shift 2
     dd if=/dev/urandom of=data bs="$block" count="$size" iflag=count_bytes,fullblock conv=fsync
     taskset -c "$CPU1" fio --output-format=json --output=fio.json --eta=never --name=peer --thread \
         --filename=data --size="$size" --bs="$block" --time_based --runtime="$(io_time)" \
-        --gtod_reduce=1 --disk_util=0 "$@"
+        --gtod_reduce=1 --disk_util=0 --iomem=mmap "$@"
     read -r operations milliseconds < <(jq -r '.jobs[0] | [.read, .write] |
         "\(map(.total_ios) | add) \(map(.runtime) | max)"' fio.json)
     result "$operations" "$(calculate "$milliseconds / 1000")"

@@ -13,14 +13,15 @@ net_iperf_result() {
         "$(jq .end.sum_received.seconds iperf.json)"
 }
 
-# net_iperf TOTAL_MB MESSAGE_BYTES [OPTION...]: its times are whole seconds, so it gets a volume.
+# net_iperf CLIENT_CPU TOTAL_MB MESSAGE_BYTES [OPTION...]: its times are whole seconds, so it gets a
+# volume.
 net_iperf() {
     local port
     port=$(free_port)
     serve "$port" taskset -c "$CPU0" iperf3 -s -B 127.0.0.1 -p "$port"
-    taskset -c "$CPU1" iperf3 -c 127.0.0.1 -p "$port" -n "$(sized "$1" $(($1 / 10)))M" -l "$2" \
-        "${@:3}" -J >iperf.json
-    net_iperf_result "$2"
+    taskset -c "$1" iperf3 -c 127.0.0.1 -p "$port" -n "$(sized "$2" $(($2 / 10)))M" -l "$3" \
+        "${@:4}" -J >iperf.json
+    net_iperf_result "$3"
 }
 
 net_iperf_veth() {
@@ -90,12 +91,16 @@ net_stress_ng() {
 {
     goal=(target=0.95 ceiling=1.2 calls=total:15%)
     row net.tcp-stream "${goal[@]}" needs=iperf3:iperf3 \
-        ours='net_ours $CPU0,$CPU1 tcp-stream' peer='iperf3:net_iperf 1200 131072 -P 10'
+        ours='net_ours $CPU0,$CPU1 tcp-stream' peer='iperf3:net_iperf $CPU1 1200 131072 -P 10'
     # Its original, Ethr, is not in Debian. iperf3 moves the same messages, but polls before each
     # read, so only the transfers are held to its count.
     row net.tcp-bandwidth "${goal[@]}" calls=transfers:15% needs=iperf3:iperf3 \
         ours='net_ours $CPU0,$CPU1 tcp-bandwidth --threads 1' \
-        peer='iperf3:net_iperf 600 16000 -P 2 -N'
+        peer='iperf3:net_iperf $CPU1 600 16000 -P 2 -N'
+    # On one CPU no end pays for waking another, so this row compares the work for each message.
+    row net.tcp-bandwidth-one-cpu "${goal[@]}" calls=transfers:15% needs=iperf3:iperf3 \
+        ours='net_ours $CPU0 tcp-bandwidth --threads 1' \
+        peer='iperf3:net_iperf $CPU0 600 16000 -P 2 -N'
     row net.veth "${goal[@]}" needs='iperf3:iperf3 ip:iproute2' \
         ours='net_ours $CPU0,$CPU1 veth' peer='iperf3:net_iperf_veth'
     row net.tcp-latency "${goal[@]}" needs=sockperf:sockperf \
