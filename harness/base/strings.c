@@ -125,3 +125,15 @@ const char *kt_nearest(const char *word, const struct kt_strings *candidates)
     }
     return nearest;
 }
+
+struct kt_suggestion kt_did_you_mean(const char *lead, const char *word,
+                                     const struct kt_strings *candidates)
+{
+    struct kt_suggestion suggestion = {""};
+    const char *nearest = kt_nearest(word, candidates);
+    size_t length = strlen(word), allowed_slips = length < 8 ? 1 : 2;
+    if (nearest && (edits_between(word, nearest) <= allowed_slips ||
+                    (length > 2 && strcasestr(nearest, word))))
+        snprintf(suggestion.text, sizeof suggestion.text, "; did you mean '%s%s'?", lead, nearest);
+    return suggestion;
+}

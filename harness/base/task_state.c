@@ -1,4 +1,4 @@
-#include <ktoll/task_state.h>
+#include "harness/base/task_state.h"
 
 #include <ktoll/cpus.h>
 #include <ktoll/file.h>

@@ -1,4 +1,4 @@
-/* A comparison: every label of a result set against the baseline. harness/README.md gives
+/* A comparison: every label of a result set against the baseline. harness/docs/statistics.md gives
  * the method.
  *
  * A comparison borrows from its set and its settings. Its strings, sentences included, hold

@@ -2,7 +2,7 @@
 #ifndef HARNESS_DRIVER_CHANGE_H
 #define HARNESS_DRIVER_CHANGE_H
 
-#include <ktoll/task_state.h>
+#include "harness/base/task_state.h"
 
 #define CHANGE_SPELLINGS                                                                           \
     "none, ssbd, stibp, seccomp, no-thp, env:NAME=VALUE, dir:PATH, set:OPTION=VALUE, "             \

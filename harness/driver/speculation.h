@@ -2,7 +2,7 @@
 #ifndef HARNESS_DRIVER_SPECULATION_H
 #define HARNESS_DRIVER_SPECULATION_H
 
-#include <ktoll/task_state.h>
+#include "harness/base/task_state.h"
 
 enum speculation_control { SPECULATION_SSBD, SPECULATION_STIBP };
 

@@ -4,9 +4,9 @@
 #include "parts.h"
 #include "tree.h"
 
+#include "harness/base/task_state.h"
 #include <ktoll/clock.h>
 #include <ktoll/scratch.h>
-#include <ktoll/task_state.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -16,7 +16,7 @@ MANUALS := $(PROGRAM_NAMES:%=share/man/man1/%.1) \
 	$(PROGRAM_NAMES:%=share/zsh/site-functions/_%)
 # And these keep their places below share/doc/ktoll, so that links between them work.
 DOCUMENTS := $(wildcard README.md LICENSE results/README.md results/reference/*) \
-	$(call find,harness tests workloads,README.md)
+	$(call find,harness tests workloads,*.md)
 
 .PHONY: manuals install uninstall dist dist-tree
 ifeq ($(CROSS),)

@@ -1,8 +1,8 @@
 #include "measure.h"
 
 #include "control.h"
+#include "harness/base/task_state.h"
 #include "resources.h"
-#include <ktoll/task_state.h>
 #include <math.h>
 #include <string.h>
 

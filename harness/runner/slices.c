@@ -1,8 +1,8 @@
-/* The workload's side of the slice protocol, which harness/README.md specifies. */
+/* The workload's side of the slice protocol, which harness/docs/architecture.md specifies. */
 #include "measure.h"
 
 #include "control.h"
-#include <ktoll/task_state.h>
+#include "harness/base/task_state.h"
 #include <stdlib.h>
 #include <string.h>
 

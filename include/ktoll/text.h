@@ -45,6 +45,13 @@ bool kt_starts_with(const char *string, const char *prefix);
 char *kt_trim(char *string);
 /* The candidate with the fewest edits to the word; NULL only for an empty list. */
 const char *kt_nearest(const char *word, const struct kt_strings *candidates);
+/* "; did you mean 'LEADNAME'?" where a candidate is really close to the word, else "". For use
+ * inside one expression: kt_did_you_mean("--", word, &names).text. */
+struct kt_suggestion {
+    char text[160];
+};
+struct kt_suggestion kt_did_you_mean(const char *lead, const char *word,
+                                     const struct kt_strings *candidates);
 
 /* Decodes one character and returns its length, or 0 where the bytes are not valid UTF-8. */
 size_t kt_utf8_decode(const char *bytes, size_t length, uint32_t *character);

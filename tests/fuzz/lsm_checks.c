@@ -3,7 +3,7 @@
 #include "fuzz.h"
 #include "workloads/lib/lsm/log.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 
 struct kt_bytes fuzz_lsm_file(const uint8_t *data, size_t size, bool *repair)
 {

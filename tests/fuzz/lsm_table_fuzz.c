@@ -6,7 +6,7 @@
 #include "workloads/lib/lsm/log.h"
 #include "workloads/lib/lsm/table.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 
 static void repair_tail(struct lsm_buffer *file)
 {

@@ -4,7 +4,7 @@
 #include "workloads/net/http/site.h"
 #include "workloads/net/wire/pattern.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <string.h>
 
 /* Many downloads in a row would only slow the search. */

@@ -1,7 +1,7 @@
 /* Tests that do next to nothing, write down what happens to them, and misbehave on request. */
+#include "harness/base/task_state.h"
 #include <fcntl.h>
 #include <ktoll/file.h>
-#include <ktoll/task_state.h>
 #include <ktoll/workload.h>
 #include <sched.h>
 #include <signal.h>

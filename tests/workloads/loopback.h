@@ -4,7 +4,7 @@
 
 #include "tests/support/test.h"
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 
 /* A blocking TCP connection, on which no call waits for longer than patience_ns. */
 static inline int loopback_connect(uint16_t port, uint64_t patience_ns)

@@ -3,7 +3,7 @@
 #include "page/compositor.h"
 #include "page/todo.h"
 
-#include <ktoll/arena.h>
+#include "workloads/lib/arena.h"
 #include <ktoll/file.h>
 #include <ktoll/workload.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * is a transaction. The threads share 512 scripts, and take the next one as they become free. */
 #include "broker/market.h"
 
-#include <ktoll/arena.h>
+#include "workloads/lib/arena.h"
 #include <ktoll/workload.h>
 #include <stdatomic.h>
 

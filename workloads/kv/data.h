@@ -3,7 +3,7 @@
 #ifndef KV_DATA_H
 #define KV_DATA_H
 
-#include <ktoll/lsm.h>
+#include "workloads/lib/lsm/lsm.h"
 #include <stdatomic.h>
 
 enum { KV_KEY_BYTES = 16 };

@@ -1,4 +1,4 @@
-#include <ktoll/arena.h>
+#include "workloads/lib/arena.h"
 
 #include <ktoll/memory.h>
 #include <malloc.h>

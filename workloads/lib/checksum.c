@@ -1,6 +1,6 @@
 /* CRC32C. The instruction takes three cycles but can start every cycle, so long inputs run as three
  * interleaved stripes, joined by a table that advances a CRC over one stripe of zeros. */
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 
 #include <endian.h>
 #include <stdbool.h>

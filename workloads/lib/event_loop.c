@@ -1,4 +1,4 @@
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>

@@ -1,8 +1,8 @@
 /* ktoll-net -c HOST: a test against a server, with iperf's flags and defaults. */
 #include "wire/protocol.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/runner.h>
-#include <ktoll/socket.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * it. */
 #include "passes.h"
 
-#include <ktoll/arena.h>
+#include "workloads/lib/arena.h"
 #include <stdlib.h>
 
 enum { SIZE_STEP_BYTES = 4, SIZE_COUNT = 32, MERGING_BYTES = 64 << 10 };

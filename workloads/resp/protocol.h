@@ -2,7 +2,7 @@
 #ifndef RESP_PROTOCOL_H
 #define RESP_PROTOCOL_H
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 #include <string.h>
 
 enum {

@@ -1,10 +1,10 @@
 /* ktoll-resp serve: the tests' server on its own, for any Redis client. */
 #include "server/server.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/command.h>
 #include <ktoll/file.h>
 #include <ktoll/random.h>
-#include <ktoll/socket.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>

@@ -3,10 +3,10 @@
 
 #include "disk.h"
 #include "workloads/db/bank/backend.h"
+#include "workloads/lib/socket/socket.h"
 #include <fcntl.h>
 #include <ktoll/clock.h>
 #include <ktoll/file.h>
-#include <ktoll/socket.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "workloads/db/bank/bench.h"
 #include "workloads/db/broker/market.h"
 #include "workloads/db/embedded/table.h"
-#include <ktoll/lsm.h>
+#include "workloads/lib/lsm/lsm.h"
 #include <stdatomic.h>
 
 __typeof__(bank_write_balance) __real_bank_write_balance, __wrap_bank_write_balance;

@@ -1,7 +1,7 @@
 /* CRC32C against published values and its definition, bit by bit. */
 #include "tests/support/test.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <ktoll/random.h>
 
 static uint32_t (*const versions[])(uint32_t, const void *, size_t) = {kt_crc32c,

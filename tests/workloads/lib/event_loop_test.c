@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 #include <pthread.h>
 #include <sys/eventfd.h>
 

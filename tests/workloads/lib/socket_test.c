@@ -1,8 +1,8 @@
 #include "tests/support/test.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/clock.h>
 #include <ktoll/random.h>
-#include <ktoll/socket.h>
 #include <poll.h>
 #include <unistd.h>
 

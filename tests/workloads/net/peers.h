@@ -5,8 +5,8 @@
 #include "tests/support/test.h"
 #include "workloads/net/wire/protocol.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/random.h>
-#include <ktoll/socket.h>
 
 #define PATIENCE_NS (30 * KT_SECOND)
 

@@ -3,7 +3,7 @@
 #include "workloads/net/wire/datagrams.h"
 #include "workloads/net/wire/reader.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 
 /* Hosts with different releases meet, so version 1 must stay as it is. */
 TEST(version_1_keeps_its_bytes)

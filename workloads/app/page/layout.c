@@ -1,6 +1,6 @@
 #include "layout.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <ktoll/memory.h>
 
 void page_scene_resize(struct page_scene *scene, size_t count)

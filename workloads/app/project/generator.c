@@ -1,6 +1,6 @@
 #include "project.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <ktoll/file.h>
 #include <ktoll/workload.h>
 #include <stdlib.h>

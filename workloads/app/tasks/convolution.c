@@ -3,7 +3,7 @@
  * The kernel is separable, so the expected image comes from one pass across and one down. */
 #include "tasks.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <stdlib.h>
 #include <string.h>
 

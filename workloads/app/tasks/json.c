@@ -2,7 +2,7 @@
  * directly, and the expected total is added up as it is printed. */
 #include "tasks.h"
 
-#include <ktoll/arena.h>
+#include "workloads/lib/arena.h"
 #include <string.h>
 
 enum { ORDERS = 40, LINES_PER_ORDER = 3 };

@@ -1,8 +1,8 @@
 #include "backend.h"
 
+#include "workloads/lib/event_loop.h"
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/clock.h>
-#include <ktoll/event_loop.h>
-#include <ktoll/socket.h>
 
 struct backend {
     struct bank_transaction transaction;

@@ -1,6 +1,6 @@
 #include "clients.h"
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "log.h"
 
 #include "shared.h"
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <ktoll/file.h>
 #include <stdatomic.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "journal.h"
 
 #include "workloads/db/directory.h"
+#include "workloads/lib/checksum.h"
 #include <fcntl.h>
-#include <ktoll/checksum.h>
 #include <ktoll/file.h>
 #include <ktoll/random.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "pager.h"
 
+#include "workloads/lib/checksum.h"
 #include <fcntl.h>
-#include <ktoll/checksum.h>
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <string.h>

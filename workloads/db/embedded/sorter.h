@@ -4,7 +4,7 @@
 
 #include "node.h"
 #include "pager.h"
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 
 struct embedded_sorter {
     struct kt_buffer bytes; /* each key behind its length */

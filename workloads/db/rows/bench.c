@@ -1,7 +1,7 @@
 #include "bench.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/file.h>
-#include <ktoll/socket.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

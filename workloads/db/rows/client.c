@@ -1,7 +1,7 @@
 /* A blocking client: one send, and usually one receive, for each call. */
 #include "bench.h"
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 #include <string.h>
 
 static int receive_reply(struct rows_client *client, struct kt_error *error)

@@ -3,7 +3,7 @@
 #define DB_ROWS_DATA_H
 
 #include "protocol.h"
-#include <ktoll/lsm.h>
+#include "workloads/lib/lsm/lsm.h"
 
 /* Decimal digits, without a terminator. */
 void rows_make_key(uint64_t row, char key[ROWS_KEY_BYTES]);

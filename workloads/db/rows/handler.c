@@ -1,8 +1,8 @@
 /* The handler threads, and the log thread that writes for them. */
 #include "server_parts.h"
 
-#include <ktoll/checksum.h>
-#include <ktoll/socket.h>
+#include "workloads/lib/checksum.h"
+#include "workloads/lib/socket/socket.h"
 #include <stdlib.h>
 #include <string.h>
 

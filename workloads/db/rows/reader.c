@@ -1,7 +1,7 @@
 #include "server_parts.h"
 
-#include <ktoll/event_loop.h>
-#include <ktoll/socket.h>
+#include "workloads/lib/event_loop.h"
+#include "workloads/lib/socket/socket.h"
 #include <stdlib.h>
 
 struct reading {

@@ -1,6 +1,6 @@
 #include "model.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <ktoll/memory.h>
 #include <ktoll/random.h>
 #include <stdbool.h>

@@ -2,7 +2,7 @@
 
 #include "log.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <lz4.h>
 
 enum { VALUES_CRC = 4, VALUES_SIZE = 8, COUNT = 12, PREFIX_SIZE = 14 };

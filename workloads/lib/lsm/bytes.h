@@ -2,8 +2,8 @@
 #ifndef LSM_BYTES_H
 #define LSM_BYTES_H
 
+#include "workloads/lib/lsm/lsm.h"
 #include <endian.h>
-#include <ktoll/lsm.h>
 #include <ktoll/random.h>
 #include <stdlib.h>
 #include <string.h>

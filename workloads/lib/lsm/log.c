@@ -1,6 +1,6 @@
 #include "log.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 
 enum { PAYLOAD_CRC = 4, PAYLOAD_SIZE = 8, SEQUENCE = 12, DURABLE = 20 };
 

@@ -1,6 +1,6 @@
 /* Addresses and endpoints as text. Nothing here asks a name server. */
+#include "workloads/lib/socket/socket.h"
 #include <arpa/inet.h>
-#include <ktoll/socket.h>
 #include <net/if.h>
 #include <stddef.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The byte queue of a connection. */
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 #include <stdlib.h>
 #include <string.h>
 

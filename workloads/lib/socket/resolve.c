@@ -1,6 +1,6 @@
 /* Host names. In a file of its own, so that only programs that take names link the resolver. */
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/clock.h>
-#include <ktoll/socket.h>
 #include <netdb.h>
 #include <nss.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* Making sockets and setting them up. */
+#include "workloads/lib/socket/socket.h"
 #include <fcntl.h>
 #include <ktoll/clock.h>
 #include <ktoll/file.h>
-#include <ktoll/socket.h>
 #include <net/if.h>
 #include <netinet/tcp.h>
 #include <poll.h>

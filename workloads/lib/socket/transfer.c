@@ -1,6 +1,6 @@
 /* Bounded waits and whole transfers. */
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/clock.h>
-#include <ktoll/socket.h>
 #include <poll.h>
 
 int kt_socket_wait(int socket, short events, uint64_t deadline_ns, struct kt_error *error)

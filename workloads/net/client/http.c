@@ -2,7 +2,7 @@
 
 #include "workloads/net/wire/reader.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef NET_CLIENT_PROGRESS_H
 #define NET_CLIENT_PROGRESS_H
 
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 #include <ktoll/workload.h>
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
 
 #include "workloads/net/wire/pattern.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -10,7 +10,7 @@
 
 #include "parser.h"
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 #include <time.h>
 
 #define NET_HTTP_JSON_BODY "{\"message\":\"Hello, World!\"}"

@@ -2,7 +2,7 @@
 #ifndef NET_NAMESPACES_DEVICE_H
 #define NET_NAMESPACES_DEVICE_H
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 
 enum { NET_LOOPBACK_INDEX = 1 };
 

@@ -2,8 +2,8 @@
 #ifndef NET_NAMESPACES_TUNNEL_H
 #define NET_NAMESPACES_TUNNEL_H
 
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/random.h>
-#include <ktoll/socket.h>
 
 struct net_tunnel_end {
     struct kt_address outer; /* where its encrypted datagrams arrive */

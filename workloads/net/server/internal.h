@@ -5,7 +5,7 @@
 #include "server.h"
 #include "workloads/net/wire/protocol.h"
 
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 #include <pthread.h>
 #include <stdatomic.h>
 

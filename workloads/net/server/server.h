@@ -6,7 +6,7 @@
 #ifndef NET_SERVER_SERVER_H
 #define NET_SERVER_SERVER_H
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 #include <ktoll/workload.h>
 
 struct net_server_settings {

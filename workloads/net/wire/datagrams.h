@@ -4,7 +4,7 @@
 
 #include "pacer.h"
 
-#include <ktoll/socket.h>
+#include "workloads/lib/socket/socket.h"
 
 /* Numbers this far behind the highest cannot be told from duplicates, and count as lost. */
 enum { NET_TALLY_SPAN = 1 << 16 };

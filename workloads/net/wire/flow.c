@@ -2,9 +2,9 @@
 
 #include "tuning.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <inttypes.h>
 #include <ktoll/file.h>
-#include <ktoll/socket.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <sys/timerfd.h>

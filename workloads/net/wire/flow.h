@@ -6,7 +6,7 @@
 #include "pacer.h"
 #include "reader.h"
 
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 
 struct net_flow;
 

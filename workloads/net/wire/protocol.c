@@ -1,7 +1,7 @@
 #include "protocol.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <inttypes.h>
-#include <ktoll/socket.h>
 #include <string.h>
 
 static const uint8_t magic[8] = {NET_GREETING_FIRST_BYTE, 'K', 'T', 'O', 'L', 'L', '\r', '\n'};

@@ -5,7 +5,7 @@
 #include "dataset.h"
 #include "target.h"
 
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 #include <stdatomic.h>
 
 struct resp_bench {

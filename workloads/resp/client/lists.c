@@ -2,7 +2,7 @@
  * Connections race, so the order of the values is open; a sum of their checksums is not. */
 #include "bench.h"
 
-#include <ktoll/checksum.h>
+#include "workloads/lib/checksum.h"
 
 const struct kt_option resp_list_options[] = {
     {"", .type = KT_OPTION_TABLE, .table = resp_common_options},

@@ -5,7 +5,7 @@
 #include "server.h"
 #include "session.h"
 
-#include <ktoll/event_loop.h>
+#include "workloads/lib/event_loop.h"
 #include <ktoll/memory.h>
 #include <pthread.h>
 #include <sys/queue.h>

@@ -1,5 +1,5 @@
-#ifndef KTOLL_ARENA_H
-#define KTOLL_ARENA_H
+#ifndef WORKLOADS_LIB_ARENA_H
+#define WORKLOADS_LIB_ARENA_H
 
 #include <ktoll/error.h>
 

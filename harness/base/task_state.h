@@ -1,6 +1,6 @@
 /* The per-task settings that change what code costs, as the kernel reports them. */
-#ifndef KTOLL_TASK_STATE_H
-#define KTOLL_TASK_STATE_H
+#ifndef HARNESS_BASE_TASK_STATE_H
+#define HARNESS_BASE_TASK_STATE_H
 
 #include <ktoll/json.h>
 

@@ -1,7 +1,7 @@
 /* Sockets: addresses, listening, bounded connects and transfers, and a buffer for connections.
  * Every descriptor is close-on-exec and the caller's to close. No send raises SIGPIPE. */
-#ifndef KTOLL_SOCKET_H
-#define KTOLL_SOCKET_H
+#ifndef WORKLOADS_LIB_SOCKET_SOCKET_H
+#define WORKLOADS_LIB_SOCKET_SOCKET_H
 
 #include <ktoll/error.h>
 #include <netinet/in.h>

@@ -1,7 +1,7 @@
 /* A level-triggered epoll loop. It belongs to one thread at a time; only kt_loop_add and
  * kt_loop_stop may be called from others. */
-#ifndef KTOLL_EVENT_LOOP_H
-#define KTOLL_EVENT_LOOP_H
+#ifndef WORKLOADS_LIB_EVENT_LOOP_H
+#define WORKLOADS_LIB_EVENT_LOOP_H
 
 #include <ktoll/error.h>
 #include <stdbool.h>

@@ -6,8 +6,8 @@
  * reopened. Damage is an error with the code EBADMSG, never data.
  *
  * Any number of threads may share a store, each through a session of its own. */
-#ifndef KTOLL_LSM_H
-#define KTOLL_LSM_H
+#ifndef WORKLOADS_LIB_LSM_LSM_H
+#define WORKLOADS_LIB_LSM_LSM_H
 
 #include <ktoll/error.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* CRC32C (Castagnoli), with the CPU's instruction where it has one. Safe from any thread. */
-#ifndef KTOLL_CHECKSUM_H
-#define KTOLL_CHECKSUM_H
+#ifndef WORKLOADS_LIB_CHECKSUM_H
+#define WORKLOADS_LIB_CHECKSUM_H
 
 #include <stddef.h>
 #include <stdint.h>
