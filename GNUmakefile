@@ -76,8 +76,8 @@ $(BIN)/ktoll: $(call objects,$(sort $(wildcard harness/cli/*.c))) $(HARNESS) $(B
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
 
-$(BUILD)/obj/name-of-%.o: $(BUILD)/flags
-	$(Q)mkdir -p $(@D) && echo 'const char kt_family_name[] = "$*";' | $(COMPILE) -g0 -x c -c - -o $@
+$(BUILD)/obj/name-of-%.o: harness/runner/family.c $(BUILD)/flags
+	$(Q)mkdir -p $(@D) && $(COMPILE) -DKT_FAMILY='"$*"' -c $< -o $@
 
 $(BIN)/ktoll-%: $(BUILD)/obj/name-of-%.o $$(call family_objects,$$*) $(SHARED) $(RUNNER) $(BASE) \
 		| $$(call helpers,$$*)

@@ -8,13 +8,6 @@
 /* Weak, because a test suite links the runner without a family. */
 extern const struct kt_test *const __start_kt_tests[] __attribute__((weak));
 extern const struct kt_test *const __stop_kt_tests[] __attribute__((weak));
-extern const char kt_family_name[] __attribute__((weak));
-
-const char *runner_family(void)
-{
-    return kt_family_name ? kt_family_name : "test";
-}
-
 static size_t test_count(void)
 {
     return (size_t)(__stop_kt_tests - __start_kt_tests);

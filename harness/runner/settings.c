@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include "harness/base/profile.h"
 #include <ktoll/cpus.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,8 +25,8 @@ static const struct kt_option stored_options[] = {
 };
 
 static const struct kt_option steering_options[] = {
-    {"profile", KT_CHOICE(struct runner_settings, profile, "quick|standard|full"),
-     .preset = "standard", .incidental = true,
+    {"profile", KT_CHOICE(struct runner_settings, profile, KT_PROFILES), .preset = "standard",
+     .incidental = true,
      .help = "sizes and time as in `ktoll run`; only full has the original's sizes"},
     {"cpu-count", KT_COUNT(struct runner_settings, cpu_count), .min = 1, .max = 16384,
      .incidental = true, .help = "size the test as for this many available CPUs"},
@@ -77,8 +78,9 @@ static int check(struct runner_settings *settings, struct kt_error *error)
 int runner_settings_parse(struct runner_settings *settings, const struct kt_test *test,
                           const struct kt_strings *arguments, struct kt_error *error)
 {
-    static const char *const profile_time[] = {"time=150ms", "time=400ms", "time=5s"};
-    const char *const profile_sizes[] = {test->quick, NULL, test->full};
+    static const char *const profile_time[] = {
+        [KT_QUICK] = "time=150ms", [KT_STANDARD] = "time=400ms", [KT_FULL] = "time=5s"};
+    const char *const profile_sizes[] = {[KT_QUICK] = test->quick, [KT_FULL] = test->full};
     struct kt_options *options = &settings->options;
 
     /* The profile and the CPU count set what the other arguments override, so a first pass finds
