@@ -1,8 +1,7 @@
 /* ktoll run: scores for this system as it is. */
 #include "harness/driver/interrupt.h"
 #include "harness/driver/rounds.h"
-#include "harness/driver/scores.h"
-#include "harness/results/result.h"
+#include "harness/report/report.h"
 
 #include <ktoll/terminal.h>
 #include <stdlib.h>
@@ -70,7 +69,11 @@ static int conclude(const struct record *record, const struct destination *desti
 {
     FILE *stream = destination->is_standard_output ? stderr : stdout;
     int saved = destination_finish(destination, record->document, error);
-    scores_print(saved < 0 ? stderr : stream, record->document);
+    struct result_set set = {0};
+    struct kt_error unreadable;
+    if (result_load_json(&set, destination->path, record->document, &unreadable) == 0)
+        report_scores(saved < 0 ? stderr : stream, set.runs);
+    result_set_free(&set);
     if (saved < 0)
         return -1;
     if (!destination->is_standard_output)

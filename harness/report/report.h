@@ -20,6 +20,9 @@ extern const struct kt_option report_options[];
 int report_compare(FILE *stream, const struct result_set *set,
                    const struct report_settings *settings, struct kt_error *error);
 
+/* One run's scores by family, the tests without a score, and what made the run noisy. */
+void report_scores(FILE *stream, const struct result_run *run);
+
 void report_text(FILE *stream, const struct comparison *comparison, bool details);
 void report_markdown(FILE *stream, const struct comparison *comparison, bool details);
 void report_json(FILE *stream, const struct comparison *comparison);

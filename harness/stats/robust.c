@@ -37,6 +37,26 @@ double stats_median(const double *values, size_t count)
     return median;
 }
 
+struct stats_summary stats_summarize(const double *values, size_t count)
+{
+    double *sorted = kt_allocate(count + 1, sizeof(*sorted));
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            sorted[known++] = values[i];
+    qsort(sorted, known, sizeof(*sorted), ascending);
+    struct stats_estimate mean = stats_mean(sorted, known);
+    struct stats_summary summary = {
+        .count = known,
+        .least = known ? sorted[0] : NAN,
+        .median = middle(sorted, known),
+        .most = known ? sorted[known - 1] : NAN,
+        .spread = sqrt(mean.variance * (double)known) / mean.value,
+    };
+    free(sorted);
+    return summary;
+}
+
 struct stats_estimate stats_trimmed_mean(const double *values, size_t count, double *residuals)
 {
     if (count == 0)

@@ -8,6 +8,17 @@
 /* NaN for no values. */
 double stats_median(const double *values, size_t count);
 
+/* The figures are NaN without values, and the spread with only one. */
+struct stats_summary {
+    size_t count;
+    double least, median, most;
+    double spread; /* the standard deviation over the mean */
+};
+
+/* It passes over NaN. */
+struct stats_summary stats_summarize(const double *values, size_t count);
+
+
 /* The mean without the lowest and the highest fifth, with Tukey and McLaughlin's error. Unless it
  * is NULL, `residuals` gets each value's part in that error: their squares sum to the variance. */
 struct stats_estimate stats_trimmed_mean(const double *values, size_t count, double *residuals);
