@@ -1,5 +1,5 @@
 /* What was measured on: the differences between systems, the baseline's system, and the runs. */
-#include "harness/compare/facts.h"
+#include "harness/results/system_diff.h"
 #include "markup.h"
 #include "sections.h"
 
@@ -33,11 +33,11 @@ void html_differences(FILE *page, const struct comparison *comparison,
 static void write_facts(FILE *page, const struct comparison *comparison)
 {
     const struct result_set *set = comparison->set;
-    struct facts facts = {0};
+    struct system_facts facts = {0};
 
     for (size_t r = 0; r < set->run_count; r++)
         if (strcmp(set->runs[r].label, comparison->baseline) == 0)
-            facts_add_run(&facts, &set->runs[r]);
+            system_facts_add_run(&facts, &set->runs[r]);
     if (facts.count) {
         html_printf(page,
                     "<details class=\"fold\"%s><summary>The system and build of %s</summary>\n"
@@ -52,7 +52,7 @@ static void write_facts(FILE *page, const struct comparison *comparison)
         }
         fputs("</table></details>\n", page);
     }
-    facts_free(&facts);
+    system_facts_free(&facts);
 }
 
 /* A page is for passing on, so it names a file without the directories above it. */

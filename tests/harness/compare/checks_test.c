@@ -39,6 +39,7 @@ static const struct {
     {"cpu", "governor", "'performance'", "'powersave'", "governor differs"},
     {"cpu", "microcode", "'0xa1'", "'0xa2'", "microcode differs"},
     {"cpu", "online", "8", "4", "CPU count differs (4 against 8)"},
+    {"cpu", "allowed", "'0-7'", "'3'", "usable CPUs differs (3 against 0-7)"},
     {"scratch", "file_system", "'ext4'", "'tmpfs'", "file system differs"},
     {"build", "libc", "'2.36'", "'2.40'", "glibc"},
     {"build", "lz4", "'1.9.4'", "'1.10.0'", "LZ4"},

@@ -1,4 +1,5 @@
-#include "harness/compare/facts.h"
+/* Flattens a system record into facts. */
+#include "harness/results/system_diff.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,23 +7,9 @@
 /* Bounds on what one run can add, far above what ktoll records. */
 enum { MAX_VALUES = 8, MAX_FACTS = 1000, MAX_VALUE_BYTES = 4096, MAX_KEY_BYTES = 200 };
 
-static const char *const passing_keys[] = {
-    "boot_id",
-    "host_id",
-    "anonymous",
-    "load",
-    "clock.cost_ns",
-    "scratch.path",
-    "process.cpus",
-    "scratch.free_bytes",
-    "task.cpus",
-    "clock.resolution_ns",
-    "process.huge_pages",
-};
-
-static void add(struct facts *facts, const char *key, const char *value)
+static void add(struct system_facts *facts, const char *key, const char *value)
 {
-    if (facts->count == MAX_FACTS && !facts_find(facts, key))
+    if (facts->count == MAX_FACTS && !system_facts_find(facts, key))
         return;
     size_t place = name_index_add(&facts->index, key, facts->count);
     if (place >= facts->count)
@@ -50,13 +37,11 @@ static void write_scalar(struct kt_text *text, const char *key, const struct kt_
     }
 }
 
-static void add_value(struct facts *facts, const char *key, const struct kt_json *value)
+static void add_value(struct system_facts *facts, const char *key, const struct kt_json *value)
 {
-    if (!value || value->type == KT_JSON_NULL || strlen(key) > MAX_KEY_BYTES)
+    if (!value || value->type == KT_JSON_NULL || strlen(key) > MAX_KEY_BYTES ||
+        system_meaning(key)->transient)
         return;
-    for (size_t i = 0; i < KT_LENGTH(passing_keys); i++)
-        if (strcmp(key, passing_keys[i]) == 0)
-            return;
     if (value->type == KT_JSON_OBJECT) {
         KT_JSON_EACH (member, value) {
             char *path = kt_format("%s%s%s", key, *key ? "." : "", member->key);
@@ -85,7 +70,12 @@ static const struct kt_json *process_state(const struct result_run *run)
     return NULL;
 }
 
-void facts_add_run(struct facts *facts, const struct result_run *run)
+void system_facts_add_record(struct system_facts *facts, const struct kt_json *system)
+{
+    add_value(facts, "", system);
+}
+
+void system_facts_add_run(struct system_facts *facts, const struct result_run *run)
 {
     if (run->origin == RESULT_FROM_RUN || run->origin == RESULT_FROM_AB) {
         char *changes = kt_strings_join(&run->changes, ", ");
@@ -97,18 +87,18 @@ void facts_add_run(struct facts *facts, const struct result_run *run)
         add(facts, "profile", run->profile);
     if (*run->cpus)
         add(facts, "cpus", run->cpus);
-    add_value(facts, "", run->system);
+    system_facts_add_record(facts, run->system);
     add_value(facts, "process", process_state(run));
     add_value(facts, "build", run->build);
 }
 
-const struct fact *facts_find(const struct facts *facts, const char *key)
+const struct system_fact *system_facts_find(const struct system_facts *facts, const char *key)
 {
     size_t place = name_index_find(&facts->index, key);
     return place < facts->count ? &facts->items[place] : NULL;
 }
 
-void facts_free(struct facts *facts)
+void system_facts_free(struct system_facts *facts)
 {
     for (size_t i = 0; i < facts->count; i++) {
         free(facts->items[i].key);
@@ -116,5 +106,5 @@ void facts_free(struct facts *facts)
     }
     free(facts->items);
     name_index_free(&facts->index);
-    *facts = (struct facts){0};
+    *facts = (struct system_facts){0};
 }
