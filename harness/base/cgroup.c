@@ -7,6 +7,25 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The directory of a version 1 controller. Its name need not be the one that the kernel lists: EL7
+ * lists cpuacct,cpu and mounts cpu,cpuacct. */
+static char *hierarchy_of(const char *root, const char *controller)
+{
+    struct kt_strings entries = {0};
+    struct kt_error ignored;
+    char *top = kt_format("%s/sys/fs/cgroup", root), *found = NULL;
+    kt_list_directory(top, &entries, &ignored);
+    for (size_t i = 0; !found && i < entries.count; i++) {
+        struct kt_strings names = {0};
+        kt_strings_split(&names, entries.items[i], ",");
+        found = kt_strings_contain(&names, controller) ? kt_copy(entries.items[i]) : NULL;
+        kt_strings_free(&names);
+    }
+    kt_strings_free(&entries);
+    free(top);
+    return found;
+}
+
 void kt_cgroups(const char *root, const char *controller, struct kt_strings *directories)
 {
     char *memberships = kt_read_setting("%s/proc/self/cgroup", root);
@@ -18,11 +37,14 @@ void kt_cgroups(const char *root, const char *controller, struct kt_strings *dir
             continue;
         struct kt_strings names = {0};
         kt_strings_split(&names, controllers, ",");
-        char *end = !names.count || kt_strings_contain(&names, controller) ? strchr(path, 0) : NULL;
-        for (; end; end = strrchr(path, '/')) {
+        char *hierarchy = names.count ? NULL : kt_copy("");
+        if (kt_strings_contain(&names, controller))
+            hierarchy = hierarchy_of(root, controller);
+        for (char *end = strchr(path, 0); hierarchy && end; end = strrchr(path, '/')) {
             *end = '\0';
-            kt_strings_printf(directories, "/sys/fs/cgroup/%s%s", controllers, path);
+            kt_strings_printf(directories, "/sys/fs/cgroup/%s%s", hierarchy, path);
         }
+        free(hierarchy);
         kt_strings_free(&names);
     }
     free(memberships);

@@ -29,6 +29,10 @@ static const struct {
      "mkdir -p cpu,cpuacct/a; cd cpu*/a; echo 25000 >cpu.cfs_quota_us; echo 100000 "
      ">cpu.cfs_period_us",
      0.25},
+    {"3:cpuacct,cpu:/a",
+     "mkdir -p blkio cpuset/a cpu,cpuacct/a; cd cpu,*/a; echo 75000 >cpu.cfs_quota_us; echo 100000 "
+     ">cpu.cfs_period_us",
+     0.75},
 };
 
 TEST_EACH(the_tightest_quota_of_either_cgroup_version_counts, KT_LENGTH(groups))
