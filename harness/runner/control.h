@@ -14,6 +14,9 @@ struct runner_control {
     atomic_bool cause_taken;  /* the first failure is the cause; later ones are its effects */
     atomic_bool cause_stored; /* `cause` may be read */
     atomic_bool returned;     /* the supervised body came to its end */
+    atomic_bool serving;      /* "ready" has been said, so the test cannot start again */
+    atomic_bool in_slice;
+    atomic_bool suspending; /* no slice may begin */
     int result;
     struct kt_error cause;
     pid_t supervisor;
@@ -29,6 +32,10 @@ int runner_fail(const struct kt_error *error);
 
 /* Fills the error with why the test is stopping. Returns -1. */
 int runner_cause(struct kt_error *error);
+
+/* kt_supervise for a body that can run again, as it does after Ctrl-Z has spoilt its times. */
+int runner_supervise_repeatable(kt_supervised *body, void *argument, unsigned test_flags,
+                                const char *parent, struct kt_error *error);
 
 /* A client fails when its server crashes: names the crash in the recorded cause. */
 void runner_blame_crashed_helper(void);

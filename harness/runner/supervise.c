@@ -12,12 +12,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define SUSPENDED "suspended (Ctrl-Z) while it was being timed"
+
 struct supervision {
-    pid_t child; /* also the process group of everything that the test starts */
-    int signals;
+    pid_t child;              /* also the process group of everything that the test starts */
+    int signals, stop_signal; /* descriptors; the second is for SIGTSTP, and is never read */
     uint64_t grace_ns;
     int wait_status;
     int interruption; /* the signal that asked us to stop, or 0 */
+    bool suspended;
+    bool spoilt; /* by a suspension */
 };
 
 static void record_out_of_memory(const struct kt_error *error)
@@ -50,15 +54,53 @@ static _Noreturn void be_child(kt_supervised *body, void *argument, const char *
     exit(0);
 }
 
+static sigset_t only(int number)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
+    return signals;
+}
+
+/* Stops the test and then ourselves, and returns once we are continued. A slice is short, so it
+ * may end first. Anything else may have clocks running, and is spoilt. */
+static void suspend(struct supervision *supervision)
+{
+    runner_control->suspending = true;
+    for (int waited_ms = 0; runner_control->in_slice && waited_ms < 1000; waited_ms++)
+        kt_sleep_ns(KT_MILLISECOND);
+    bool unharmed =
+        runner_control->returned || (runner_control->serving && !runner_control->in_slice);
+    if (!unharmed && !runner_control->stopping) {
+        struct kt_error cause = {.status = KT_FAILED, .message = "the test was " SUSPENDED};
+        runner_fail(&cause);
+        supervision->spoilt = true;
+    }
+    supervision->suspended = true;
+    kill(-supervision->child, SIGSTOP);
+    /* The signal is still pending, unless a SIGCONT has cancelled it in the meantime. */
+    sigset_t stop = only(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    runner_control->suspending = false;
+    kill(-supervision->child, SIGCONT);
+}
+
 static void watch(struct supervision *supervision)
 {
     /* Once nobody reads the result, there is no reason to go on. This is what ends a test whose
      * harness was killed, even through a wrapper command. */
-    struct pollfd sources[] = {{supervision->signals, POLLIN, 0}, {STDOUT_FILENO, 0, 0}};
+    struct pollfd sources[] = {{.fd = supervision->signals, .events = POLLIN},
+                               {.fd = STDOUT_FILENO},
+                               {.fd = supervision->stop_signal, .events = POLLIN}};
     uint64_t deadline_ns = 0;
     while (!kt_has_ended(supervision->child)) {
-        if (poll(sources, 2, deadline_ns ? kt_milliseconds_until(deadline_ns) : -1) == 0)
+        if (poll(sources, 3, deadline_ns ? kt_milliseconds_until(deadline_ns) : -1) == 0)
             break;
+        if (sources[2].revents) {
+            suspend(supervision);
+            deadline_ns = deadline_ns ? kt_now_ns() + supervision->grace_ns : 0;
+        }
         int number = 0;
         struct signalfd_siginfo signal_info;
         if (read(supervision->signals, &signal_info, sizeof signal_info) > 0) {
@@ -85,15 +127,20 @@ static void watch(struct supervision *supervision)
 
 static int verdict(const struct supervision *supervision, struct kt_error *error)
 {
-    if (runner_control->cause_stored)
-        return runner_cause(error);
+    if (runner_control->cause_stored) {
+        runner_cause(error);
+        /* A time limit may have passed meanwhile. */
+        if (supervision->suspended && !supervision->spoilt)
+            kt_error_prefix(error, "after a suspension (Ctrl-Z)");
+        return -1;
+    }
     if (!runner_control->returned || supervision->wait_status != 0)
         return kt_fail(error, "the test's process %s", kt_ending_of(supervision->wait_status).text);
     return runner_control->result;
 }
 
-int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const char *parent,
-                 struct kt_error *error)
+static int supervise(kt_supervised *body, void *argument, unsigned test_flags, const char *parent,
+                     bool *repeat, struct kt_error *error)
 {
     struct runner_control *outer = runner_control, *shared = kt_shared_map(sizeof *shared, error);
     if (!shared)
@@ -101,14 +148,21 @@ int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const
     runner_control = shared;
     shared->supervisor = getpid();
 
-    sigset_t signals = kt_watched_signals(), mask;
+    sigset_t signals = kt_watched_signals(), stop = only(SIGTSTP), mask;
     sigaddset(&signals, SIGUSR1);
+    struct sigaction on_stop;
+    if (sigaction(SIGTSTP, NULL, &on_stop) == 0 && on_stop.sa_handler == SIG_IGN)
+        sigemptyset(&stop);
     sigprocmask(SIG_BLOCK, &signals, &mask);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
     struct supervision supervision = {.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+                                      .stop_signal = signalfd(-1, &stop, SFD_CLOEXEC),
                                       .grace_ns =
                                           (test_flags & KT_MUST_TEAR_DOWN ? 10 : 1) * KT_SECOND};
     struct kt_scratch scratch = {0};
-    int result = supervision.signals < 0 ? kt_fail_errno(error, "signalfd") : 0;
+    int result = supervision.signals < 0 || supervision.stop_signal < 0
+                     ? kt_fail_errno(error, "signalfd")
+                     : 0;
     if (result == 0 && test_flags & KT_USES_FILES)
         result = kt_scratch_create(&scratch, parent, error);
     if (result == 0) {
@@ -118,6 +172,7 @@ int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const
         supervision.child = fork();
         if (supervision.child == 0) {
             close(supervision.signals);
+            close(supervision.stop_signal);
             be_child(body, argument, scratch.path, &mask);
         } else if (supervision.child < 0) {
             result = kt_fail_to_start(error, errno, "start a process");
@@ -129,7 +184,9 @@ int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const
     }
 
     struct kt_error removal;
+    *repeat = supervision.spoilt && !shared->serving;
     kt_close(&supervision.signals);
+    kt_close(&supervision.stop_signal);
     if (kt_scratch_remove(&scratch, &removal) < 0 && result >= 0)
         result = kt_fail(error, "%s", removal.message);
     if (supervision.interruption)
@@ -140,4 +197,23 @@ int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const
     runner_control = outer;
     kt_shared_unmap(shared, sizeof *shared);
     return result;
+}
+
+int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const char *parent,
+                 struct kt_error *error)
+{
+    bool repeat;
+    return supervise(body, argument, test_flags, parent, &repeat, error);
+}
+
+int runner_supervise_repeatable(kt_supervised *body, void *argument, unsigned test_flags,
+                                const char *parent, struct kt_error *error)
+{
+    for (;;) {
+        bool repeat = false;
+        int result = supervise(body, argument, test_flags, parent, &repeat, error);
+        if (!repeat)
+            return result;
+        fputs("The test was " SUSPENDED ", so it starts again.\n", stderr);
+    }
 }

@@ -1,6 +1,7 @@
 /* Runs one test from its command line and prints the result. */
 #include "catalogue.h"
 
+#include "control.h"
 #include "harness/base/program.h"
 #include "measure.h"
 #include <ktoll/terminal.h>
@@ -103,8 +104,8 @@ static int run_and_print(const struct runner_settings *settings, struct kt_error
 {
     const struct kt_test *test = settings->test;
     struct job job = {settings, kt_shared_map(sizeof *job.outcome, error)};
-    bool scored = job.outcome &&
-                  kt_supervise(measure_job, &job, test->flags, settings->directory, error) == 0;
+    bool scored = job.outcome && runner_supervise_repeatable(measure_job, &job, test->flags,
+                                                             settings->directory, error) == 0;
     if (!scored && error->status == KT_OK)
         kt_error_set(error, KT_FAILED, 0, "the test failed without giving a reason");
 

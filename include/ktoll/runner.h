@@ -35,7 +35,8 @@ int kt_test_main(const struct kt_test *test, const struct kt_strings *arguments,
 
 /* Runs the body in a supervised child process, and returns its result and error. With
  * KT_USES_FILES among the flags, the body gets scratch space under the parent (NULL for the
- * default). After SIGINT, SIGTERM or SIGHUP it cleans up, and the caller dies of that signal. */
+ * default). After SIGINT, SIGTERM or SIGHUP it cleans up, and the caller dies of that signal.
+ * SIGTSTP stops the body with the caller, and then fails it, since its times would be wrong. */
 typedef int kt_supervised(void *argument, const char *directory, struct kt_error *error);
 int kt_supervise(kt_supervised *body, void *argument, unsigned test_flags, const char *parent,
                  struct kt_error *error);

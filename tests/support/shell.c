@@ -64,11 +64,13 @@ const struct kt_json *test_json(const char *text)
     return kt_json_put(documents, NULL, value);
 }
 
-static pid_t start(const char *command, int out, int err)
+static pid_t start(const char *command, int out, int err, bool job)
 {
     pid_t child = fork();
     ck_assert_int_ge(child, 0);
     if (child == 0) {
+        if (job)
+            setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(out, STDOUT_FILENO);
@@ -77,6 +79,7 @@ static pid_t start(const char *command, int out, int err)
         signal(SIGINT, SIG_DFL);
         signal(SIGHUP, SIG_DFL);
         signal(SIGPIPE, SIG_DFL);
+        signal(SIGTSTP, SIG_DFL);
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
         _exit(127);
     }
@@ -106,7 +109,7 @@ static struct test_output run(const char *command)
     ck_assert(out >= 0 && err >= 0);
     fcntl(out, F_SETFL, O_APPEND);
     fcntl(err, F_SETFL, O_APPEND);
-    int status = test_wait(start(command, out, err));
+    int status = test_wait(start(command, out, err, false));
     struct test_output output = {status, captured(out), captured(err)};
     ck_assert_msg(!strstr(output.err, "Sanitizer") && !strstr(output.err, "runtime error:"),
                   "%.500s: %.3000s", command, output.err);
@@ -145,7 +148,14 @@ pid_t test_start(const char *format, ...)
 {
     const char *command;
     FORMAT_INTO(command, "exec ", format);
-    return start(command, STDOUT_FILENO, STDERR_FILENO);
+    return start(command, STDOUT_FILENO, STDERR_FILENO, false);
+}
+
+pid_t test_start_job(const char *format, ...)
+{
+    const char *command;
+    FORMAT_INTO(command, "exec ", format);
+    return start(command, STDOUT_FILENO, STDERR_FILENO, true);
 }
 
 void test_eventually(const char *format, ...)

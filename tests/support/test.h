@@ -55,6 +55,8 @@ struct test_output test_shell(const char *format, ...) KT_PRINTF(1);
 const struct kt_json *test_shell_json(const char *format, ...) KT_PRINTF(1);
 /* Starts `exec COMMAND` in the background; it is killed if the test ends first. */
 pid_t test_start(const char *format, ...) KT_PRINTF(1);
+/* The same in a process group of its own, as a shell's job is. Only a job obeys SIGTSTP. */
+pid_t test_start_job(const char *format, ...) KT_PRINTF(1);
 /* Returns its status, as above. */
 int test_wait(pid_t process);
 /* Repeats a shell command until it succeeds, failing the test after 30 s. */
