@@ -85,9 +85,10 @@ $(BIN)/ktoll-%: $(BUILD)/obj/name-of-%.o $$(call family_objects,$$*) $(SHARED) $
 	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
 
 # workloads/FAMILY/programs/NAME.c is a program that a test executes. It links only what it calls.
+helper_inputs = $(call objects,$1) $(BUILD)/lib/family-$(word 2,$(subst /, ,$1)).a $(SHARED)
 $(foreach source,$(wildcard workloads/*/programs/*.c), \
-	$(eval $(BUILD)/libexec/ktoll/$(basename $(notdir $(source))): $(call objects,$(source)) \
-		$(BUILD)/lib/family-$(word 2,$(subst /, ,$(source))).a $(SHARED) $(BASE)))
+	$(eval $(BUILD)/libexec/ktoll/$(basename $(notdir $(source))): \
+		$(call helper_inputs,$(source)) $(BASE)))
 $(BUILD)/libexec/ktoll/%:
 	$(call say,LINK)
 	$(Q)$(LINK) $^ -Wl,--as-needed $(LIBRARIES) -o $@

@@ -1,3 +1,4 @@
+/* Tests time these functions, so a change here is a change of their work. */
 #include <ktoll/histogram.h>
 
 #include <math.h>

@@ -25,7 +25,7 @@ KT_TEST(dsp_test) = {
     .stands_for =
         "Selenium: Kraken. The same kinds of task (audio, search, JSON and hashing), in C and on "
         "smaller inputs. It reproduces the class of work; its score is not a browser's.",
-    .revision = 1,
+    .revision = 2,
     .metrics = metrics,
     .setup = setup,
     APP_SUITE_TEST,

@@ -32,7 +32,7 @@ KT_TEST(mixed_test) = {
     .stands_for = "Selenium: Jetstream 2. Likewise a mixture that draws on the other suites and "
                   "adds start-up and regular expressions, but of nine small tasks, not 64, and "
                   "timed as a sum. It reproduces the class of work; its score is not a browser's.",
-    .revision = 1,
+    .revision = 2,
     .metrics = metrics,
     .setup = setup,
     APP_SUITE_TEST,

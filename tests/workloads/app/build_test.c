@@ -16,7 +16,7 @@ TEST_EACH(every_step_runs_once, 3)
 static void edit_source(struct kt_worker *worker, char from, char to)
 {
     struct kt_text source = {0};
-    if (kt_read_file("src/m2.src", PROJECT_MAX_FILE_BYTES, &source, worker->error) == 0) {
+    if (kt_read_file("src/m2.src", 1 << 20, &source, worker->error) == 0) {
         *strchr(source.data, from) = to;
         kt_save_file("src/m2.src", source.data, source.length, true, worker->error);
     }

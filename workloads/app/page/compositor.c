@@ -31,14 +31,14 @@ int page_present(struct page_link *link, const struct page_scene *scene, uint32_
     size_t known_count = link->sent.count;
     page_scene_resize(&link->sent, scene->count);
     link->message.length = 0;
-    kt_text_add_bytes(&link->message, &header, sizeof header);
+    app_buffer_add(&link->message, &header, sizeof header);
     for (uint32_t index = 0; index < scene->count; index++) {
         struct update update = {index, scene->items[index]};
         struct page_item *known = &link->sent.items[index];
         if (index < known_count && memcmp(known, &update.item, sizeof *known) == 0)
             continue;
         *known = update.item;
-        kt_text_add_bytes(&link->message, &update, sizeof update);
+        app_buffer_add(&link->message, &update, sizeof update);
         header.update_count++;
     }
     memcpy(link->message.data, &header, sizeof header);
@@ -51,7 +51,7 @@ void page_link_close(struct page_link *link)
 {
     kt_close(&link->socket);
     free(link->sent.items);
-    kt_text_free(&link->message);
+    app_buffer_free(&link->message);
 }
 
 static int composite_frame(int socket, struct header header, struct page_scene *scene,

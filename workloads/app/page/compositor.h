@@ -5,13 +5,13 @@
 
 #include "layout.h"
 
-#include <ktoll/text.h>
+#include "../buffer.h"
 
 /* The page's end. Start from {0} with the socket set. */
 struct page_link {
     int socket;
     struct page_scene sent;
-    struct kt_text message;
+    struct app_buffer message;
 };
 
 int page_present(struct page_link *link, const struct page_scene *scene, uint32_t *checksum,

@@ -1,6 +1,7 @@
 #include "todo.h"
 
-#include <ktoll/text.h>
+#include "../buffer.h"
+#include <ktoll/memory.h>
 #include <stdlib.h>
 
 /* todo_expected.c repeats these figures. The rules stand out of cascade order, and some match
@@ -48,17 +49,17 @@ void todo_close(struct todo_page *page)
 static void add_entry(struct todo_page *page, unsigned entry)
 {
     static const char *const words[] = {"wash", "both", "cars", "then", "call", "home", "soon"};
-    struct kt_text title = {0};
+    struct app_buffer title = {0};
     for (unsigned word = 0; word < (unsigned)todo_word_count(entry); word++) {
-        kt_text_add(&title, word ? " " : "");
-        kt_text_add(&title, words[(entry + word) % KT_LENGTH(words)]);
+        app_buffer_add_string(&title, word ? " " : "");
+        app_buffer_add_string(&title, words[(entry + word) % KT_LENGTH(words)]);
     }
     struct page_node *view =
         page_append(page_append(page->list, "li", NULL, NULL), "div", "view", NULL);
     page_append(view, "input", "toggle", NULL);
     page_append(view, "label", NULL, title.data);
     page_append(view, "button", "destroy", NULL);
-    kt_text_free(&title);
+    app_buffer_free(&title);
     page->open_count++;
 }
 

@@ -2,7 +2,8 @@
 #include "formats.h"
 
 #include "../lexer.h"
-#include <ktoll/file.h>
+#include <ktoll/memory.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -71,8 +72,8 @@ static void define(struct unit *unit)
 
 static int add_object(struct unit *unit, const char *path, struct kt_error *error)
 {
-    struct kt_text object = {0};
-    int result = kt_read_file(path, PROJECT_MAX_FILE_BYTES, &object, error);
+    struct app_buffer object = {0};
+    int result = app_buffer_add_file(&object, path, error);
     if (result == 0 && object.length % sizeof *unit->symbols != 0)
         result = kt_fail(error, "%s is not an object", path);
     for (size_t offset = 0; result == 0 && offset < object.length;
@@ -81,7 +82,7 @@ static int add_object(struct unit *unit, const char *path, struct kt_error *erro
         memcpy(symbol, object.data + offset, sizeof *symbol);
         symbol->name[sizeof symbol->name - 1] = '\0';
     }
-    kt_text_free(&object);
+    app_buffer_free(&object);
     return result;
 }
 
@@ -120,15 +121,15 @@ static int translate(struct unit *unit, const char *object_path, struct kt_error
 
 int project_compile(const char *source_path, const char *object_path, struct kt_error *error)
 {
-    struct kt_text source = {0};
+    struct app_buffer source = {0};
     struct unit unit = {0};
-    int result = kt_read_file(source_path, PROJECT_MAX_FILE_BYTES, &source, error);
+    int result = app_buffer_add_file(&source, source_path, error);
     if (result == 0) {
         app_lexer_start(&unit.lexer, source.data, error);
         if (translate(&unit, object_path, error) != 0)
             result = kt_fail_within(error, "%s", source_path);
     }
     free(unit.symbols);
-    kt_text_free(&source);
+    app_buffer_free(&source);
     return result;
 }

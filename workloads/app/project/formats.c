@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 /* Objects have an even size, so none needs ar's padding byte. */
-void project_add_member(struct kt_text *archive, const char *name, const void *data,
+void project_add_member(struct app_buffer *archive, const char *name, const void *data,
                         size_t size_bytes)
 {
-    kt_text_printf(archive, "%-16.16s%-12d%-6d%-6d%-8d%-10zu`\n", name, 0, 0, 0, 644, size_bytes);
-    kt_text_add_bytes(archive, data, size_bytes);
+    char header[80];
+    snprintf(header, sizeof header, "%-16.16s%-12d%-6d%-6d%-8d%-10zu`\n", name, 0, 0, 0, 644,
+             size_bytes);
+    app_buffer_add_string(archive, header);
+    app_buffer_add(archive, data, size_bytes);
 }
 
 int project_write(const char *path, const void *data, size_t size_bytes, struct kt_error *error)

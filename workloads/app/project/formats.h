@@ -7,13 +7,12 @@
 #ifndef APP_PROJECT_FORMATS_H
 #define APP_PROJECT_FORMATS_H
 
-#include <ktoll/text.h>
+#include "../buffer.h"
+#include <stdint.h>
 
 #define PROJECT_OBJECT_LIST "objects.list"
 #define PROJECT_ARCHIVE "project.a"
 #define PROJECT_ARCHIVE_MAGIC "!<arch>\n"
-
-enum { PROJECT_MAX_FILE_BYTES = 16 << 20 };
 
 struct project_symbol {
     char name[24]; /* padded with zeros */
@@ -21,7 +20,7 @@ struct project_symbol {
 };
 
 /* Appends one object, under its header, to the text of an archive. */
-void project_add_member(struct kt_text *archive, const char *name, const void *data,
+void project_add_member(struct app_buffer *archive, const char *name, const void *data,
                         size_t size_bytes);
 
 /* The two steps. Each is a program too, in programs/. Paths are relative to the project. */

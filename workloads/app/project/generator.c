@@ -101,11 +101,11 @@ static int write_module(struct writer *writer, struct kt_error *error)
         kt_text_add(&writer->source, ";\n");
         writer->project->modules[writer->module].values[writer->constant] = symbol->value;
     }
-    struct kt_text member = {0};
+    struct app_buffer member = {0};
     project_add_member(&member, basename(project_object_path(writer->module).text), symbols,
                        sizeof symbols);
     expect_bytes(writer->project, member.data, member.length);
-    kt_text_free(&member);
+    app_buffer_free(&member);
     return project_write(project_source_path(writer->module).text, writer->source.data,
                          writer->source.length, error);
 }

@@ -2,6 +2,7 @@
  * directly, and the expected total is added up as it is printed. */
 #include "tasks.h"
 
+#include "document.h"
 #include "workloads/lib/arena.h"
 #include <string.h>
 
@@ -35,33 +36,36 @@ static int create(struct app_job *job, struct kt_random *random, struct kt_error
     return kt_need_arena(error);
 }
 
-static uint64_t total_of(const struct kt_json *orders)
+static uint64_t total_of(const struct document *orders)
 {
     uint64_t total = 0;
-    KT_JSON_EACH (order, orders) {
+    for (const struct document *order = orders->first; order; order = order->next) {
         double amount = 0;
-        KT_JSON_EACH (line, kt_json_get(order, "lines"))
-            amount += kt_json_number(line, "count", 0) * kt_json_number(line, "price", 0);
-        uint64_t quarters = kt_json_boolean(order, "paid", false) ? (uint64_t)(4 * amount) : 0;
-        total = app_fold(total, quarters + strlen(kt_json_string(order, "customer", "")));
+        for (const struct document *line = document_member(order, "lines")->first; line;
+             line = line->next)
+            amount +=
+                document_member(line, "count")->number * document_member(line, "price")->number;
+        bool paid = document_member(order, "paid")->kind == DOCUMENT_TRUE;
+        const char *customer = document_member(order, "customer")->string;
+        total = app_fold(total,
+                         (paid ? (uint64_t)(4 * amount) : 0) + (customer ? strlen(customer) : 0));
     }
     return total;
 }
 
 static int run(struct app_job *job, uint64_t *answer, struct kt_error *error)
 {
-    const struct kt_text *text = &((struct state *)job->state)->text;
-    struct kt_json *first = kt_json_parse(text->data, text->length, error);
+    struct document *first = document_parse(((struct state *)job->state)->text.data);
     if (!first)
-        return -1;
-    struct kt_text written = {0};
-    kt_json_write(&written, first, KT_JSON_ONE_LINE);
-    struct kt_json *second = kt_json_parse(written.data, written.length, error);
-    int result = second ? 0 : -1;
-    *answer = total_of(second);
-    kt_json_free(second);
-    kt_json_free(first);
-    kt_text_free(&written);
+        return kt_fail(error, "the orders are not JSON");
+    struct app_buffer written = {0};
+    document_write(&written, first);
+    struct document *second = document_parse(written.data);
+    int result = second ? 0 : kt_fail(error, "what was written is not JSON");
+    *answer = second ? total_of(second) : 0;
+    document_free(second);
+    document_free(first);
+    app_buffer_free(&written);
     return result;
 }
 

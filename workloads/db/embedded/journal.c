@@ -3,10 +3,11 @@
 #include "workloads/db/directory.h"
 #include "workloads/lib/checksum.h"
 #include <fcntl.h>
+#include <ktoll/clock.h>
 #include <ktoll/file.h>
-#include <ktoll/random.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 /* All the records of one journal have the same random salt. After a power cut, that tells them
@@ -45,7 +46,8 @@ int embedded_journal_add(struct embedded_journal *journal, uint32_t number, cons
         journal->file = open(journal->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (journal->file < 0)
             return kt_fail_errno(error, "create %s", journal->path);
-        journal->salt = (uint32_t)kt_random_fresh();
+        if (getrandom(&journal->salt, sizeof journal->salt, GRND_NONBLOCK) < 0)
+            journal->salt = (uint32_t)kt_now_ns();
     }
     struct record record;
     record.salt = journal->salt;
