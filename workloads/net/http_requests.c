@@ -4,6 +4,7 @@
 #include "http/site.h"
 
 static const struct kt_option options[] = {
+    KT_RATE_OPTION(struct net_http, requests_per_s),
     KT_INCLUDE(net_link_options, struct net_http, link),
     KT_INCLUDE(net_remote_options, struct net_http, link),
     {0},
@@ -38,6 +39,7 @@ KT_TEST(http_requests_test) = {
                                           {0}},
     .setup = setup,
     .run = net_http_run,
+    .drain = net_http_drain,
     .reset = net_link_reset,
     .verify = net_link_finish_tcp,
     .teardown = net_http_teardown,

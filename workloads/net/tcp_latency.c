@@ -1,24 +1,27 @@
 /* One operation is a whole round trip: write one byte, and read the server's echo of it. */
 #include "client/link.h"
 
+#include "workloads/lib/fixed_rate.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct state {
     struct net_link link;
-    uint64_t message_bytes;
+    uint64_t message_bytes, requests_per_s;
 };
 
 struct client {
     int socket;
     uint64_t round_trips;
     uint8_t *echo;
+    struct kt_fixed_rate load;
 };
 
 static const struct kt_option options[] = {
     {"length", KT_BYTES(struct state, message_bytes), .letter = 'l', .preset = "1", .min = 1,
      .max = NET_MAX_MESSAGE_BYTES, .help = "size of the message and of its echo"},
+    KT_RATE_OPTION(struct state, requests_per_s),
     KT_INCLUDE(net_link_options, struct state, link),
     KT_INCLUDE(net_remote_options, struct state, link),
     {0},
@@ -35,6 +38,7 @@ static int setup(struct kt_run *run)
         return -1;
     for (unsigned index = 0; index < run->worker_count; index++) {
         struct client *client = run->workers[index].local;
+        client->load = kt_fixed_rate_for(run, state->requests_per_s);
         client->echo = malloc(state->message_bytes);
         if (!client->echo)
             return kt_fail_code(run->error, ENOMEM, "allocate a message");
@@ -45,7 +49,7 @@ static int setup(struct kt_run *run)
     return 0;
 }
 
-static int round_trip(struct client *client, size_t size_bytes, struct kt_error *error)
+static int exchange(struct client *client, size_t size_bytes, struct kt_error *error)
 {
     const uint8_t *message = net_message(client->round_trips++);
     if (kt_send_all(client->socket, message, size_bytes, error) ||
@@ -56,21 +60,24 @@ static int round_trip(struct client *client, size_t size_bytes, struct kt_error 
     return 0;
 }
 
-static int run(struct kt_worker *worker, uint64_t count)
+static int round_trip(struct kt_worker *worker)
 {
     struct state *state = worker->state;
     struct client *client = worker->local;
-    uint64_t before_ns = kt_now_ns();
-    for (uint64_t done = 0; done < count; done++) {
-        if (round_trip(client, state->message_bytes, worker->error))
-            return net_link_blame(&state->link, worker->error);
-        uint64_t now_ns = kt_now_ns();
-        kt_histogram_add(worker->latency, now_ns - before_ns);
-        before_ns = now_ns;
-    }
-    worker->ops += count;
+    if (exchange(client, state->message_bytes, worker->error))
+        return net_link_explain(&state->link, worker->error);
     net_progress_set(&state->link.progress, worker, client->round_trips, 0);
     return 0;
+}
+
+static int run(struct kt_worker *worker, uint64_t count)
+{
+    return kt_run_requests(&((struct client *)worker->local)->load, worker, count, round_trip);
+}
+
+static int drain(struct kt_worker *worker)
+{
+    return kt_drain_requests(&((struct client *)worker->local)->load, worker, round_trip);
 }
 
 static void teardown(struct kt_run *run)
@@ -101,6 +108,7 @@ KT_TEST(tcp_latency_test) = {
                                           {0}},
     .setup = setup,
     .run = run,
+    .drain = drain,
     .reset = net_link_reset,
     .verify = net_link_finish_tcp,
     .teardown = teardown,

@@ -61,6 +61,43 @@ TEST_EACH(a_rate_limit_is_never_exceeded, 4)
     ck_assert_double_le(test_metric(result, "throughput"), 2 * 4.0);
 }
 
+/* Had anything been due in the pause, the second slice would have more, and a latency as long. */
+TEST_EACH(a_fixed_rate_has_a_schedule_for_each_slice, 3)
+{
+    const char *tests[] = {"tcp-latency", "http-requests --threads 3", "http-bandwidth"};
+    struct test_output output = test_shell("(echo slice 1; sleep 0.3; echo slice 1) | "
+                                           "ktoll-net %s --rate 20 --slices --warmup 0 | tail -n 1",
+                                           tests[row]);
+    const struct kt_json *result = test_json(output.out);
+    ck_assert_double_eq(kt_json_number(result, "ops", 0), 2);
+    ck_assert_double_ge(kt_json_number(result, "seconds", 0), 2 / 20.0);
+}
+
+static void echo_after_a_stall(int socket, const void *argument)
+{
+    (void)argument;
+    struct kt_error error;
+    uint8_t bytes[NET_REPLY_BYTES];
+    kt_receive_all(socket, bytes, NET_GREETING_BYTES, &error);
+    net_reply_encode(&(struct net_reply){.accepted = true}, bytes);
+    kt_send_all(socket, bytes, sizeof bytes, &error);
+    for (bool first = true; kt_receive_all(socket, bytes, 1, &error) == 0; first = false) {
+        kt_sleep_ns(first ? 200 * KT_MILLISECOND : 0);
+        kt_send_all(socket, bytes, 1, &error);
+    }
+}
+
+TEST(a_stall_delays_every_request_that_was_due)
+{
+    const struct kt_json *result =
+        test_shell_json("ktoll-net tcp-latency -c 127.0.0.1:%u --rate 1000 --time 100ms "
+                        "--warmup 0 --timeout 30 --json",
+                        start_mock(echo_after_a_stall, NULL));
+    ck_assert_double_gt(kt_json_number(result, "ops", 0), 2);
+    ck_assert_double_le(kt_json_number(result, "ops", 0), 100);
+    ck_assert_double_ge(test_metric(result, "p50"), 100e3);
+}
+
 TEST(udp_accounts_for_every_datagram)
 {
     const struct kt_json *result =

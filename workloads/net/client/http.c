@@ -118,40 +118,47 @@ static int exchange(const struct net_http *http, struct net_http_worker *client,
     if (kt_send_all(client->socket, kt_buffer_data(&call->request),
                     kt_buffer_length(&call->request), error) ||
         receive_response(client, call, error))
-        return net_link_blame(&http->link, error);
+        return net_link_explain(&http->link, error);
     return 0;
 }
 
 int net_http_connect(struct kt_run *run)
 {
+    const struct net_http *http = run->state;
     for (unsigned index = 0; index < run->worker_count; index++) {
         struct net_http_worker *client = run->workers[index].local;
+        client->load = kt_fixed_rate_for(run, http->requests_per_s);
         client->socket = net_link_connect(run);
         /* The server gives out its threads by first request, so this pairs them with the workers.
          */
-        if (client->socket < 0 || exchange(run->state, client, run->error))
+        if (client->socket < 0 || exchange(http, client, run->error))
             return -1;
     }
     return 0;
 }
 
-int net_http_run(struct kt_worker *worker, uint64_t count)
+static int request(struct kt_worker *worker)
 {
     struct net_http *http = worker->state;
     struct net_http_worker *client = worker->local;
-    uint64_t before_ns = kt_now_ns();
-    for (uint64_t done = 0; done < count; done++) {
-        if (exchange(http, client, worker->error))
-            return -1;
-        uint64_t now_ns = kt_now_ns();
-        kt_histogram_add(worker->latency, now_ns - before_ns);
-        before_ns = now_ns;
-    }
-    worker->ops += count;
-    worker->bytes += count * http->payload_bytes;
+    if (exchange(http, client, worker->error))
+        return -1;
+    worker->bytes += http->payload_bytes;
     net_progress_set(&http->link.progress, worker, client->calls,
                      client->calls * http->payload_bytes);
     return 0;
+}
+
+int net_http_run(struct kt_worker *worker, uint64_t count)
+{
+    struct net_http_worker *client = worker->local;
+    return kt_run_requests(&client->load, worker, count, request);
+}
+
+int net_http_drain(struct kt_worker *worker)
+{
+    struct net_http_worker *client = worker->local;
+    return kt_drain_requests(&client->load, worker, request);
 }
 
 void net_http_teardown(struct kt_run *run)

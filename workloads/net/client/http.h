@@ -6,6 +6,8 @@
 #include "link.h"
 #include "workloads/net/http/parser.h"
 
+#include "workloads/lib/fixed_rate.h"
+
 struct net_http_call {
     struct kt_buffer request; /* head and body */
     /* What the response must say. */
@@ -18,6 +20,7 @@ struct net_http_call {
 /* A test's state starts with one. */
 struct net_http {
     struct net_link link;
+    uint64_t requests_per_s; /* an option */
     /* Now and then, an upload goes to where the server checks its every byte. */
     struct net_http_call usual, checked;
     size_t payload_bytes; /* of one call */
@@ -27,6 +30,7 @@ struct net_http_worker {
     int socket;
     uint64_t calls;
     struct kt_buffer input;
+    struct kt_fixed_rate load;
 };
 
 /* Setup is net_http_open, one of the next two, and net_http_connect. */
@@ -37,6 +41,7 @@ int net_http_post(struct kt_run *run, size_t body_bytes);
 int net_http_connect(struct kt_run *run);
 
 int net_http_run(struct kt_worker *worker, uint64_t count);
+int net_http_drain(struct kt_worker *worker);
 void net_http_teardown(struct kt_run *run);
 
 #endif
