@@ -73,7 +73,7 @@ static int find_address(const struct settings *settings, struct kt_address *addr
 static int serve(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    struct net_server_settings limits = {.lane_count = (unsigned)settings->thread_count,
+    struct net_server_settings limits = {.loop_count = (unsigned)settings->thread_count,
                                          .udp = true,
                                          .max_connections = settings->max_connections,
                                          .timeout_ns = settings->timeout_ns,

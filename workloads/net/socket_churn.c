@@ -102,10 +102,10 @@ static int use_connection(const struct net_link *link, struct client *client, in
         (link->connect && kt_socket_set_timeout(socket, link->timeout_ns, error)))
         return -1;
     if (kt_socket_connect(socket, &client->listener, link->timeout_ns, error) == 0)
-        return receive_messages(client, socket, error) ? net_link_blame(link, error) : 0;
+        return receive_messages(client, socket, error) ? net_link_explain(link, error) : 0;
     if (link->connect && !client->connections)
         return kt_fail_within(error, "this test needs a second port, which a firewall may block");
-    return net_link_blame(link, error);
+    return net_link_explain(link, error);
 }
 
 static int run(struct kt_worker *worker, uint64_t count)

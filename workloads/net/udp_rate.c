@@ -54,7 +54,7 @@ static int publish(struct kt_worker *worker, int status)
     const struct client *client = worker->local;
     net_progress_set(&state->link.progress, worker, client->udp.received,
                      client->udp.received * state->message_bytes);
-    return status ? net_link_blame(&state->link, worker->error) : 0;
+    return status ? net_link_explain(&state->link, worker->error) : 0;
 }
 
 static int run(struct kt_worker *worker, uint64_t count)

@@ -40,7 +40,7 @@ int open_port(unsigned *port)
 
 int connect_to(unsigned port)
 {
-    return loopback_connect((uint16_t)port, PATIENCE_NS);
+    return loopback_connect((uint16_t)port, TIMEOUT_NS);
 }
 
 void send_bytes(int socket, const void *bytes, size_t size_bytes)

@@ -8,7 +8,7 @@
 #include "workloads/lib/socket/socket.h"
 #include <ktoll/random.h>
 
-#define PATIENCE_NS (30 * KT_SECOND)
+#define TIMEOUT_NS (30 * KT_SECOND)
 
 struct server {
     pid_t process;

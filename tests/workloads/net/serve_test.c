@@ -192,7 +192,7 @@ TEST(datagrams_go_only_to_the_peer_that_asked)
     assert_ok(net_record_send(control, &(struct net_record){NET_START}, &error), error);
     for (int i = 0; i < 20; i++) {
         uint8_t room[200];
-        assert_ok(kt_socket_wait(asker, POLLIN, kt_now_ns() + PATIENCE_NS, &error), error);
+        assert_ok(kt_socket_wait(asker, POLLIN, kt_now_ns() + TIMEOUT_NS, &error), error);
         ck_assert_int_eq(recv(asker, room, sizeof room, 0), 100);
     }
     ck_assert_int_eq(poll(others, KT_LENGTH(others), 0), 0);
@@ -210,7 +210,7 @@ TEST(a_churn_port_serves_only_the_host_that_asked)
     kt_address_set_port(&listener, reply.port);
     int socket = kt_socket_open(&other, SOCK_STREAM, &error);
     ck_assert_int_eq(bind(socket, &other.any, other.length), 0);
-    assert_ok(kt_socket_connect(socket, &listener, PATIENCE_NS, &error), error);
+    assert_ok(kt_socket_connect(socket, &listener, TIMEOUT_NS, &error), error);
     char byte;
     ck_assert_int_eq(recv(socket, &byte, 1, 0), 0);
     ck_assert_int_eq(recv(connect_to(reply.port), &byte, 1, 0), 1);

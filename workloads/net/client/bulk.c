@@ -55,7 +55,7 @@ static int take_mark(struct net_flow *flow, const struct net_record *record, str
     worker->ops += delivered - stream->counted;
     worker->bytes += (delivered - stream->counted) * bulk->message_bytes;
     stream->counted = delivered;
-    stream->server_retransmits = record->mishaps;
+    stream->server_retransmits = record->irregular;
     stream->awaits_mark = false;
     local->awaited_marks--;
     return 0;
@@ -164,7 +164,7 @@ int net_bulk_run(struct kt_worker *worker, uint64_t count)
     (void)count;
     const struct net_bulk_worker *local = worker->local;
     if ((!local->window_open && open_window(worker)) || step(worker, worker->deadline_ns))
-        return net_link_blame(worker->state, worker->error);
+        return net_link_explain(worker->state, worker->error);
     return 0;
 }
 
@@ -176,11 +176,11 @@ int net_bulk_drain(struct kt_worker *worker)
     for (size_t i = 0; i < local->stream_count; i++) {
         local->streams[i].awaits_mark = true;
         if (net_flow_mark(&local->streams[i].flow, worker->error))
-            return net_link_blame(worker->state, worker->error);
+            return net_link_explain(worker->state, worker->error);
     }
     while (local->awaited_marks && !kt_stopping())
         if (step(worker, UINT64_MAX))
-            return net_link_blame(worker->state, worker->error);
+            return net_link_explain(worker->state, worker->error);
     return 0;
 }
 

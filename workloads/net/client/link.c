@@ -37,7 +37,7 @@ static int start_server(struct kt_run *run, unsigned flags)
 {
     struct net_link *link = run->state;
     struct net_server_settings settings = {
-        .lane_count = run->worker_count, .udp = flags & NET_WITH_UDP, .run = run};
+        .loop_count = run->worker_count, .udp = flags & NET_WITH_UDP, .run = run};
     if (!link->address.length)
         link->address = kt_address_loopback();
     link->timeout_ns = OWN_SERVER_TIMEOUT_NS;
@@ -62,14 +62,14 @@ int net_link_open(struct kt_run *run, size_t connection_count, unsigned flags)
         (link->connect &&
          kt_endpoint_parse(link->connect, NET_DEFAULT_PORT, &link->endpoint, run->error)))
         return -1;
-    /* A connection may have a timer or a second socket, and a worker or a lane has an event loop.
+    /* A connection may have a timer or a second socket, and each thread has an event loop.
      */
     if (kt_need_descriptors(2 * (connection_count + run->worker_count) + 8, run->error))
         return -1;
     if (!link->connect)
         return start_server(run, flags);
     /* So that several clients of one server do not all share its first thread. */
-    link->first_lane = (uint16_t)kt_random_fresh();
+    link->first_thread = (uint16_t)kt_random_fresh();
     return 0;
 }
 
@@ -89,7 +89,7 @@ int net_link_connect(struct kt_run *run)
     struct net_link *link = run->state;
     int socket = connect_socket(link, run->error);
     if (socket < 0)
-        return run->error->code == ETIMEDOUT ? net_link_blame(link, run->error) : -1;
+        return run->error->code == ETIMEDOUT ? net_link_explain(link, run->error) : -1;
     *KT_APPEND(link->sockets, link->socket_count) = socket;
     /* A time-out arms a timer in every wait, which the originals do not pay for. */
     if ((link->connect && kt_socket_set_timeout(socket, link->timeout_ns, run->error)) ||
@@ -123,7 +123,7 @@ int net_link_greet(struct kt_run *run, unsigned worker_index, struct net_greetin
 {
     struct net_link *link = run->state;
     uint8_t bytes[NET_GREETING_BYTES];
-    greeting.lane = link->first_lane + worker_index;
+    greeting.thread = link->first_thread + worker_index;
     greeting.socket_buffer_bytes = (uint32_t)link->window_bytes;
     net_greeting_encode(&greeting, bytes);
     int socket = net_greeting_check(&greeting, run->error) ? -1 : net_link_connect(run);
@@ -131,14 +131,14 @@ int net_link_greet(struct kt_run *run, unsigned worker_index, struct net_greetin
         return -1;
     if (kt_send_all(socket, bytes, sizeof bytes, run->error) ||
         receive_reply(link, socket, reply, run->error))
-        return net_link_blame(link, run->error);
+        return net_link_explain(link, run->error);
     if (!reply->accepted)
         return kt_fail(run->error, "the server at %s refused: %s",
                        kt_address_format(&link->address).text, reply->reason);
     return socket;
 }
 
-int net_link_blame(const struct net_link *link, struct kt_error *error)
+int net_link_explain(const struct net_link *link, struct kt_error *error)
 {
     struct kt_address_text server = kt_address_format(&link->address);
     if (error->code == ETIMEDOUT)

@@ -17,7 +17,7 @@ struct net_link {
     struct kt_endpoint endpoint;
     struct net_server *server;
     struct kt_helper *helper;
-    uint32_t first_lane;
+    uint32_t first_thread;
     int *sockets;
     size_t socket_count;
     uint64_t warmup_retransmits;
@@ -35,12 +35,13 @@ enum net_link_flag {
 int net_link_open(struct kt_run *run, size_t connection_count, unsigned flags);
 /* Returns a blocking socket, which the link owns. With --connect it has the time-out. */
 int net_link_connect(struct kt_run *run);
-/* The same, once the server has accepted the greeting. The worker's index chooses the lane. */
+/* The same, once the server has accepted the greeting. The worker's index chooses the server's
+ * thread. */
 int net_link_greet(struct kt_run *run, unsigned worker_index, struct net_greeting greeting,
                    struct net_reply *reply);
 
 /* Says what an error of a transfer means for the server, and returns -1. */
-int net_link_blame(const struct net_link *link, struct kt_error *error);
+int net_link_explain(const struct net_link *link, struct kt_error *error);
 
 /* Starts the timed part: the count of retransmits, and the lines of --interval. */
 int net_link_reset(struct kt_run *run);

@@ -12,21 +12,21 @@ int net_progress_open(struct net_progress *progress, const struct kt_run *run)
 {
     if (progress->interval_ns && progress->interval_ns < SHORTEST_INTERVAL_NS)
         return kt_usage(run->error, "--interval must be 0, or at least 10ms");
-    size_t size_bytes = run->worker_count * sizeof *progress->gauges;
-    progress->gauge_count = run->worker_count;
-    progress->gauges = aligned_alloc(KT_CACHE_LINE, size_bytes);
-    if (!progress->gauges)
+    size_t size_bytes = run->worker_count * sizeof *progress->counters;
+    progress->worker_count = run->worker_count;
+    progress->counters = aligned_alloc(KT_CACHE_LINE, size_bytes);
+    if (!progress->counters)
         return kt_fail_code(run->error, ENOMEM, "allocate the workers' counters");
-    memset(progress->gauges, 0, size_bytes);
+    memset(progress->counters, 0, size_bytes);
     return 0;
 }
 
 static struct net_totals read_totals(const struct net_progress *progress)
 {
     struct net_totals totals = {.time_ns = kt_now_ns(), .retransmits = NET_UNKNOWN};
-    for (unsigned i = 0; i < progress->gauge_count; i++) {
-        totals.ops += atomic_load_explicit(&progress->gauges[i].ops, memory_order_relaxed);
-        totals.bytes += atomic_load_explicit(&progress->gauges[i].bytes, memory_order_relaxed);
+    for (unsigned i = 0; i < progress->worker_count; i++) {
+        totals.ops += atomic_load_explicit(&progress->counters[i].ops, memory_order_relaxed);
+        totals.bytes += atomic_load_explicit(&progress->counters[i].bytes, memory_order_relaxed);
     }
     for (size_t i = 0; progress->bytes_are_queued && i < progress->socket_count; i++) {
         uint64_t queued_bytes = net_unacknowledged_bytes(progress->sockets[i]);
@@ -67,7 +67,7 @@ static int print_lines(void *argument, struct kt_error *error)
             if (kt_loop_step(progress->loop, kt_milliseconds_until(due_ns), error) < 0)
                 return -1;
         struct net_totals to = read_totals(progress);
-        /* A send queue can be a moment ahead of its worker's gauge. */
+        /* A send queue can be a moment ahead of its worker's counters. */
         if (to.bytes < from.bytes)
             to.bytes = from.bytes;
         if (to.time_ns >= due_ns || to.time_ns - from.time_ns > progress->interval_ns / 10)
@@ -102,5 +102,5 @@ void net_progress_close(struct net_progress *progress)
 {
     net_progress_stop(progress);
     kt_loop_free(progress->loop);
-    free(progress->gauges);
+    free(progress->counters);
 }

@@ -12,7 +12,7 @@ struct net_totals {
 };
 
 /* One worker's totals since setup. */
-struct net_gauge {
+struct net_counters {
     _Alignas(KT_CACHE_LINE) _Atomic uint64_t ops;
     _Atomic uint64_t bytes;
 };
@@ -22,10 +22,10 @@ struct net_progress {
     /* What the lines show; a test sets these in setup. */
     const char *operations; /* "requests"; NULL to show no rate of operations */
     bool shows_bytes, shows_retransmits;
-    bool bytes_are_queued; /* the gauges count at the write, so the send queues come off */
+    bool bytes_are_queued; /* the counters count at the write, so the send queues come off */
 
-    struct net_gauge *gauges;
-    unsigned gauge_count;
+    struct net_counters *counters;
+    unsigned worker_count;
     const int *sockets;
     size_t socket_count;
     struct net_totals first;
@@ -44,8 +44,8 @@ void net_progress_close(struct net_progress *progress);
 static inline void net_progress_set(struct net_progress *progress, const struct kt_worker *worker,
                                     uint64_t ops, uint64_t bytes)
 {
-    atomic_store_explicit(&progress->gauges[worker->index].ops, ops, memory_order_relaxed);
-    atomic_store_explicit(&progress->gauges[worker->index].bytes, bytes, memory_order_relaxed);
+    atomic_store_explicit(&progress->counters[worker->index].ops, ops, memory_order_relaxed);
+    atomic_store_explicit(&progress->counters[worker->index].bytes, bytes, memory_order_relaxed);
 }
 
 #endif

@@ -35,7 +35,7 @@ static int take_record(void *owner, const struct net_record *record, struct kt_e
     udp->sent = record->sent > udp->sent ? record->sent : udp->sent;
     if (!udp->reverse) {
         udp->received = record->received;
-        udp->reordered = record->mishaps;
+        udp->reordered = record->irregular;
     }
     return 0;
 }
@@ -69,7 +69,7 @@ static int say_hello(struct net_udp *udp, uint64_t token, struct kt_error *error
     while (!udp->ready && !kt_stopping()) {
         if (net_sender_signal(&udp->sender, NET_DATAGRAM_HELLO, token, error) ||
             await_records(udp, HELLO_PERIOD_NS, error))
-            return net_link_blame(udp->link, error);
+            return net_link_explain(udp->link, error);
         if (check_silence(udp, error))
             return kt_fail(error,
                            "the server at %s answers over TCP, but no datagram reaches it; "

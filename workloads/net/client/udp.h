@@ -1,5 +1,5 @@
 /* The client's end of one UDP stream, with the TCP connection that controls it. Errors are for
- * net_link_blame. */
+ * net_link_explain. */
 #ifndef NET_CLIENT_UDP_H
 #define NET_CLIENT_UDP_H
 

@@ -35,7 +35,7 @@ int net_start_bulk(struct net_connection *connection, struct kt_error *error)
     struct net_flow *flow = kt_allocate(1, sizeof *flow);
     connection->state = flow;
     connection->free_state = free_flow;
-    struct kt_loop *loop = net_lane_loop(connection->server, greeting->lane, error);
+    struct kt_loop *loop = net_shared_loop(connection->server, greeting->thread, error);
     if (!loop || net_flow_open(flow, connection->socket, greeting, greeting->reverse, error) ||
         net_connection_reply(connection, 0, error))
         return -1;

@@ -28,11 +28,11 @@ static int send_messages(struct net_connection *connection, int socket, struct k
 static int serve(struct net_connection *connection, struct kt_error *error)
 {
     struct kt_address address;
-    if (kt_socket_address(connection->companion, &address, error) ||
+    if (kt_socket_address(connection->second_socket, &address, error) ||
         net_connection_reply(connection, kt_address_port(&address), error))
         return -1;
     for (int status = 0;;) {
-        int socket = kt_accept(connection->companion, 0, &address);
+        int socket = kt_accept(connection->second_socket, 0, &address);
         if (socket < 0)
             return kt_fail_errno(error, "accept");
         if (kt_address_same_host(&address, &connection->peer))
@@ -51,9 +51,9 @@ int net_start_churn(struct net_connection *connection, struct kt_error *error)
     if (kt_socket_address(connection->socket, &address, error))
         return -1;
     kt_address_set_port(&address, 0);
-    connection->companion = kt_listen(&address, SOCK_STREAM, error);
-    if (connection->companion < 0 ||
-        net_set_socket_buffers(connection->companion, connection->greeting.socket_buffer_bytes,
+    connection->second_socket = kt_listen(&address, SOCK_STREAM, error);
+    if (connection->second_socket < 0 ||
+        net_set_socket_buffers(connection->second_socket, connection->greeting.socket_buffer_bytes,
                                error))
         return -1;
     connection->serve = serve;

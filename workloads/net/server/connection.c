@@ -38,8 +38,8 @@ void net_connection_cut(struct net_connection *connection, const char *reason)
     connection->cut_reason = reason;
     net_connection_unwatch(connection);
     shutdown(connection->socket, SHUT_RDWR);
-    if (connection->companion >= 0)
-        shutdown(connection->companion, SHUT_RDWR);
+    if (connection->second_socket >= 0)
+        shutdown(connection->second_socket, SHUT_RDWR);
     if (connection->phase != NET_SERVED)
         net_connection_finish(connection, NULL);
 }
@@ -52,7 +52,7 @@ void net_connection_set_deadline(struct net_connection *connection, uint64_t fro
 }
 
 /* Why it ended, or NULL if its client simply left. */
-static const char *trouble_of(const struct net_connection *connection)
+static const char *failure_of(const struct net_connection *connection)
 {
     int code = connection->error.code;
     if (atomic_load(&connection->cut))
@@ -63,15 +63,15 @@ static const char *trouble_of(const struct net_connection *connection)
     return connection->error.message;
 }
 
-static void log_end(const struct net_connection *connection, const char *trouble)
+static void log_end(const struct net_connection *connection, const char *failure)
 {
     enum net_service service = connection->greeting.service;
     if (!connection->server->settings.log ||
-        (!trouble && (!connection->admitted || service == NET_HTTP)))
+        (!failure && (!connection->accepted || service == NET_HTTP)))
         return;
     char *line =
-        trouble
-            ? kt_format("%s: dropped: %s", kt_address_format(&connection->peer).text, trouble)
+        failure
+            ? kt_format("%s: dropped: %s", kt_address_format(&connection->peer).text, failure)
             : kt_format("%s: %s ended after %" PRIu64 " %s",
                         kt_address_format(&connection->peer).text, net_service_name(service),
                         connection->messages, service == NET_CHURN ? "connections" : "messages");
@@ -88,21 +88,21 @@ int net_connections_reap(struct net_server *server, struct kt_error *error)
             continue;
         }
         net_thread_join(&connection->thread);
-        const char *trouble = trouble_of(connection);
+        const char *failure = failure_of(connection);
         /* Whatever else finds a test's private port, and says no greeting, is not its failure. */
-        if (trouble && server->settings.run && connection->admitted) {
+        if (failure && server->settings.run && connection->accepted) {
             *error = connection->error;
             atomic_store(&connection->cut, true);
             return kt_fail_within(error, "server");
         }
-        log_end(connection, trouble);
+        log_end(connection, failure);
         *link = connection->next;
         server->connection_count--;
-        server->admitted_count -= connection->admitted;
+        server->client_count -= connection->accepted;
         net_connection_unwatch(connection);
         if (connection->state)
             connection->free_state(connection->state);
-        kt_close(&connection->companion);
+        kt_close(&connection->second_socket);
         kt_close(&connection->socket);
         free(connection);
     }

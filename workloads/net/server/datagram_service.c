@@ -24,7 +24,7 @@ static int receive_datagrams(struct stream *stream, struct kt_error *error)
     struct net_connection *connection = stream->connection;
     uint8_t *room = stream->sender.datagram;
     while (!atomic_load_explicit(&connection->cut, memory_order_relaxed)) {
-        ssize_t count = recv(connection->companion, room, stream->tally.message_bytes + 1, 0);
+        ssize_t count = recv(connection->second_socket, room, stream->tally.message_bytes + 1, 0);
         if (count < 0 && errno == EINTR)
             continue;
         if (count < 0)
@@ -108,13 +108,13 @@ static void free_stream(void *state)
 }
 
 /* On the server's own port, so that a firewall needs only that one open. */
-static int open_companion(struct net_connection *connection, const struct kt_address *source,
-                          struct kt_error *error)
+static int open_udp_socket(struct net_connection *connection, const struct kt_address *source,
+                           struct kt_error *error)
 {
     struct kt_address local;
     if (kt_socket_address(connection->socket, &local, error))
         return -1;
-    int on = 1, socket = connection->companion = kt_socket_open(&local, SOCK_DGRAM, error);
+    int on = 1, socket = connection->second_socket = kt_socket_open(&local, SOCK_DGRAM, error);
     if (socket < 0)
         return -1;
     if (setsockopt(socket, SOL_SOCKET, SO_REUSEPORT, &on, sizeof on) ||
@@ -132,8 +132,9 @@ int net_start_datagrams(struct net_connection *connection, const struct kt_addre
     connection->state = stream;
     connection->free_state = free_stream;
     connection->serve = serve;
-    if (open_companion(connection, source, error) ||
-        net_sender_open(&stream->sender, connection->companion, NULL, &connection->greeting, error))
+    if (open_udp_socket(connection, source, error) ||
+        net_sender_open(&stream->sender, connection->second_socket, NULL, &connection->greeting,
+                        error))
         return -1;
     return net_serve_on_thread(connection, error);
 }

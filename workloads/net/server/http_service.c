@@ -1,5 +1,5 @@
-/* An HTTP connection on a lane. It reads only while it has nothing to send, which bounds both of
- * its buffers. */
+/* An HTTP connection on a shared loop. It reads only while it has nothing to send, which bounds
+ * both of its buffers. */
 #include "internal.h"
 #include "workloads/net/http/site.h"
 
@@ -50,7 +50,7 @@ static int answer(struct exchange *exchange, struct kt_error *error)
         exchange->half_closed = true;
         shutdown(connection->socket, SHUT_WR);
     }
-    /* Requests left in the input get their turn after the lane's other connections. */
+    /* Requests left in the input get their turn after the loop's other connections. */
     bool more = waiting || (progress && !session->closing && kt_buffer_length(&session->input));
     return kt_loop_change(exchange->loop, &exchange->watch, more ? EPOLLOUT : EPOLLIN, error);
 }
@@ -84,7 +84,7 @@ static void free_exchange(void *state)
 int net_start_http(struct net_connection *connection, struct kt_error *error)
 {
     struct net_server *server = connection->server;
-    struct kt_loop *loop = net_lane_loop(server, server->next_lane++, error);
+    struct kt_loop *loop = net_shared_loop(server, server->next_loop++, error);
     if (!loop)
         return -1;
     struct exchange *exchange = kt_allocate(1, sizeof *exchange);

@@ -18,7 +18,7 @@ struct net_thread {
     pthread_t plain;
 };
 
-struct net_lane {
+struct net_loop_thread {
     struct net_server *server;
     struct kt_loop *loop;
     struct net_thread thread;
@@ -30,13 +30,13 @@ struct net_connection {
     struct net_connection *next;
     struct kt_address peer;
     int socket;
-    int companion; /* the UDP socket or the churn listener, or -1 */
+    int second_socket; /* the UDP socket or the churn listener, or -1 */
     struct net_greeting greeting;
 
     /* The accepting thread's. */
     enum { NET_AWAITING_GREETING, NET_AWAITING_HELLO, NET_SERVED } phase;
     struct kt_watch watch;
-    bool watched, admitted;
+    bool watched, accepted;
     uint8_t greeting_bytes[NET_GREETING_BYTES];
     size_t greeting_length;
     uint64_t token;
@@ -58,20 +58,20 @@ struct net_server {
     struct net_server_settings settings;
     struct kt_loop *loop;
     struct kt_watch listener, hellos, finishes;
-    struct net_lane *lanes;
+    struct net_loop_thread *loops;
     struct net_connection *connections; /* the newest first */
-    size_t connection_count, admitted_count;
-    unsigned next_lane;
+    size_t connection_count, client_count;
+    unsigned next_loop;
 };
 
 /* threads.c */
 int net_thread_start(struct net_server *server, struct net_thread *thread, unsigned slot,
                      struct kt_error *error);
 void net_thread_join(struct net_thread *thread);
-/* Starts the lane on first use. */
-struct kt_loop *net_lane_loop(struct net_server *server, unsigned number, struct kt_error *error);
-/* Fails if a lane has. */
-int net_lanes_stop(struct net_server *server, struct kt_error *error);
+/* Starts its thread on first use. */
+struct kt_loop *net_shared_loop(struct net_server *server, unsigned number, struct kt_error *error);
+/* Fails if a loop has. */
+int net_loops_stop(struct net_server *server, struct kt_error *error);
 /* Runs connection->serve on a thread of its own, then finishes the connection. */
 int net_serve_on_thread(struct net_connection *connection, struct kt_error *error);
 
@@ -87,7 +87,7 @@ void net_connection_set_deadline(struct net_connection *connection, uint64_t fro
 /* Frees those that have finished. Fails if the failure of one should end the server. */
 int net_connections_reap(struct net_server *server, struct kt_error *error);
 
-/* admission.c: handlers on the accepting thread. */
+/* accept.c: handlers on the accepting thread. */
 kt_watch_ready net_listener_ready, net_hello_ready;
 
 /* The services. Each starts on the accepting thread, and after returning 0 it must come to finish

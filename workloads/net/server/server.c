@@ -70,7 +70,7 @@ struct net_server *net_server_create(const struct net_server_settings *settings,
         .listener = {-1, EPOLLIN, net_listener_ready, server},
         .hellos = {-1, EPOLLIN, net_hello_ready, server},
         .finishes = {-1, EPOLLIN, finishes_ready, server},
-        .lanes = kt_allocate(settings->lane_count, sizeof(struct net_lane)),
+        .loops = kt_allocate(settings->loop_count, sizeof(struct net_loop_thread)),
     };
     if (open_server(server, address, error) == 0)
         return server;
@@ -117,7 +117,7 @@ int net_server_run(struct net_server *server, struct kt_error *error)
     if (status && server->settings.run)
         return -1;
     struct kt_error later;
-    status |= net_lanes_stop(server, status ? &later : error);
+    status |= net_loops_stop(server, status ? &later : error);
     return status;
 }
 
@@ -131,7 +131,7 @@ void net_server_free(struct net_server *server)
     if (!server)
         return;
     struct kt_error ignored;
-    net_lanes_stop(server, &ignored);
+    net_loops_stop(server, &ignored);
     for (struct net_connection *each = server->connections; each; each = each->next)
         net_connection_cut(each, NULL);
     for (struct net_connection *each = server->connections; each; each = each->next) {
@@ -139,12 +139,12 @@ void net_server_free(struct net_server *server)
         atomic_store(&each->finished, true);
     }
     net_connections_reap(server, &ignored);
-    for (unsigned lane = 0; lane < server->settings.lane_count; lane++)
-        kt_loop_free(server->lanes[lane].loop);
+    for (unsigned i = 0; i < server->settings.loop_count; i++)
+        kt_loop_free(server->loops[i].loop);
     kt_close(&server->listener.descriptor);
     kt_close(&server->hellos.descriptor);
     kt_close(&server->finishes.descriptor);
     kt_loop_free(server->loop);
-    free(server->lanes);
+    free(server->loops);
     free(server);
 }

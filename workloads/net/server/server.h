@@ -1,7 +1,7 @@
 /* The server of every net test: on a private port for one test, or as `ktoll-net serve`.
  *
  * The thread in net_server_run accepts connections, reads their greetings, and alone closes and
- * frees them. Bulk and HTTP connections are served on a few shared event loops, the lanes. Echo,
+ * frees them. Bulk and HTTP connections are served on a few shared event loops. Echo,
  * UDP and churn each get a thread that blocks, as in their originals. */
 #ifndef NET_SERVER_SERVER_H
 #define NET_SERVER_SERVER_H
@@ -10,7 +10,7 @@
 #include <ktoll/workload.h>
 
 struct net_server_settings {
-    unsigned lane_count;
+    unsigned loop_count;
     bool udp; /* also open the UDP port of the same number */
     /* A test's own server. Its threads are the test's helpers, it has none of the limits below, and
      * any failure but a client's leaving ends it. */

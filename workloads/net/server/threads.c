@@ -1,4 +1,4 @@
-/* The server's threads: the lanes, and those that serve one connection. */
+/* The server's threads: those of the shared loops, and those that serve one connection. */
 #include "internal.h"
 
 enum { STACK_BYTES = 512 << 10 };
@@ -44,42 +44,42 @@ void net_thread_join(struct net_thread *thread)
     thread->started = false;
 }
 
-static void run_lane(void *argument)
+static void run_loop(void *argument)
 {
-    struct net_lane *lane = argument;
+    struct net_loop_thread *shared = argument;
     struct kt_error error;
-    if (kt_loop_run(lane->loop, &error)) {
-        lane->error = error;
-        net_server_stop(lane->server);
+    if (kt_loop_run(shared->loop, &error)) {
+        shared->error = error;
+        net_server_stop(shared->server);
     }
 }
 
-struct kt_loop *net_lane_loop(struct net_server *server, unsigned number, struct kt_error *error)
+struct kt_loop *net_shared_loop(struct net_server *server, unsigned number, struct kt_error *error)
 {
-    unsigned index = number % server->settings.lane_count;
-    struct net_lane *lane = &server->lanes[index];
-    if (lane->thread.started)
-        return lane->loop;
-    if (!lane->loop)
-        lane->loop = kt_loop_create(error);
-    lane->server = server;
-    lane->thread = (struct net_thread){run_lane, lane};
-    if (!lane->loop || net_thread_start(server, &lane->thread, index, error))
+    unsigned index = number % server->settings.loop_count;
+    struct net_loop_thread *shared = &server->loops[index];
+    if (shared->thread.started)
+        return shared->loop;
+    if (!shared->loop)
+        shared->loop = kt_loop_create(error);
+    shared->server = server;
+    shared->thread = (struct net_thread){run_loop, shared};
+    if (!shared->loop || net_thread_start(server, &shared->thread, index, error))
         return NULL;
-    return lane->loop;
+    return shared->loop;
 }
 
-int net_lanes_stop(struct net_server *server, struct kt_error *error)
+int net_loops_stop(struct net_server *server, struct kt_error *error)
 {
     int status = 0;
-    for (unsigned i = 0; i < server->settings.lane_count; i++) {
-        struct net_lane *lane = &server->lanes[i];
-        if (!lane->thread.started)
+    for (unsigned i = 0; i < server->settings.loop_count; i++) {
+        struct net_loop_thread *shared = &server->loops[i];
+        if (!shared->thread.started)
             continue;
-        kt_loop_stop(lane->loop);
-        net_thread_join(&lane->thread);
-        if (lane->error.status != KT_OK) {
-            *error = lane->error;
+        kt_loop_stop(shared->loop);
+        net_thread_join(&shared->thread);
+        if (shared->error.status != KT_OK) {
+            *error = shared->error;
             status = -1;
         }
     }
@@ -100,5 +100,5 @@ int net_serve_on_thread(struct net_connection *connection, struct kt_error *erro
         return -1;
     connection->thread = (struct net_thread){run_connection, connection};
     return net_thread_start(server, &connection->thread,
-                            connection->greeting.lane % server->settings.lane_count, error);
+                            connection->greeting.thread % server->settings.loop_count, error);
 }

@@ -82,7 +82,7 @@ void net_greeting_encode(const struct net_greeting *greeting, uint8_t bytes[NET_
     bytes[11] = (uint8_t)((greeting->reverse ? FLAG_REVERSE : 0) |
                           (greeting->no_delay ? FLAG_NO_DELAY : 0) |
                           (greeting->until_busy ? FLAG_UNTIL_BUSY : 0));
-    put(bytes + 12, 4, greeting->lane);
+    put(bytes + 12, 4, greeting->thread);
     put(bytes + 16, 4, greeting->message_bytes);
     put(bytes + 20, 4, greeting->socket_buffer_bytes);
     put(bytes + 24, 8, greeting->bits_per_s);
@@ -100,7 +100,7 @@ int net_greeting_decode(const uint8_t bytes[NET_GREETING_BYTES], struct net_gree
         .reverse = bytes[11] & FLAG_REVERSE,
         .no_delay = bytes[11] & FLAG_NO_DELAY,
         .until_busy = bytes[11] & FLAG_UNTIL_BUSY,
-        .lane = (uint32_t)get(bytes + 12, 4),
+        .thread = (uint32_t)get(bytes + 12, 4),
         .message_bytes = (uint32_t)get(bytes + 16, 4),
         .socket_buffer_bytes = (uint32_t)get(bytes + 20, 4),
         .bits_per_s = get(bytes + 24, 8),
@@ -139,7 +139,7 @@ void net_record_encode(const struct net_record *record, uint8_t bytes[NET_RECORD
     put(bytes, 8, (uint64_t)record->kind << 56);
     put(bytes + 8, 8, record->sent);
     put(bytes + 16, 8, record->received);
-    put(bytes + 24, 8, record->mishaps);
+    put(bytes + 24, 8, record->irregular);
 }
 
 int net_record_decode(const uint8_t bytes[NET_RECORD_BYTES], struct net_record *record,

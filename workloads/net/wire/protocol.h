@@ -1,5 +1,15 @@
-/* The control messages between a client and the server. README.md gives their layout. Numbers are
- * big-endian. Decoding checks every field, so its result is safe to act on. */
+/* ktoll's own control messages. Numbers are big-endian, and sizes here are in bytes. Decoding
+ * checks every field, so its result is safe to act on.
+ *
+ *   greeting  "\x89KTOLL\r\n", version 2, service 1, flags 1, server thread 4, message size 4,
+ *             socket buffer 4, bits/s 8
+ *   reply     "\x89KTOLL\r\n", version 2, accepted 1, zero 1, churn port 2, zeros 2, token 8,
+ *             reason 232
+ *   record    kind 1, zeros 7, sent 8, received 8, irregular 8
+ *   datagram  kind 1, number 7, the payload
+ *
+ * Records travel between a stream's messages, whose first byte alone has its top bit set. A window
+ * ends with a mark, which the server answers with its own counts. */
 #ifndef NET_WIRE_PROTOCOL_H
 #define NET_WIRE_PROTOCOL_H
 
@@ -37,7 +47,7 @@ struct net_greeting {
     bool reverse;    /* the server sends */
     bool no_delay;   /* the sender turns Nagle's algorithm off */
     bool until_busy; /* both ends transfer until the socket would block, and only then poll */
-    uint32_t lane;   /* connections with one number share a server thread */
+    uint32_t thread; /* connections with one number share a server thread */
     uint32_t message_bytes;
     uint32_t socket_buffer_bytes; /* 0 leaves it to the kernel */
     uint64_t bits_per_s;          /* 0 for no limit */
@@ -59,7 +69,7 @@ enum net_record_kind {
 struct net_record {
     enum net_record_kind kind;
     uint64_t sent, received; /* messages since the connection began */
-    uint64_t mishaps; /* TCP: segments retransmitted, or NET_UNKNOWN; UDP: datagrams reordered */
+    uint64_t irregular; /* TCP: segments sent again, or NET_UNKNOWN; UDP: datagrams reordered */
 };
 
 /* A datagram starts with a kind and a 56-bit number. */

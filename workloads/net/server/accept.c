@@ -55,23 +55,23 @@ static int await_hello(struct net_connection *connection, struct kt_error *error
     return net_connection_reply(connection, 0, error);
 }
 
-static int admit(struct net_connection *connection, struct kt_error *error)
+static int accept_client(struct net_connection *connection, struct kt_error *error)
 {
     struct net_server *server = connection->server;
     const struct net_server_settings *settings = &server->settings;
     enum net_service service = connection->greeting.service;
-    if (settings->max_connections && server->admitted_count >= settings->max_connections)
+    if (settings->max_connections && server->client_count >= settings->max_connections)
         return kt_fail(error, "it is busy with %zu connections, its --max-connections",
-                       server->admitted_count);
-    connection->admitted = true;
-    server->admitted_count++;
+                       server->client_count);
+    connection->accepted = true;
+    server->client_count++;
     if ((settings->timeout_ns &&
          detect_vanishing(connection->socket, settings->timeout_ns, error)) ||
         kt_socket_no_delay(connection->socket, error) ||
         net_set_socket_buffers(connection->socket, connection->greeting.socket_buffer_bytes, error))
         return -1;
 
-    /* A thread that waits on a companion socket cannot see its client leave, so we look for it. */
+    /* A thread that waits on a second socket cannot see its client leave, so we look for it. */
     if (service != NET_DATAGRAMS && service != NET_CHURN)
         net_connection_unwatch(connection);
     else if (kt_loop_change(server->loop, &connection->watch, EPOLLRDHUP, error))
@@ -127,7 +127,7 @@ static int connection_ready(struct kt_watch *watch, uint32_t events, struct kt_e
     }
     struct kt_error why;
     int known = read_greeting(connection, &why);
-    if (known < 0 || (known && admit(connection, &why)))
+    if (known < 0 || (known && accept_client(connection, &why)))
         refuse(connection, &why);
     return 0;
 }
@@ -167,7 +167,7 @@ int net_listener_ready(struct kt_watch *watch, uint32_t events, struct kt_error 
     connection->next = server->connections;
     connection->peer = peer;
     connection->socket = socket;
-    connection->companion = -1;
+    connection->second_socket = -1;
     connection->watch = (struct kt_watch){socket, EPOLLIN, connection_ready, connection};
     server->connections = connection;
     server->connection_count++;
