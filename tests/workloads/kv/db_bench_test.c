@@ -118,6 +118,14 @@ TEST(refuses_a_directory_that_it_did_not_create)
     assert_refused("--benchmarks=readrandom --use_existing_db=1 " STORE, 1, "No such file");
 }
 
+TEST(a_second_run_keeps_a_users_log_in_the_store)
+{
+    bench("--benchmarks=fillseq --num=10 " STORE);
+    const char *log = test_write("store/20261229.log", "mine\n");
+    bench("--benchmarks=fillseq --num=10 " STORE);
+    ck_assert_str_eq(test_read(log), "mine\n");
+}
+
 TEST(refuses_a_second_process_and_recovers_after_sigkill)
 {
     bench("--benchmarks=fillseq --num=1000 " STORE);

@@ -7,7 +7,7 @@
 
 enum { VALUES_CRC = 4, VALUES_SIZE = 8, COUNT = 12, PREFIX_SIZE = 14 };
 
-bool lsm_block_parse(struct lsm_block *block, struct kt_bytes bytes)
+bool lsm_block_parse_head(struct lsm_block *block, struct kt_bytes bytes)
 {
     if (bytes.size < LSM_BLOCK_HEADER_BYTES)
         return false;
@@ -24,7 +24,15 @@ bool lsm_block_parse(struct lsm_block *block, struct kt_bytes bytes)
     block->head = (struct kt_bytes){bytes.data, head_bytes};
     block->prefix = (struct kt_bytes){lsm_at(bytes, slots_end), prefix_bytes};
     block->suffixes = (struct kt_bytes){lsm_at(block->prefix, prefix_bytes), suffix_bytes};
-    block->stored_values = (struct kt_bytes){lsm_at(bytes, head_bytes), bytes.size - head_bytes};
+    return true;
+}
+
+bool lsm_block_parse(struct lsm_block *block, struct kt_bytes bytes)
+{
+    if (!lsm_block_parse_head(block, bytes))
+        return false;
+    block->stored_values =
+        (struct kt_bytes){lsm_at(bytes, block->head.size), bytes.size - block->head.size};
     return block->stored_values.size <= block->values_bytes &&
            block->values_bytes <= KT_LSM_MAX_VALUE_BYTES;
 }

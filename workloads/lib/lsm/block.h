@@ -22,7 +22,8 @@ struct lsm_block {
     size_t count, values_bytes;
 };
 
-/* Checks the layout only. */
+/* Both check the layout only. The head needs only bytes that start with the block. */
+bool lsm_block_parse_head(struct lsm_block *block, struct kt_bytes bytes);
 bool lsm_block_parse(struct lsm_block *block, struct kt_bytes bytes);
 bool lsm_block_keys_intact(const struct lsm_block *block, uint64_t table_number, uint64_t offset);
 bool lsm_block_values_intact(const struct lsm_block *block);

@@ -20,8 +20,7 @@ static int copy_changes(struct kt_lsm *store, struct lsm_merge *merge, unsigned 
         if (atomic_load_explicit(&store->closing, memory_order_relaxed))
             return kt_fail_code(error, ECANCELED, "the store is closing");
         if (!change->remove || !drop_removals) {
-            if (!builder->number &&
-                lsm_table_begin(builder, atomic_fetch_add(&store->next_file_number, 1), error))
+            if (!builder->number && lsm_table_begin(builder, &store->next_file_number, error))
                 return -1;
             if (lsm_table_add(builder, change, error))
                 return -1;

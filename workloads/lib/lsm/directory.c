@@ -21,21 +21,28 @@ static int open_in(const struct directory *directory, const char *name, int flag
 
 static int create_file(void *context, const char *name)
 {
-    return open_in(context, name, O_WRONLY | O_CREAT | O_TRUNC);
+    return open_in(context, name, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+static int close_and_fail(int descriptor, int code)
+{
+    close(descriptor);
+    errno = code;
+    return -1;
 }
 
 static int open_file(void *context, const char *name, uint64_t *size_bytes)
 {
     struct stat status;
     int descriptor = open_in(context, name, O_RDONLY);
-    if (descriptor < 0)
-        return -1;
-    if (fstat(descriptor, &status)) {
-        int code = errno;
-        close(descriptor);
-        errno = code;
+    if (descriptor < 0) {
+        errno = errno == ELOOP ? ENXIO : errno;
         return -1;
     }
+    if (fstat(descriptor, &status))
+        return close_and_fail(descriptor, errno);
+    if (!S_ISREG(status.st_mode))
+        return close_and_fail(descriptor, ENXIO);
     *size_bytes = (uint64_t)status.st_size;
     return descriptor;
 }
@@ -46,10 +53,13 @@ static void close_file(void *context, int handle)
     close(handle);
 }
 
-static int lock_file(void *context, int handle)
+/* NFS locks only what is open for writing. */
+static int lock_file(void *context, const char *name)
 {
-    (void)context;
-    return flock(handle, LOCK_EX | LOCK_NB);
+    int descriptor = open_in(context, name, O_WRONLY | O_CREAT);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB))
+        return close_and_fail(descriptor, errno);
+    return descriptor;
 }
 
 static int append_to_file(void *context, int handle, struct kt_bytes bytes)
@@ -143,7 +153,7 @@ int lsm_directory_open(struct lsm_files *files, const char *path, bool create,
         return kt_fail_code(error, code, "sync the parent directory");
     }
     struct directory *directory = kt_allocate(1, sizeof *directory);
-    *directory = (struct directory){descriptor, kt_copy(path)};
+    *directory = (struct directory){.descriptor = descriptor, .path = kt_copy(path)};
     *files = (struct lsm_files){
         .context = directory,
         .create = create_file,

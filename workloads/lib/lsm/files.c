@@ -3,9 +3,6 @@
 
 #include <inttypes.h>
 
-/* Above any log that the largest write buffer can produce. */
-#define MAX_LOADED_BYTES (UINT64_C(2) << 30)
-
 struct kt_short_text lsm_file_name(uint64_t number, const char *suffix)
 {
     struct kt_short_text name;
@@ -16,24 +13,43 @@ struct kt_short_text lsm_file_name(uint64_t number, const char *suffix)
 uint64_t lsm_file_number(const char *name, const char *suffix)
 {
     uint64_t number = strtoull(name, NULL, 10);
-    bool ours = number <= UINT32_MAX && strcmp(name, lsm_file_name(number, suffix).text) == 0;
-    return ours ? number : 0;
+    bool exact = number <= UINT32_MAX && strcmp(name, lsm_file_name(number, suffix).text) == 0;
+    return exact ? number : 0;
 }
 
 static int adopt(struct lsm_file *file, const struct lsm_files *files, const char *name, int handle,
                  uint64_t size_bytes)
 {
-    *file = (struct lsm_file){files, handle, size_bytes};
+    *file = (struct lsm_file){.files = files, .handle = handle, .size_bytes = size_bytes};
     snprintf(file->name.text, sizeof file->name.text, "%s", name);
     return 0;
 }
 
-int lsm_file_create(struct lsm_file *file, const struct lsm_files *files, const char *name,
-                    struct kt_error *error)
+uint64_t lsm_file_create(struct lsm_file *file, const struct lsm_files *files,
+                         _Atomic uint64_t *next_number, const char *suffix, struct kt_error *error)
 {
-    int handle = files->create(files->context, name);
+    for (;;) {
+        uint64_t number = atomic_fetch_add(next_number, 1);
+        struct kt_short_text name = lsm_file_name(number, suffix);
+        int handle = files->create(files->context, name.text);
+        if (handle >= 0) {
+            adopt(file, files, name.text, handle, 0);
+            return number;
+        }
+        if (errno != EEXIST) {
+            kt_error_set(error, KT_FAILED, errno, "create %s", name.text);
+            return 0;
+        }
+    }
+}
+
+int lsm_file_lock(struct lsm_file *file, const struct lsm_files *files, const char *name,
+                  struct kt_error *error)
+{
+    int handle = files->lock(files->context, name);
     if (handle < 0)
-        return kt_fail_errno(error, "create %s", name);
+        return errno == EWOULDBLOCK ? kt_fail(error, "the store is in use by another process")
+                                    : kt_fail_errno(error, "lock %s", name);
     return adopt(file, files, name, handle, 0);
 }
 
@@ -87,7 +103,7 @@ int lsm_file_load(const struct lsm_files *files, const char *name, struct lsm_bu
     if (lsm_file_open(&file, files, name, error))
         return -1;
     int result = -1;
-    if (file.size_bytes > MAX_LOADED_BYTES)
+    if (file.size_bytes > LSM_MAX_LOG_BYTES)
         result = lsm_damaged(error, "%s is damaged: it is larger than 2 GiB", name);
     else if (lsm_reserve(contents, file.size_bytes, error) == 0)
         result = lsm_file_read(&file, contents->data, file.size_bytes, 0, error);

@@ -6,22 +6,25 @@
 #include "bytes.h"
 
 #include <ktoll/text.h>
+#include <stdatomic.h>
 #include <sys/types.h>
 
 #define LSM_MARKER "KTOLL-LSM" /* empty; marks the directory as a store, and is its lock */
 #define LSM_MANIFEST "MANIFEST"
-#define LSM_NEW_MANIFEST "MANIFEST.new"
+#define LSM_NEW_MANIFEST ".manifest"
 #define LSM_LOG ".log"
 #define LSM_TABLE ".table"
 
 /* One directory. Calls come from many threads, and fail with -1 (or NULL) and errno. */
 struct lsm_files {
     void *context;
-    /* Both return a handle. Create gives an empty file, whether or not one existed. */
+    /* These three return a handle. Create fails with EEXIST if the name is taken, and open with
+     * ENXIO for anything but a regular file. Lock creates the file if it is missing, never changes
+     * it, and holds until it is closed; EWOULDBLOCK if it is taken. */
     int (*create)(void *context, const char *name);
     int (*open)(void *context, const char *name, uint64_t *size_bytes);
+    int (*lock)(void *context, const char *name);
     void (*close)(void *context, int handle);
-    int (*lock)(void *context, int handle); /* until closed; EWOULDBLOCK if taken */
     int (*append)(void *context, int handle, struct kt_bytes bytes);
     int (*sync)(void *context, int handle);
     ssize_t (*read)(void *context, int handle, void *data, size_t size_bytes, uint64_t offset);
@@ -43,6 +46,9 @@ void lsm_directory_close(struct lsm_files *files);
 struct kt_short_text lsm_file_name(uint64_t number, const char *suffix);
 uint64_t lsm_file_number(const char *name, const char *suffix);
 
+/* Above any log that the largest write buffer can produce. */
+#define LSM_MAX_LOG_BYTES (UINT64_C(2) << 30)
+
 /* A file with its name, for messages. It is closed while `files` is NULL. */
 struct lsm_file {
     const struct lsm_files *files;
@@ -51,8 +57,11 @@ struct lsm_file {
     struct kt_short_text name;
 };
 
-int lsm_file_create(struct lsm_file *file, const struct lsm_files *files, const char *name,
-                    struct kt_error *error);
+/* Creates a file under the first of the next numbers that is free. Returns that number, or 0. */
+uint64_t lsm_file_create(struct lsm_file *file, const struct lsm_files *files,
+                         _Atomic uint64_t *next_number, const char *suffix, struct kt_error *error);
+int lsm_file_lock(struct lsm_file *file, const struct lsm_files *files, const char *name,
+                  struct kt_error *error);
 int lsm_file_open(struct lsm_file *file, const struct lsm_files *files, const char *name,
                   struct kt_error *error);
 void lsm_file_close(struct lsm_file *file);

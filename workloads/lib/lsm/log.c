@@ -51,6 +51,24 @@ bool lsm_log_next(struct lsm_log_reader *reader, uint64_t sequence, struct kt_by
     return true;
 }
 
+/* Past the start, a record must also be one that a store would write there, so that a large foreign
+ * file does not hold one by chance. */
+bool lsm_log_has_record(struct kt_bytes contents, uint64_t number)
+{
+    for (size_t offset = 0; offset + LSM_RECORD_HEADER_BYTES <= contents.size; offset++) {
+        const uint8_t *header = lsm_at(contents, offset);
+        uint64_t durable = lsm_load64(header + DURABLE), own = lsm_load64(header + SEQUENCE);
+        bool seal = !lsm_load32(header + PAYLOAD_SIZE);
+        if (offset && (!own || own >> 48 || durable > own || (seal && durable != own)))
+            continue;
+        struct lsm_log_reader reader = {.contents = contents, .number = number, .offset = offset};
+        struct kt_bytes payload;
+        if (lsm_log_next(&reader, own, &payload))
+            return true;
+    }
+    return false;
+}
+
 /* Sizes in the damaged part cannot be trusted, so every offset is tried. Bounding the sequence
  * keeps garbage from passing for a header once in 2^32 offsets. */
 bool lsm_log_vouches(const struct lsm_log_reader *reader, uint64_t sequence)

@@ -34,6 +34,9 @@ bool lsm_log_next(struct lsm_log_reader *reader, uint64_t sequence, struct kt_by
 /* Whether anything in the unread rest vouches for the sequence. */
 bool lsm_log_vouches(const struct lsm_log_reader *reader, uint64_t sequence);
 
+/* Whether an intact record of the log with this number lies anywhere in the contents. */
+bool lsm_log_has_record(struct kt_bytes contents, uint64_t number);
+
 /* A checksum that holds only at this place in this file, so that stale or misplaced data fails. */
 uint32_t lsm_checksum_at(uint64_t file_number, uint64_t offset, const void *data,
                          size_t size_bytes);

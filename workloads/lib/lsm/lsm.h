@@ -53,7 +53,8 @@ struct kt_lsm_options kt_lsm_rocksdb_options(void);
 
 /* Opens or creates a store, recovers it, and starts two background threads, which inherit the
  * caller's CPU mask. Refuses a directory that holds files but no store, and a store that is open
- * elsewhere. Returns NULL on failure. Do not use a store across fork. */
+ * elsewhere. Never removes or changes a file that no store wrote. Returns NULL on failure. Do not
+ * use a store across fork. */
 struct kt_lsm *kt_lsm_open(const char *directory, const struct kt_lsm_options *options,
                            struct kt_error *error);
 /* Close every cursor first. Frees the store (NULL is allowed) and its remaining sessions even when

@@ -40,10 +40,17 @@ static int replace(struct lsm_manifest *manifest, const struct lsm_files *files,
     struct lsm_file *file = &manifest->log.file;
     lsm_file_close(file);
     *manifest = (struct lsm_manifest){0};
-    if (lsm_file_create(file, files, LSM_NEW_MANIFEST, error) || append(manifest, record, error))
+    _Atomic uint64_t first_number = 1;
+    uint64_t number = lsm_file_create(file, files, &first_number, LSM_NEW_MANIFEST, error);
+    if (!number)
         return -1;
-    if (files->rename(files->context, LSM_NEW_MANIFEST, LSM_MANIFEST))
-        return kt_fail_errno(error, "rename " LSM_NEW_MANIFEST);
+    int result = append(manifest, record, error);
+    if (result == 0 && files->rename(files->context, file->name.text, LSM_MANIFEST))
+        result = kt_fail_errno(error, "rename %s", file->name.text);
+    if (result) {
+        lsm_file_discard(files, number, LSM_NEW_MANIFEST);
+        return -1;
+    }
     file->name = (struct kt_short_text){LSM_MANIFEST};
     return lsm_sync_directory(files, error);
 }

@@ -1,15 +1,21 @@
 /* From a directory to a working store. Nothing is removed until a new manifest is durable, so a
  * failure or a crash in here loses nothing, and a damaged store is left as it was found. */
 #include "batch.h"
+#include "ownership.h"
 #include "store.h"
+
+struct numbers {
+    uint64_t *items;
+    size_t count;
+};
 
 struct recovery {
     struct kt_lsm *store;
     struct kt_strings names;
-    uint64_t *logs; /* their numbers, ascending */
-    size_t log_count;
-    bool has_tables;
-    struct lsm_levels *levels;
+    struct lsm_levels *levels;        /* the manifest's, unless there is none or it is ignored */
+    struct lsm_checkpoint checkpoint; /* likewise */
+    struct numbers logs, unlisted_tables; /* the store's own, ascending */
+    bool first_log_is_empty;
     struct lsm_edit replayed;
     struct lsm_buffer contents;
     struct kt_short_text torn_log; /* empty until replay meets a record that it cannot use */
@@ -38,11 +44,8 @@ static int take_directory(struct recovery *recovery, struct kt_error *error)
                               "new or empty one");
     if (!marked && store->options.must_exist)
         return kt_fail(error, "there is no store in the directory");
-    if (lsm_file_create(&store->marker, files, LSM_MARKER, error))
+    if (lsm_file_lock(&store->marker, files, LSM_MARKER, error))
         return -1;
-    if (files->lock(files->context, store->marker.handle))
-        return errno == EWOULDBLOCK ? kt_fail(error, "the store is in use by another process")
-                                    : kt_fail_errno(error, "lock " LSM_MARKER);
     /* The last owner may have changed things before it let go. */
     if (list(recovery, error))
         return -1;
@@ -56,39 +59,56 @@ static int ascending(const void *left, const void *right)
     return (left_number > right_number) - (left_number < right_number);
 }
 
-static void survey(struct recovery *recovery)
+static void add_number(struct numbers *numbers, uint64_t number)
 {
-    uint64_t highest = 0;
-    for (size_t i = 0; i < recovery->names.count; i++) {
-        uint64_t log = lsm_file_number(recovery->names.items[i], LSM_LOG);
-        uint64_t table = lsm_file_number(recovery->names.items[i], LSM_TABLE);
-        if (log)
-            *KT_APPEND(recovery->logs, recovery->log_count) = log;
-        recovery->has_tables |= table != 0;
-        if (log + table > highest)
-            highest = log + table;
-    }
-    if (recovery->log_count)
-        qsort(recovery->logs, recovery->log_count, sizeof *recovery->logs, ascending);
-    atomic_store(&recovery->store->next_file_number, highest + 1);
+    *KT_APPEND(numbers->items, numbers->count) = number;
 }
 
-static int load_log(struct recovery *recovery, uint64_t number, struct kt_error *error)
+/* Returns the highest, or 0. */
+static uint64_t sort_numbers(struct numbers *numbers)
 {
-    return lsm_file_load(recovery->store->options.files, lsm_file_name(number, LSM_LOG).text,
-                         &recovery->contents, error);
+    if (!numbers->count)
+        return 0;
+    qsort(numbers->items, numbers->count, sizeof *numbers->items, ascending);
+    return numbers->items[numbers->count - 1];
 }
 
-/* A crash while a store is being created leaves no manifest, but no data either. */
-static int check_unused(struct recovery *recovery, struct kt_error *error)
+static int classify(struct recovery *recovery, const char *name, const struct numbers *listed,
+                    struct kt_error *error)
 {
-    bool used = recovery->has_tables;
-    for (size_t i = 0; i < recovery->log_count && !used; i++) {
-        if (load_log(recovery, recovery->logs[i], error))
-            return -1;
-        used = recovery->contents.size;
+    const struct lsm_files *files = recovery->store->options.files;
+    uint64_t log = lsm_file_number(name, LSM_LOG), table = lsm_file_number(name, LSM_TABLE);
+    int own = 0;
+    if (log)
+        own = lsm_owns_log(files, log, error);
+    else if (table && !bsearch(&table, listed->items, listed->count, sizeof table, ascending))
+        own = lsm_owns_table(files, table, error);
+    if (own > 0)
+        add_number(log ? &recovery->logs : &recovery->unlisted_tables, log + table);
+    return own < 0 ? -1 : 0;
+}
+
+/* New files are numbered on from the store's own, whatever numbers other files have. */
+static int survey(struct recovery *recovery, struct kt_error *error)
+{
+    struct numbers listed = {0}, highest = {0};
+    add_number(&listed, 0); /* bsearch takes no NULL */
+    for (unsigned depth = 0; recovery->levels && depth < KT_LSM_LEVELS; depth++) {
+        struct lsm_run run = recovery->levels->level[depth].run;
+        for (size_t i = 0; i < run.count; i++)
+            add_number(&listed, run.tables[i]->number);
     }
-    return used ? lsm_damaged(error, "the store is damaged: " LSM_MANIFEST " is missing") : 0;
+    add_number(&highest, sort_numbers(&listed));
+    add_number(&highest, recovery->checkpoint.log_number);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < recovery->names.count; i++)
+        result = classify(recovery, recovery->names.items[i], &listed, error);
+    add_number(&highest, sort_numbers(&recovery->logs));
+    add_number(&highest, sort_numbers(&recovery->unlisted_tables));
+    atomic_store(&recovery->store->next_file_number, sort_numbers(&highest) + 1);
+    free(listed.items);
+    free(highest.items);
+    return result;
 }
 
 /* Turns what has been replayed into a table, and starts a memtable with at least this much room. */
@@ -132,9 +152,10 @@ static int replay_log(struct recovery *recovery, uint64_t number, struct kt_erro
 {
     struct kt_lsm *store = recovery->store;
     struct kt_short_text name = lsm_file_name(number, LSM_LOG);
-    if (load_log(recovery, number, error))
+    if (lsm_file_load(store->options.files, name.text, &recovery->contents, error))
         return -1;
-    struct lsm_log_reader reader = {lsm_contents(&recovery->contents), number};
+    struct lsm_log_reader reader = {.contents = lsm_contents(&recovery->contents),
+                                    .number = number};
     struct kt_bytes batch;
     bool torn = recovery->torn_log.text[0];
     while (!torn && lsm_log_next(&reader, store->sequence, &batch))
@@ -153,24 +174,46 @@ static int replay_log(struct recovery *recovery, uint64_t number, struct kt_erro
     return 0;
 }
 
+/* The manifest is about to be replaced, even where nothing is read from it. */
+static int load_manifest(struct recovery *recovery, struct kt_error *error)
+{
+    const struct kt_lsm_options *options = &recovery->store->options;
+    if (!kt_strings_contain(&recovery->names, LSM_MANIFEST))
+        return 0;
+    if (!options->start_empty) {
+        recovery->levels = lsm_manifest_load(options, &recovery->checkpoint, error);
+        return recovery->levels ? 0 : -1;
+    }
+    int own = lsm_owns_log(options->files, 0, error);
+    if (own == 0)
+        return lsm_damaged(error,
+                           LSM_MANIFEST " is damaged, or ktoll did not write it; move it away");
+    return own < 0 ? -1 : 0;
+}
+
 static int load_state(struct recovery *recovery, struct kt_error *error)
 {
     struct kt_lsm *store = recovery->store;
+    if (load_manifest(recovery, error) || survey(recovery, error))
+        return -1;
     if (store->options.start_empty)
         return 0;
-    if (!kt_strings_contain(&recovery->names, LSM_MANIFEST))
-        return check_unused(recovery, error);
-    struct lsm_checkpoint checkpoint;
-    recovery->levels = lsm_manifest_load(&store->options, &checkpoint, error);
+    /* A crash while a store is being created leaves no manifest, but no data either. */
     if (!recovery->levels)
-        return -1;
-    struct kt_short_text first_log = lsm_file_name(checkpoint.log_number, LSM_LOG);
+        return recovery->logs.count || recovery->unlisted_tables.count
+                   ? lsm_damaged(error, "the store is damaged: " LSM_MANIFEST " is missing")
+                   : 0;
+    struct kt_short_text first_log = lsm_file_name(recovery->checkpoint.log_number, LSM_LOG);
     if (!kt_strings_contain(&recovery->names, first_log.text))
         return lsm_damaged(error, "the store is damaged: %s is missing", first_log.text);
-    store->sequence = checkpoint.sequence;
-    for (size_t i = 0; i < recovery->log_count; i++)
-        if (recovery->logs[i] >= checkpoint.log_number &&
-            replay_log(recovery, recovery->logs[i], error))
+    store->sequence = recovery->checkpoint.sequence;
+    if (replay_log(recovery, recovery->checkpoint.log_number, error))
+        return -1;
+    /* An empty log cannot show whose it is, but the manifest names this one. */
+    recovery->first_log_is_empty = !recovery->contents.size;
+    for (size_t i = 0; i < recovery->logs.count; i++)
+        if (recovery->logs.items[i] > recovery->checkpoint.log_number &&
+            replay_log(recovery, recovery->logs.items[i], error))
             return -1;
     return 0;
 }
@@ -192,43 +235,31 @@ static int begin_afresh(struct recovery *recovery, struct kt_error *error)
                                store->checkpoint, error);
 }
 
-static void remove_leftovers(const struct recovery *recovery)
+static void discard_all(const struct kt_lsm *store, const struct numbers *numbers,
+                        const char *suffix)
 {
-    const struct lsm_files *files = recovery->store->options.files;
-    uint64_t *live = NULL;
-    size_t live_count = 0;
-    *KT_APPEND(live, live_count) = 0; /* stands for every name that is not a table's */
-    for (unsigned depth = 0; recovery->levels && depth < KT_LSM_LEVELS; depth++) {
-        struct lsm_run run = recovery->levels->level[depth].run;
-        for (size_t i = 0; i < run.count; i++)
-            *KT_APPEND(live, live_count) = run.tables[i]->number;
-    }
-    qsort(live, live_count, sizeof *live, ascending);
-    for (size_t i = 0; i < recovery->names.count; i++) {
-        uint64_t number = lsm_file_number(recovery->names.items[i], LSM_TABLE);
-        if (!bsearch(&number, live, live_count, sizeof *live, ascending))
-            lsm_file_discard(files, number, LSM_TABLE);
-    }
-    for (size_t i = 0; i < recovery->log_count; i++)
-        lsm_file_discard(files, recovery->logs[i], LSM_LOG);
-    free(live);
+    for (size_t i = 0; i < numbers->count; i++)
+        lsm_file_discard(store->options.files, numbers->items[i], suffix);
 }
 
 int lsm_recover(struct kt_lsm *store, struct kt_error *error)
 {
     struct recovery recovery = {.store = store};
-    int result = take_directory(&recovery, error);
+    int result = take_directory(&recovery, error) || load_state(&recovery, error)
+                     ? -1
+                     : begin_afresh(&recovery, error);
     if (result == 0) {
-        survey(&recovery);
-        result = load_state(&recovery, error) ? -1 : begin_afresh(&recovery, error);
+        discard_all(store, &recovery.unlisted_tables, LSM_TABLE);
+        discard_all(store, &recovery.logs, LSM_LOG);
+        if (recovery.first_log_is_empty)
+            lsm_file_discard(store->options.files, recovery.checkpoint.log_number, LSM_LOG);
     }
-    if (result == 0)
-        remove_leftovers(&recovery);
     /* Once there is a view, the manifest may name the new tables even if its commit failed. */
     for (size_t i = 0; !store->view && i < recovery.replayed.added_count; i++)
         lsm_file_discard(store->options.files, recovery.replayed.added[i].table->number, LSM_TABLE);
     kt_strings_free(&recovery.names);
-    free(recovery.logs);
+    free(recovery.logs.items);
+    free(recovery.unlisted_tables.items);
     lsm_levels_release(recovery.levels);
     lsm_edit_free(&recovery.replayed);
     free(recovery.contents.data);

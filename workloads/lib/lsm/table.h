@@ -92,7 +92,8 @@ struct lsm_table_builder {
     size_t block_count;
 };
 
-int lsm_table_begin(struct lsm_table_builder *builder, uint64_t number, struct kt_error *error);
+int lsm_table_begin(struct lsm_table_builder *builder, _Atomic uint64_t *next_number,
+                    struct kt_error *error);
 /* Keys must ascend. */
 int lsm_table_add(struct lsm_table_builder *builder, const struct kt_lsm_change *change,
                   struct kt_error *error);

@@ -4,14 +4,13 @@
 
 enum { WRITE_BYTES = 64 << 10 };
 
-int lsm_table_begin(struct lsm_table_builder *builder, uint64_t number, struct kt_error *error)
+int lsm_table_begin(struct lsm_table_builder *builder, _Atomic uint64_t *next_number,
+                    struct kt_error *error)
 {
     builder->output.size = builder->index.size = builder->hashes.size = builder->block_count = 0;
-    if (lsm_file_create(&builder->file, builder->options->files,
-                        lsm_file_name(number, LSM_TABLE).text, error))
-        return -1;
-    builder->number = number;
-    return 0;
+    builder->number =
+        lsm_file_create(&builder->file, builder->options->files, next_number, LSM_TABLE, error);
+    return builder->number ? 0 : -1;
 }
 
 static int append_key(struct lsm_buffer *index, struct kt_bytes key, struct kt_error *error)

@@ -28,8 +28,9 @@ static struct kt_bytes batch_of(const struct lsm_writer *writer)
 int lsm_start_log(struct kt_lsm *store, struct kt_error *error)
 {
     struct lsm_file file;
-    uint64_t number = atomic_fetch_add(&store->next_file_number, 1);
-    if (lsm_file_create(&file, store->options.files, lsm_file_name(number, LSM_LOG).text, error))
+    uint64_t number =
+        lsm_file_create(&file, store->options.files, &store->next_file_number, LSM_LOG, error);
+    if (!number)
         return -1;
     lsm_file_close(&store->log.file);
     store->unsynced_log_number = store->log.durable < store->sequence ? store->log.number : 0;

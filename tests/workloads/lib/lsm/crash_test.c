@@ -3,7 +3,7 @@
  * power cut every write up to the last acknowledged synced one. */
 #include "model.h"
 
-enum { MAX_WRITES = 160 };
+enum { MAX_WRITES = 160, POINTS_IN_A_ROW = 250, POINTS_ON_A_DISK = 10 };
 
 struct life {
     struct kt_random random;
@@ -13,6 +13,8 @@ struct life {
     struct model_write writes[MAX_WRITES];
     size_t wanted, tried, acknowledged, synced;
     int code; /* of the first error that the store reported */
+    struct kt_short_text foreign[2 * POINTS_ON_A_DISK];
+    size_t foreign_count;
 };
 
 static void be_born(struct life *life, uint64_t seed, bool rocksdb)
@@ -81,10 +83,37 @@ static void check_recovery(struct life *life, size_t least_writes, const char *w
     disk_free(copy);
 }
 
+/* Somebody saves a file under the next names that are free, or that a crash has just freed. */
+static void add_foreign_files(struct life *life)
+{
+    uint64_t number = lsm_file_number(disk_last_name(life->disk, LSM_LOG).text, LSM_LOG);
+    const char *suffixes[] = {LSM_LOG, LSM_TABLE};
+    for (size_t i = 0; i < KT_LENGTH(suffixes); i++) {
+        struct kt_short_text name =
+            lsm_file_name(number + 1 + kt_random_below(&life->random, 3), suffixes[i]);
+        if (disk_contents(life->disk, name.text))
+            continue;
+        disk_put(life->disk, name.text, (struct kt_bytes){name.text, strlen(name.text)});
+        life->foreign[life->foreign_count++] = name;
+    }
+}
+
+static void check_foreign_files(const struct life *life, const char *what)
+{
+    for (size_t i = 0; i < life->foreign_count; i++) {
+        const char *name = life->foreign[i].text;
+        const struct lsm_buffer *contents = disk_contents(life->disk, name);
+        require(contents &&
+                    lsm_compare(lsm_contents(contents), (struct kt_bytes){name, strlen(name)}) == 0,
+                "%s: %s was removed or changed", what, name);
+    }
+}
+
 static void cut_power_and_check(struct life *life, const char *what)
 {
     disk_cut_power(life->disk, &life->random);
     check_recovery(life, life->synced, what);
+    check_foreign_files(life, what);
 }
 
 /* Both shapes, and both a passing error and one from which the disk does not come back. */
@@ -133,8 +162,6 @@ TEST(creation_fails_at_each_call)
     }
 }
 
-enum { POINTS_IN_A_ROW = 250, POINTS_ON_A_DISK = 10 };
-
 /* Only points at which a call did fail count. Each store goes through ten in succession. */
 TEST_EACH(a_thousand_seeded_crashes_and_faults_lose_nothing, 4)
 {
@@ -153,6 +180,8 @@ TEST_EACH(a_thousand_seeded_crashes_and_faults_lose_nothing, 4)
             points += life.disk->failures > 0;
             with_losses += life.synced < life.acknowledged;
             cut_power_and_check(&life, what);
+            if (disk_contents(life.disk, LSM_MANIFEST))
+                add_foreign_files(&life);
         }
         disk_free(life.disk);
     }

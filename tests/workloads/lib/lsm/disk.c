@@ -99,9 +99,12 @@ static int new_handle(struct disk *disk, struct disk_file *file)
     return (int)disk->handle_count - 1;
 }
 
-static int create_file(void *disk, const char *name)
+static int create_file(void *context, const char *name)
 {
+    struct disk *disk = context;
     int code = enter(disk);
+    if (!code && find(&disk->names, name))
+        code = EEXIST;
     return leave(disk, code, code ? 0 : new_handle(disk, empty_file(disk, name)));
 }
 
@@ -127,10 +130,13 @@ static void close_file(void *context, int handle)
     pthread_mutex_unlock(&disk->lock);
 }
 
-static int lock_file(void *disk, int handle)
+static int lock_file(void *context, const char *name)
 {
-    (void)handle;
-    return leave(disk, enter(disk), 0);
+    struct disk *disk = context;
+    int code = enter(disk);
+    const struct disk_name *entry = find(&disk->names, name);
+    return leave(disk, code,
+                 code ? 0 : new_handle(disk, entry ? entry->file : empty_file(disk, name)));
 }
 
 static size_t free_bytes(const struct disk *disk)
@@ -242,10 +248,22 @@ static int sync_directory(void *disk)
 struct disk *disk_new(void)
 {
     struct disk *disk = kt_allocate(1, sizeof *disk);
-    disk->files =
-        (struct lsm_files){disk,           create_file, open_file,  close_file,    lock_file,
-                           append_to_file, sync_file,   read_file,  map_file,      unmap_file,
-                           rename_file,    remove_file, list_files, sync_directory};
+    disk->files = (struct lsm_files){
+        .context = disk,
+        .create = create_file,
+        .open = open_file,
+        .lock = lock_file,
+        .close = close_file,
+        .append = append_to_file,
+        .sync = sync_file,
+        .read = read_file,
+        .map = map_file,
+        .unmap = unmap_file,
+        .rename = rename_file,
+        .remove = remove_file,
+        .list = list_files,
+        .sync_directory = sync_directory,
+    };
     pthread_mutex_init(&disk->lock, NULL);
     return disk;
 }

@@ -55,21 +55,64 @@ TEST(refuses_options_out_of_range)
     ck_assert_int_eq(error.status, KT_USAGE);
 }
 
-TEST(starting_empty_removes_only_its_own_files)
+/* Under every name that the store will come to want, too. */
+#define ADD_FOREIGN_FILES                                                                          \
+    "cd \"$T/store\" && for name in 20261229.log 4294967295.log 4294967295.table notes.table "     \
+    "MANIFEST.new 000001.manifest KTOLL-LSM $(seq -f %%06g.log 9 30) $(seq -f %%06g.table 9 30); " \
+    "do echo mine >$name; done && : >000031.log && : >000031.table && mkdir 000032.log && "        \
+    "mkfifo 000033.log && ln -s 20261229.log 000034.log && ln -s nowhere 000035.table && "         \
+    "cp 000007.log 000036.log && cp 000008.table 000036.table && cp MANIFEST 000002.manifest && "  \
+    "truncate -s 3G 000037.log && head -c 100000 /dev/zero >000038.log && "                        \
+    "ls | grep -vxE 'MANIFEST|00000[4578]\\..*' >../foreign"
+#define DESCRIBE_FOREIGN_FILES "cd \"$T/store\" && xargs stat -c '%%n %%i %%s %%y' <../foreign"
+
+TEST_EACH(files_that_are_not_its_own_stay_as_they_are, 2)
 {
     struct kt_bytes value;
+    assert_status(
+        test_shell("cp -r tests/workloads/lib/lsm/version-1 \"$T/store\" && " ADD_FOREIGN_FILES),
+        0);
+    const char *before = test_shell(DESCRIBE_FOREIGN_FILES).out;
+    struct kt_lsm_options options = disk_options(NULL, false);
+    options.start_empty = row;
+    for (unsigned opening = 0; opening < 3; opening++) {
+        struct kt_lsm *store = must_open(test_path("store"), &options);
+        struct kt_lsm_session *session = kt_lsm_session_open(store);
+        ck_assert_uint_eq(kt_lsm_statistics(store).dropped_log_bytes, 0);
+        ck_assert_int_eq(kt_lsm_get(session, text("key-0001"), &value, &error), !row);
+        ck_assert_int_eq(kt_lsm_get(session, text("new"), &value, &error), !row && opening);
+        assert_ok(kt_lsm_put(session, text("new"), text("value"), false, &error), error);
+        assert_ok(kt_lsm_compact(session, &error), error);
+        must_close(store);
+    }
+    ck_assert_str_eq(test_shell(DESCRIBE_FOREIGN_FILES).out, before);
+    /* Of its own there is the manifest, one log and what compaction wrote: nothing old. */
+    ck_assert_str_eq(test_shell("ls \"$T/store\" | grep -vxFf \"$T/foreign\" | "
+                                "sed 's/^000[0-9][0-9][0-9]//' | sort -u")
+                         .out,
+                     ".log\n.table\nMANIFEST\n");
+    ck_assert_str_eq(test_shell("ls \"$T/store\" | grep '^00000[4578]'").out, "");
+}
+
+TEST(a_file_moved_over_the_log_is_kept)
+{
     struct kt_lsm_options options = kt_lsm_leveldb_options();
-    struct kt_lsm *store = must_open(test_path("store"), &options);
-    struct kt_lsm_session *session = kt_lsm_session_open(store);
-    assert_ok(kt_lsm_put(session, text("old"), text("value"), false, &error), error);
-    assert_ok(kt_lsm_flush(session, &error), error);
-    must_close(store);
-    test_write("store/notes.table", "mine");
-    options.start_empty = true;
-    store = must_open(test_path("store"), &options);
-    ck_assert_int_eq(kt_lsm_get(kt_lsm_session_open(store), text("old"), &value, &error), 0);
-    must_close(store);
-    ck_assert_str_eq(test_shell("cd \"$T/store\" && ls ./*.table").out, "./notes.table\n");
+    must_close(must_open(test_path("store"), &options));
+    assert_status(test_shell("rm \"$T/store/000001.log\""), 0);
+    const char *file = test_write("store/000001.log", "mine");
+    must_close(must_open(test_path("store"), &options));
+    ck_assert_str_eq(test_read(file), "mine");
+}
+
+TEST_EACH(a_manifest_that_is_not_its_own_is_not_replaced, 2)
+{
+    struct kt_lsm_options options = kt_lsm_leveldb_options();
+    must_close(must_open(test_path("store"), &options));
+    const char *file =
+        test_write("store/MANIFEST", "a list of my files, longer than a record's header\n");
+    options.start_empty = row;
+    assert_refused(test_path("store"), options, "MANIFEST is damaged");
+    assert_contains(test_read(file), "a list of my files");
 }
 
 TEST_EACH(takes_the_largest_key_and_value_and_no_more, 2)
@@ -235,7 +278,8 @@ TEST(refuses_a_newer_format)
     must_close(must_open("", &options));
     uint8_t record[LSM_RECORD_HEADER_BYTES + 4] = {[LSM_RECORD_HEADER_BYTES] = 2};
     struct lsm_log manifest = {0};
-    assert_ok(lsm_file_create(&manifest.file, &disk->files, LSM_MANIFEST, &error), error);
+    disk_put(disk, LSM_MANIFEST, text(""));
+    assert_ok(lsm_file_lock(&manifest.file, &disk->files, LSM_MANIFEST, &error), error);
     assert_ok(lsm_log_append(&manifest, 0, record, sizeof record, &error), error);
     lsm_file_close(&manifest.file);
     assert_refused("", options, "has format 2, and this program reads format 1");
