@@ -147,7 +147,10 @@ static int run(struct kt_invocation *call)
     struct kt_json *record = host_record(&(struct host_request){
         .root = settings->root, .scratch = settings->directory, .anonymous = settings->anonymous});
     struct kt_strings warnings = {0};
-    host_warnings(record, &warnings);
+    struct kt_warnings found = {0};
+    host_warnings(record, &found);
+    kt_warnings_texts(&found, &warnings);
+    kt_warnings_free(&found);
     kt_json_put(record, "build", kt_build_record());
     kt_json_put_strings(record, "warnings", &warnings);
 

@@ -118,8 +118,10 @@ void record_start(struct record *record, const struct session *session, const st
     char *wrap = kt_strings_join(&jobs->changes->wrappers, " ");
     record_put_text(record, document, "wrap", *wrap ? wrap : NULL);
     struct host_request request = {NULL, directory, session->settings->anonymous};
-    host_warnings(kt_json_put(document, "system", host_record(&request)),
-                  &record->standing_warnings);
+    struct kt_warnings found = {0};
+    host_warnings(kt_json_put(document, "system", host_record(&request)), &found);
+    kt_warnings_texts(&found, &record->standing_warnings);
+    kt_warnings_free(&found);
     kt_json_put(document, "build", kt_json_copy(jobs->test->build));
     for (size_t i = 1; i < count; i++)
         if (!kt_json_equal(jobs[i].test->build, jobs->test->build))
@@ -217,9 +219,12 @@ void record_update(struct record *record, bool complete)
     if (presence_check())
         kt_strings_add(&warnings, "Another ktoll run was measuring on this machine at the same "
                                   "time, and each disturbed the other. Run one at a time.");
+    struct kt_warnings found = {0};
     host_condition_warnings(kt_json_put(record->document, "conditions",
                                         host_conditions(&record->session->beginning, &now)),
-                            &warnings);
+                            &found);
+    kt_warnings_texts(&found, &warnings);
+    kt_warnings_free(&found);
     kt_json_put_strings(record->document, "warnings", &warnings);
     kt_json_put_boolean(record->document, "complete", complete);
     kt_strings_free(&warnings);

@@ -29,6 +29,8 @@
 #ifndef HARNESS_HOST_HOST_H
 #define HARNESS_HOST_HOST_H
 
+#include "harness/base/warning.h"
+
 #include <ktoll/json.h>
 
 #define HOST_EMULATED_WARNING "The CPU is emulated: these timings say nothing about hardware."
@@ -45,8 +47,8 @@ struct host_request {
 /* Never fails, and takes a few milliseconds. The caller frees it. */
 KT_ALLOCATES struct kt_json *host_record(const struct host_request *request);
 
-/* Adds a sentence for each thing in a record that will add noise or mislead, with its remedy. */
-void host_warnings(const struct kt_json *record, struct kt_strings *warnings);
+/* Adds a warning for each thing in a record that will add noise or mislead, with its remedy. */
+void host_warnings(const struct kt_json *record, struct kt_warnings *warnings);
 
 /* One line: "AMD EPYC 7R13, 2 CPUs (kvm), Linux 6.1.0, ext4". The caller frees it. */
 KT_ALLOCATES char *host_summary(const struct kt_json *record);
@@ -71,7 +73,7 @@ struct host_sample host_sample_now(const char *root);
 KT_ALLOCATES struct kt_json *host_conditions(const struct host_sample *begin,
                                              const struct host_sample *end);
 
-/* Adds a sentence for each of those conditions that made the run noisy. */
-void host_condition_warnings(const struct kt_json *conditions, struct kt_strings *warnings);
+/* Adds a warning for each of those conditions that made the run noisy. */
+void host_condition_warnings(const struct kt_json *conditions, struct kt_warnings *warnings);
 
 #endif

@@ -33,6 +33,7 @@ struct result_metric *loader_add_metric(struct result_test *test, const char *na
  * is named after the file. */
 int loader_add_run(struct loader *loader, struct result_run *run);
 
+void result_round_free(struct result_round *round);
 void result_rounds_free(struct result_test *test);
 void result_run_free(struct result_run *run);
 void result_plan_free(struct result_plan *plan);

@@ -27,6 +27,13 @@ const struct result_variant *result_find_variant(const struct result_set *set, c
     return NULL;
 }
 
+void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run)
+{
+    for (size_t i = 0; i < run->warnings.count && gathered->count < KT_MAX_WARNINGS; i++)
+        if (!kt_strings_contain(gathered, run->warnings.items[i].text))
+            kt_strings_add(gathered, run->warnings.items[i].text);
+}
+
 const char *result_status_name(enum result_status status)
 {
     static const char *const names[] = {"ok", "skipped", "failed", "no-effect", "not-run"};
@@ -49,10 +56,16 @@ bool result_is_native(const struct result_run *run)
            run->origin == RESULT_FROM_WORKLOAD;
 }
 
+void result_round_free(struct result_round *round)
+{
+    free(round->started);
+    free(round->slices);
+}
+
 void result_rounds_free(struct result_test *test)
 {
     for (size_t i = 0; i < test->round_count; i++)
-        free(test->rounds[i].slices);
+        result_round_free(&test->rounds[i]);
     free(test->rounds);
     test->rounds = NULL;
     test->round_count = 0;
@@ -73,6 +86,8 @@ static void free_test(struct result_test *test)
     free(test->summary);
     free(test->operation);
     free(test->stands_for);
+    free(test->sweep.test);
+    free(test->sweep.option);
 }
 
 void result_run_free(struct result_run *run)
@@ -83,7 +98,9 @@ void result_run_free(struct result_run *run)
     name_index_free(&run->test_index);
     kt_strings_free(&run->changes);
     kt_strings_free(&run->varied);
-    kt_strings_free(&run->warnings);
+    kt_warnings_free(&run->warnings);
+    kt_json_free(run->kept);
+    free(run->experiment_id);
     free(run->label);
     free(run->path);
     free(run->id);
@@ -124,6 +141,7 @@ void result_set_free(struct result_set *set)
     name_index_free(&set->label_index);
     name_index_free(&set->test_id_index);
     name_index_free(&set->run_id_index);
+    name_index_free(&set->experiment_index);
     kt_json_free(set->documents);
     *set = (struct result_set){0};
 }

@@ -8,6 +8,7 @@
 #ifndef HARNESS_RESULTS_RESULT_H
 #define HARNESS_RESULTS_RESULT_H
 
+#include "harness/base/warning.h"
 #include "harness/results/name_index.h"
 
 #include <ktoll/json.h>
@@ -16,6 +17,7 @@
 #define RESULT_MAX_BYTES ((size_t)256 << 20) /* of one file */
 #define RESULT_MAX_DEPTH 64
 #define RESULT_MAX_LABELS 1000
+#define RESULT_MAX_SIDES 32      /* of one experiment */
 #define RESULT_MAX_TESTS 100000  /* distinct ids in one set */
 #define RESULT_MAX_METRICS 32    /* of one test */
 #define RESULT_MAX_SERIES 500000 /* pairs of a label and a metric in one imported file */
@@ -57,11 +59,16 @@ struct result_metric {
     bool mean_only; /* the one sample is a published mean of samples that are not known */
 };
 
-/* One process. Rounds with the same number in one run ran close in time; in an ab experiment,
- * they are the two sides of one pair. Numbers rise, but may have gaps. */
+/* One process. Rounds with the same number in one run ran close in time; across the sides of an
+ * experiment, they took turns. Numbers rise, but may have gaps. */
 struct result_round {
     unsigned number;
-    double ops, seconds;              /* NaN if unknown */
+    /* From 1 where ab booted a guest for each side; equal numbers across sides were alive together.
+     * 0 for the run's one boot. */
+    unsigned boot;
+    char *started;
+    double seed, ops, seconds;        /* NaN if unknown */
+    double wall_seconds;              /* with set-up and tear-down; NaN if unknown */
     double usage[RESULT_USAGE_COUNT]; /* per operation; NaN if unknown */
     double *slices; /* headline values above zero; the other side's k-th is this k-th's neighbour */
     size_t slice_count;
@@ -79,6 +86,11 @@ struct result_test {
      * that matches anything. */
     const struct kt_json *defining;
     const struct kt_json *options; /* all of them */
+    const struct kt_json *notes;   /* an object of strings */
+    struct {
+        char *test, *option; /* NULL unless it is one point of a sweep */
+        double value;
+    } sweep;
     bool sliced;                   /* by ab; otherwise whole runs */
     struct result_metric *metrics; /* the first is the headline; at least one if it is ok */
     size_t metric_count;
@@ -93,13 +105,17 @@ struct result_run {
     char *id, *profile, *started;
     char *host_id, *boot_id; /* "" if unknown */
     bool complete, exploratory, emulated;
-    /* The sides of one ab file share a number above 0, and stand together in the set, A first. */
+    bool in_guest; /* of ktoll's */
+    double seed;   /* NaN if unknown */
+    /* Runs that took turns share a number above 0: the sides of an ab file, which stand together in
+     * the set with the baseline first, or boots of a plan that were alive together. */
     unsigned experiment;
+    char *experiment_id;   /* what names it across a plan's files; NULL elsewhere */
     double budget_seconds; /* of that experiment */
     unsigned plan_block;   /* from 1, for a boot of a plan: one boot of each variant per block */
     struct kt_strings changes; /* "seccomp", "set:work=1020" */
     struct kt_strings varied;  /* options that the experiment itself varies */
-    struct kt_strings warnings;
+    struct kt_warnings warnings;
     char *wrap, *cpus;
     /* As harness/host/host.h has it. Phoronix files fill the keys that they can (cpu.model,
      * cpu.governor, cpu.microcode, cpu.online, kernel.release, kernel.boot_flags, distribution,
@@ -107,7 +123,10 @@ struct result_run {
      * "described": {"Motherboard": "..."}. */
     const struct kt_json *system;
     const struct kt_json *build, *conditions;
-    struct result_test *tests; /* in the file's order */
+    const struct kt_json *tags;   /* an object of strings */
+    const struct kt_json *design; /* the settings that sized it, which --resume must repeat */
+    struct kt_json *kept;         /* an array of JSON values that its members point into */
+    struct result_test *tests;    /* in the file's order */
     size_t test_count;
     struct name_index test_index;
 };
@@ -142,7 +161,7 @@ struct result_set {
     struct kt_strings credits;  /* titles and sources that imported files state */
 
     /* The loaders' own. */
-    struct name_index label_index, test_id_index, run_id_index;
+    struct name_index label_index, test_id_index, run_id_index, experiment_index;
     struct kt_json *documents;
     unsigned experiment_count;
 };
@@ -172,8 +191,7 @@ const struct result_test *result_find_test(const struct result_run *run, const c
 const struct result_metric *result_find_metric(const struct result_test *test, const char *name);
 /* NULL if the set has no plan, or the plan no such variant. */
 const struct result_variant *result_find_variant(const struct result_set *set, const char *label);
-/* Adds the run's warnings, up to 50 in all. Of those that differ only in a figure, such as the
- * steal time, the one with the largest stays. */
+/* Adds the sentences of the run's warnings that are not there yet. */
 void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run);
 
 /* "ok", "skipped", "failed", "no-effect" or "not-run". */

@@ -94,20 +94,41 @@ static int read_test(struct loader *loader, const struct kt_json *record, struct
     return test_record_check(loader, test);
 }
 
+/* "warning_codes" is in step with the sentences, unless somebody has edited those. */
+static int read_warnings(struct loader *loader, const struct kt_json *record,
+                         struct result_run *run)
+{
+    struct kt_strings texts = {0};
+    int result = fields_strings(loader, record, "warnings", &texts);
+    const struct kt_json *codes = fields_get(record, "warning_codes");
+    const struct kt_json *code = codes && codes->count == texts.count ? codes->first : NULL;
+
+    for (size_t i = 0; i < texts.count; i++, code = code ? code->next : NULL)
+        kt_warn(&run->warnings, kt_json_string(code, "code", ""),
+                kt_json_number(code, "value", NAN), "%s", texts.items[i]);
+    kt_strings_free(&texts);
+    return result;
+}
+
 static int read_run(struct loader *loader, const struct kt_json *record, struct result_run *run)
 {
-    static const struct field_rule rules[] = {
-        {"tests", KT_JSON_ARRAY, true}, {"label", KT_JSON_STRING},
-        {"id", KT_JSON_STRING},         {"profile", KT_JSON_STRING},
-        {"complete", KT_JSON_BOOLEAN},  {"exploratory", KT_JSON_BOOLEAN},
-        {"system", KT_JSON_OBJECT},     {"build", KT_JSON_OBJECT},
-        {"conditions", KT_JSON_OBJECT}, {0}};
+    static const struct field_rule rules[] = {{"tests", KT_JSON_ARRAY, true},
+                                              {"label", KT_JSON_STRING},
+                                              {"id", KT_JSON_STRING},
+                                              {"profile", KT_JSON_STRING},
+                                              {"complete", KT_JSON_BOOLEAN},
+                                              {"exploratory", KT_JSON_BOOLEAN},
+                                              {"system", KT_JSON_OBJECT},
+                                              {"build", KT_JSON_OBJECT},
+                                              {"conditions", KT_JSON_OBJECT},
+                                              {"tags", KT_JSON_OBJECT},
+                                              {0}};
     size_t number = 0;
 
     if (fields_check(loader, record, rules) != 0 ||
         fields_strings(loader, record, "changes", &run->changes) != 0 ||
         fields_strings(loader, record, "varied", &run->varied) != 0 ||
-        fields_strings(loader, record, "warnings", &run->warnings) != 0 ||
+        read_warnings(loader, record, run) != 0 ||
         fields_count(loader, fields_get(record, "plan"), "block", &run->plan_block) != 0)
         return -1;
     if (fields_get(record, "tests")->count > RESULT_MAX_TESTS)
@@ -115,6 +136,10 @@ static int read_run(struct loader *loader, const struct kt_json *record, struct 
     run->system = fields_get(record, "system");
     run->build = fields_get(record, "build");
     run->conditions = fields_get(record, "conditions");
+    run->tags = fields_get(record, "tags");
+    run->design = fields_get(record, "design");
+    run->seed = kt_json_number(record, "seed", NAN);
+    run->in_guest = kt_json_boolean(record, "in_guest", false);
     run->label = fields_copy(record, "label");
     run->id = fields_copy(record, "id");
     run->profile = fields_copy(record, "profile");
@@ -140,51 +165,73 @@ static int read_run(struct loader *loader, const struct kt_json *record, struct 
 int result_read_run(struct loader *loader, const struct kt_json *document)
 {
     struct result_run run = {.origin = RESULT_FROM_RUN};
+    struct result_set *set = loader->set;
     int result = read_run(loader, document, &run);
 
+    if (*kt_json_string(document, "experiment", "")) {
+        run.experiment_id = fields_copy(document, "experiment");
+        run.experiment = (unsigned)name_index_add(&set->experiment_index, run.experiment_id,
+                                                  set->experiment_count + 1);
+        set->experiment_count += run.experiment > set->experiment_count;
+    }
     if (result == 0)
         result = loader_add_run(loader, &run);
     result_run_free(&run);
     return result;
 }
 
+static int read_side(struct loader *loader, const struct kt_json *record, struct result_run *sides,
+                     size_t index)
+{
+    struct result_run *side = &sides[index];
+    const char name[] = {(char)('A' + index % 26), '\0'};
+
+    side->origin = RESULT_FROM_AB;
+    side->experiment = loader->set->experiment_count;
+    if (read_run(loader, record, side) != 0)
+        return kt_fail_within(loader->error, "side %s", name);
+    if (!*side->label) {
+        free(side->label);
+        side->label = kt_copy(name);
+    }
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(sides[i].label, side->label) == 0)
+            return loader_fail(loader, "two sides have the label \"%.100s\"", side->label);
+    return 0;
+}
+
 int result_read_ab(struct loader *loader, const struct kt_json *document)
 {
     static const struct field_rule rules[] = {
         {"sides", KT_JSON_ARRAY, true}, {"budget_seconds", KT_JSON_NUMBER}, {0}};
-    struct result_run sides[2] = {0};
-    size_t runs_before = loader->set->run_count;
+    size_t runs_before = loader->set->run_count, count = 0;
     int result = 0;
 
     if (fields_check(loader, document, rules) != 0)
         return -1;
-    if (fields_get(document, "sides")->count != 2)
-        return loader_fail(loader, "\"sides\" must hold two runs");
 
-    const struct kt_json *record = fields_get(document, "sides")->first;
+    const struct kt_json *records = fields_get(document, "sides");
+
+    if (records->count < 2 || records->count > RESULT_MAX_SIDES)
+        return loader_fail(loader, "\"sides\" must hold 2 to %d runs", RESULT_MAX_SIDES);
+
+    struct result_run *sides = kt_allocate(records->count, sizeof *sides);
 
     loader->set->experiment_count++;
-    for (size_t i = 0; i < 2 && result == 0; i++, record = record->next) {
-        const char *name = i ? "B" : "A";
-
-        sides[i].origin = RESULT_FROM_AB;
-        sides[i].experiment = loader->set->experiment_count;
-        sides[i].budget_seconds = kt_json_number(document, "budget_seconds", 0);
-        if (read_run(loader, record, &sides[i]) != 0) {
-            result = kt_fail_within(loader->error, "side %s", name);
-        } else if (!*sides[i].label) {
-            free(sides[i].label);
-            sides[i].label = kt_copy(name);
-        }
+    for (const struct kt_json *record = records->first; record && !result; record = record->next) {
+        sides[count].budget_seconds = kt_json_number(document, "budget_seconds", 0);
+        result = read_side(loader, record, sides, count++);
     }
-    if (result == 0 && strcmp(sides[0].label, sides[1].label) == 0)
-        result = loader_fail(loader, "both sides have the label \"%.100s\"", sides[0].label);
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (result == 0)
             result = loader_add_run(loader, &sides[i]);
         result_run_free(&sides[i]);
     }
-    if (result == 0 && loader->set->run_count == runs_before + 1)
+    free(sides);
+
+    size_t added = loader->set->run_count - runs_before;
+
+    if (result == 0 && added && added != count)
         return loader_fail(loader, "one of its sides is a copy of a run in another file");
     return result;
 }

@@ -102,6 +102,12 @@ int test_record_describe(struct loader *loader, const struct kt_json *record,
     test->operation = fields_copy(record, "operation");
     test->stands_for = fields_copy(record, "stands_for");
     test->options = fields_get(record, "options");
+    test->notes = fields_get(record, "notes");
+    if (kt_json_string(fields_get(record, "sweep"), "test", NULL)) {
+        test->sweep.test = fields_copy(fields_get(record, "sweep"), "test");
+        test->sweep.option = fields_copy(fields_get(record, "sweep"), "option");
+        test->sweep.value = kt_json_number(fields_get(record, "sweep"), "value", NAN);
+    }
     KT_JSON_EACH (metric, fields_get(record, "metrics"))
         if (read_metric(loader, metric, test) != 0)
             return kt_fail_within(loader->error, "metric %zu", test->metric_count + 1);
@@ -127,10 +133,11 @@ int test_record_add_round(struct loader *loader, const struct kt_json *record,
         {"ops", KT_JSON_NUMBER},   {"seconds", KT_JSON_NUMBER}, {"usage", KT_JSON_OBJECT},
         {"state", KT_JSON_OBJECT}, {"slices", KT_JSON_ARRAY},   {0}};
     unsigned previous = test->round_count ? test->rounds[test->round_count - 1].number : 0;
-    unsigned number = previous + 1;
+    unsigned number = previous + 1, boot = 0;
 
     if (fields_check(loader, record, rules) != 0 ||
-        fields_count(loader, record, "round", &number) != 0)
+        fields_count(loader, record, "round", &number) != 0 ||
+        fields_count(loader, record, "boot", &boot) != 0)
         return -1;
     if (test->round_count && number <= previous)
         return loader_fail(loader, "its number is %u, which does not follow %u", number, previous);
@@ -138,6 +145,10 @@ int test_record_add_round(struct loader *loader, const struct kt_json *record,
     struct result_round *round = KT_APPEND(test->rounds, test->round_count);
 
     round->number = number;
+    round->boot = boot;
+    round->started = fields_copy(record, "started");
+    round->seed = kt_json_number(record, "seed", NAN);
+    round->wall_seconds = kt_json_number(record, "wall_seconds", NAN);
     round->ops = kt_json_number(record, "ops", NAN);
     round->seconds = kt_json_number(record, "seconds", NAN);
     round->state = fields_get(record, "state");

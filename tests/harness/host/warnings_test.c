@@ -21,15 +21,15 @@ TEST_EACH(each_source_of_noise_gets_one_warning, KT_LENGTH(cases))
                     cases[row].clock);
     struct kt_json *record =
         host_record(&(struct host_request){.root = root, .scratch = cases[row].scratch});
-    struct kt_strings warnings = {0};
+    struct kt_warnings warnings = {0};
     host_warnings(record, &warnings);
     size_t count = 0;
     for (; cases[row].expected[count]; count++) {
         ck_assert_uint_gt(warnings.count, count);
-        assert_contains(warnings.items[count], cases[row].expected[count]);
+        assert_contains(warnings.items[count].text, cases[row].expected[count]);
     }
     ck_assert_uint_eq(warnings.count, count);
-    kt_strings_free(&warnings);
+    kt_warnings_free(&warnings);
     kt_json_free(record);
 }
 
@@ -52,14 +52,14 @@ TEST(conditions_count_only_the_allowed_cpus)
 
     struct kt_json *conditions = host_conditions(&begin, &end);
     ck_assert(isnan(kt_json_number(kt_json_get(conditions, "pressure"), "io", NAN)));
-    struct kt_strings warnings = {0};
+    struct kt_warnings warnings = {0};
     host_condition_warnings(conditions, &warnings);
     ck_assert_uint_eq(warnings.count, 4);
-    assert_contains(warnings.items[0], "gave 10.0%");
-    assert_contains(warnings.items[1], "memory during 5.0%");
-    assert_contains(warnings.items[2], "up to 25.0%");
-    assert_contains(warnings.items[3], "swapped 300 pages");
-    kt_strings_free(&warnings);
+    assert_contains(warnings.items[0].text, "gave 10.0%");
+    assert_contains(warnings.items[1].text, "memory during 5.0%");
+    assert_contains(warnings.items[2].text, "up to 25.0%");
+    assert_contains(warnings.items[3].text, "swapped 300 pages");
+    kt_warnings_free(&warnings);
     kt_json_free(conditions);
 
     conditions = host_conditions(&end, &end);

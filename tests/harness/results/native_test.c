@@ -26,7 +26,7 @@ static const char *const refusals[][2] = {
     {RUN("", METRICS ", \"rounds\": [" ROUND(1, null) "]"), "sample 1 of \"time\" is missing"},
     {RUN("", SAMPLES("1") ", \"options\": {\"a\": {}}"), "the option \"a\" must be a plain value"},
     {RUN("", SAMPLES("1") "}, {\"id\": \"os.t\""), "test os.t: it is listed twice"},
-    {"{\"format\": 1, \"kind\": \"ab\", \"sides\": []}", "must hold two runs"},
+    {"{\"format\": 1, \"kind\": \"ab\", \"sides\": []}", "must hold 2 to 32 runs"},
 };
 
 TEST_EACH(a_refusal_names_the_key_and_the_cause, KT_LENGTH(refusals))
