@@ -125,8 +125,8 @@ static int choose(const struct kt_option *option, const char *choices, const cha
     if (found < names.count)
         *index = found;
     else
-        result = kt_usage(error, "--%s takes %s, not '%s'; did you mean '%s'?", option->name,
-                          choices, text, kt_nearest(text, &names));
+        result = kt_usage(error, "--%s takes %s, not '%s'%s", option->name, choices, text,
+                          kt_did_you_mean("", text, &names).text);
     kt_strings_free(&names);
     return result;
 }

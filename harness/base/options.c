@@ -47,8 +47,9 @@ static int unknown(const struct kt_options *options, const char *dashes, const c
     for (size_t i = 0; i < options->count; i++)
         kt_strings_add(&names, options->items[i].option->name);
     kt_strings_add(&names, "help");
-    kt_error_set(error, KT_USAGE, 0, "unknown option %s%s; did you mean --%s?", dashes, name,
-                 kt_nearest(name, &names));
+    struct kt_suggestion suggestion = kt_did_you_mean("--", name, &names);
+    kt_error_set(error, KT_USAGE, 0, "unknown option %s%s%s", dashes, name,
+                 *suggestion.text ? suggestion.text : "; --help lists them");
     kt_strings_free(&names);
     return -1;
 }

@@ -38,7 +38,7 @@ static int describe(const char *program, bool json, struct kt_error *error)
     return 0;
 }
 
-static const struct kt_command *claimant(size_t count, char *const *arguments)
+static const struct kt_command *command_for_foreign_syntax(size_t count, char *const *arguments)
 {
     const struct kt_command **commands = kt_commands(), *found = NULL;
     for (size_t i = 0; !found && commands[i]; i++)
@@ -53,18 +53,16 @@ static int unknown(const char *program, const char *word, struct kt_error *error
     struct kt_strings names = {0};
     if (word[0] == '-') {
         kt_strings_split(&names, "--help --version --json", " ");
-        kt_error_set(error, KT_USAGE, 0,
-                     "unknown option %s; did you mean %s? A test's options follow its name", word,
-                     kt_nearest(word, &names));
+        kt_error_set(error, KT_USAGE, 0, "unknown option %s (a test's options follow its name)%s",
+                     word, kt_did_you_mean("", word, &names).text);
     } else {
         const struct kt_command **commands = kt_commands();
         runner_test_names(&names);
         for (size_t i = 0; commands[i]; i++)
             kt_strings_add(&names, commands[i]->name);
         free(commands);
-        kt_error_set(error, KT_USAGE, 0,
-                     "unknown test '%s'; did you mean '%s'? %s --help lists them", word,
-                     kt_nearest(word, &names), program);
+        kt_error_set(error, KT_USAGE, 0, "unknown test '%s' (%s --help lists them)%s", word,
+                     program, kt_did_you_mean("", word, &names).text);
     }
     kt_strings_free(&names);
     return -1;
@@ -93,7 +91,7 @@ static int dispatch(const char *program, size_t count, char **arguments, struct 
         return kt_test_main(test, &(struct kt_strings){arguments + 1, count - 1}, error);
     size_t words = 0;
     const struct kt_command *command = kt_command_named(count, arguments, &words);
-    if (command || (command = claimant(count, arguments)))
+    if (command || (command = command_for_foreign_syntax(count, arguments)))
         return kt_command_run(program, command, count - words, arguments + words, error);
     return count ? unknown(program, first, error) : describe(program, false, error);
 }

@@ -15,6 +15,7 @@ static size_t entry_count;
 
 static struct kt_scratch scratch;
 static char directory[4096];
+int test_row;
 
 void test_register(const char *file, const TTest *test, int count)
 {
@@ -24,6 +25,11 @@ void test_register(const char *file, const TTest *test, int count)
 const char *test_directory(void)
 {
     return directory;
+}
+
+void test_cannot_run(const char *reason)
+{
+    fprintf(stderr, "skipped %s[%d]: %s\n", tcase_name(), test_row, reason);
 }
 
 static void enter_test(void)

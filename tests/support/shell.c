@@ -177,8 +177,3 @@ double test_metric(const struct kt_json *result, const char *name)
     ck_abort_msg("no metric %s", name);
     return NAN;
 }
-
-void test_cannot_run(const char *reason)
-{
-    fprintf(stderr, "not tested here (%s): %s\n", tcase_name(), reason);
-}

@@ -12,13 +12,14 @@
 /* For the suite's main function. */
 void test_register(const char *file, const TTest *test, int count);
 void test_release(void);
+extern int test_row;
 
 /* TEST_EACH(name, 3) { ... } runs with `row` as 0, 1 and 2. */
 #define TEST_EACH(name, count)                                                                     \
     static void name##_body(int row);                                                              \
     START_TEST(name)                                                                               \
     {                                                                                              \
-        name##_body(_i);                                                                           \
+        name##_body(test_row = _i);                                                                \
     }                                                                                              \
     END_TEST                                                                                       \
     __attribute__((constructor)) static void name##_register(void)                                 \
@@ -65,7 +66,7 @@ void test_eventually(const char *format, ...) KT_PRINTF(1);
 /* A metric of a workload's result, which must have it. */
 double test_metric(const struct kt_json *result, const char *name);
 
-/* Says on stderr what this machine cannot test. Return after it. */
+/* Counts the test as skipped. Return after it. CI fails unless tests/skips.txt lists the reason. */
 void test_cannot_run(const char *reason);
 
 #define assert_contains(text, part)                                                                \

@@ -216,8 +216,8 @@ static int unknown_command(struct pm_words words, struct kt_error *error)
     struct kt_strings names = {0};
     for (size_t index = 0; index < KT_LENGTH(commands); index++)
         kt_strings_add(&names, commands[index].name);
-    kt_error_set(error, KT_USAGE, 0, "unknown command '%.60s'; did you mean '%s'?", typed,
-                 kt_nearest(lowered, &names));
+    kt_error_set(error, KT_USAGE, 0, "unknown command '%.60s'%s", typed,
+                 kt_did_you_mean("", lowered, &names).text);
     kt_strings_free(&names);
     free(lowered);
     free(typed);

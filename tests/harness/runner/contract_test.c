@@ -89,6 +89,16 @@ TEST_EACH(misuse_is_named_with_the_nearest_valid_form, KT_LENGTH(misuses))
     ck_assert_str_eq(output.out, "");
 }
 
+TEST_EACH(a_name_that_is_like_no_other_gets_no_suggestion, 4)
+{
+    const char *const words[] = {"zebra", "--zebra", "steady --zebra", "steady --placement zebra"};
+    mock_use();
+    struct test_output output = test_shell("ktoll-mock %s", words[row]);
+    assert_status(output, 2);
+    assert_contains(output.err, "zebra");
+    assert_lacks(output.err, "did you mean");
+}
+
 TEST(slices_add_up_to_the_result)
 {
     mock_use();
