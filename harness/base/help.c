@@ -1,4 +1,4 @@
-/* --help, from a topic. */
+/* --help, from a spec. */
 #include "program.h"
 
 #include <ctype.h>
@@ -56,36 +56,36 @@ void kt_print_examples(const char *examples)
     kt_strings_free(&lines);
 }
 
-void kt_print_help(const char *program, const struct kt_json *topic)
+void kt_print_help(const char *program, const struct kt_json *spec)
 {
     struct kt_strings paragraphs = {0};
-    const char *operands = kt_json_string(topic, "operands", NULL);
-    const char *summary = kt_json_string(topic, "summary", "-");
-    const struct kt_json *options = kt_json_get(topic, "options");
-    kt_print_wrapped(stdout, "Usage: ", "%s %s%s%s%s", program, kt_json_string(topic, "name", ""),
+    const char *operands = kt_json_string(spec, "operands", NULL);
+    const char *summary = kt_json_string(spec, "summary", "-");
+    const struct kt_json *options = kt_json_get(spec, "options");
+    kt_print_wrapped(stdout, "Usage: ", "%s %s%s%s%s", program, kt_json_string(spec, "name", ""),
                      kt_json_first(options) ? " [OPTION...]" : "", operands ? " " : "",
                      operands ? operands : "");
     putchar('\n');
     kt_print_wrapped(stdout, "", "%c%s.", toupper((unsigned char)summary[0]), summary + 1);
-    kt_strings_split(&paragraphs, kt_json_string(topic, "description", ""), "\n");
+    kt_strings_split(&paragraphs, kt_json_string(spec, "description", ""), "\n");
     for (size_t i = 0; i < paragraphs.count; i++) {
         putchar('\n');
         kt_print_wrapped(stdout, "", "%s", paragraphs.items[i]);
     }
     kt_strings_free(&paragraphs);
     print_options(options);
-    kt_print_examples(kt_json_string(topic, "examples", ""));
+    kt_print_examples(kt_json_string(spec, "examples", ""));
 }
 
-void kt_print_topics(const char *heading, const struct kt_json *topics)
+void kt_print_summaries(const char *heading, const struct kt_json *specs)
 {
     struct kt_table table = {.alignment = "lll"};
-    if (kt_json_first(topics))
+    if (kt_json_first(specs))
         printf("\n%s:\n", heading);
-    KT_JSON_EACH (topic, topics) {
+    KT_JSON_EACH (spec, specs) {
         kt_table_add(&table, KT_PLAIN, "%s", "");
-        kt_table_add(&table, KT_BOLD, "%s", kt_json_string(topic, "name", ""));
-        kt_table_add(&table, KT_PLAIN, "%s", kt_json_string(topic, "summary", ""));
+        kt_table_add(&table, KT_BOLD, "%s", kt_json_string(spec, "name", ""));
+        kt_table_add(&table, KT_PLAIN, "%s", kt_json_string(spec, "summary", ""));
     }
     kt_table_print(&table, stdout);
 }

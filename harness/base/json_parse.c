@@ -186,7 +186,7 @@ struct kt_json *kt_json_parse(const char *text, size_t length, struct kt_error *
         kt_error_set(error, KT_FAILED, 0, "larger than the limit of 256 MiB");
         return NULL;
     }
-    struct parser parser = {text, text, text + length, 0, error};
+    struct parser parser = {.start = text, .at = text, .end = text + length, .error = error};
     struct kt_json *value = kt_json_new(KT_JSON_NULL);
     take(&parser, "\xef\xbb\xbf");
     if (parse_value(&parser, value, 0) == 0) {

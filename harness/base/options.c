@@ -17,7 +17,7 @@ int kt_options_bind(struct kt_options *options, const struct kt_option *table, v
         if (kt_options_find(options, option->name))
             return kt_fail(error, "the option --%s is defined twice", option->name);
         struct kt_bound_option *bound = KT_APPEND(options->items, options->count);
-        *bound = (struct kt_bound_option){option, field, false};
+        *bound = (struct kt_bound_option){.option = option, .field = field};
         if (option->preset && kt_option_store(options, bound, option->preset, error) < 0)
             return -1;
     }
@@ -147,7 +147,7 @@ int kt_options_parse(struct kt_options *options, size_t count, char *const *argu
 {
     if (!count)
         return 0;
-    struct arguments rest = {arguments, arguments + count};
+    struct arguments rest = {.next = arguments, .end = arguments + count};
     bool options_ended = false;
     int result = 0;
     while (result == 0 && rest.next < rest.end) {

@@ -44,48 +44,49 @@ const struct kt_command *kt_command_named(size_t count, char *const *arguments, 
     return found;
 }
 
-static struct kt_json *topic_of(const struct kt_command *command, const struct kt_options *options)
+static struct kt_json *spec_of(const struct kt_command *command, const struct kt_options *options)
 {
-    struct kt_json *topic = kt_json_new(KT_JSON_OBJECT);
-    kt_json_put_string(topic, "name", command->name);
-    kt_json_put_string(topic, "operands", command->operands);
-    kt_json_put_string(topic, "summary", command->summary);
-    kt_json_put_string(topic, "description", command->description);
-    kt_json_put_string(topic, "examples", command->examples);
-    kt_json_put(topic, "options", kt_options_describe(options));
-    return topic;
+    struct kt_json *spec = kt_json_new(KT_JSON_OBJECT);
+    kt_json_put_string(spec, "name", command->name);
+    kt_json_put_string(spec, "operands", command->operands);
+    kt_json_put_string(spec, "summary", command->summary);
+    kt_json_put_string(spec, "description", command->description);
+    kt_json_put_string(spec, "examples", command->examples);
+    kt_json_put(spec, "options", kt_options_describe(options));
+    return spec;
 }
 
-struct kt_json *kt_command_topics(struct kt_error *error)
+struct kt_json *kt_command_specs(struct kt_error *error)
 {
     const struct kt_command **commands = kt_commands();
-    struct kt_json *topics = kt_json_new(KT_JSON_ARRAY);
-    for (size_t i = 0; topics && commands[i]; i++) {
+    struct kt_json *specs = kt_json_new(KT_JSON_ARRAY);
+    for (size_t i = 0; specs && commands[i]; i++) {
         struct kt_options options = {0};
         void *settings = kt_allocate(1, commands[i]->settings_size);
         if (kt_options_bind(&options, commands[i]->options, settings, error) == 0) {
-            kt_json_put(topics, NULL, topic_of(commands[i], &options));
+            kt_json_put(specs, NULL, spec_of(commands[i], &options));
         } else {
-            kt_json_free(topics);
-            topics = NULL;
+            kt_json_free(specs);
+            specs = NULL;
         }
         kt_options_free(&options);
         free(settings);
     }
     free(commands);
-    return topics;
+    return specs;
 }
 
 int kt_command_run(const char *program, const struct kt_command *command, size_t count,
                    char *const *arguments, struct kt_error *error)
 {
     struct kt_options options = {0};
-    struct kt_invocation call = {kt_allocate(1, command->settings_size), &options, {0}, error};
+    struct kt_invocation call = {
+        .settings = kt_allocate(1, command->settings_size), .options = &options, .error = error};
     int result = kt_options_bind(&options, command->options, call.settings, error);
     if (result == 0 && kt_asks_for_help(count, arguments)) {
-        struct kt_json *topic = topic_of(command, &options);
-        kt_print_help(program, topic);
-        kt_json_free(topic);
+        struct kt_json *spec = spec_of(command, &options);
+        kt_print_help(program, spec);
+        kt_json_free(spec);
     } else if (result == 0) {
         result = kt_options_parse(&options, count, arguments,
                                   command->operands ? &call.operands : NULL, error);

@@ -1,8 +1,9 @@
 /* What the main functions of ktoll and of the workload programs share: finding and running a
  * command, help, and the exit code.
  *
- * Help, man pages and completions are all drawn from topics: JSON objects with a name, operands,
- * summary, description, examples and options (as kt_options_describe gives them). */
+ * Help, man pages and completions are all drawn from specifications ("specs"): JSON objects with a
+ * name, operands, summary, description, examples and options (as kt_options_describe gives them).
+ */
 #ifndef HARNESS_BASE_PROGRAM_H
 #define HARNESS_BASE_PROGRAM_H
 
@@ -19,13 +20,13 @@ const struct kt_command *kt_command_named(size_t count, char *const *arguments, 
 int kt_command_run(const char *program, const struct kt_command *command, size_t count,
                    char *const *arguments, struct kt_error *error);
 
-/* The topics of all commands, or NULL. */
-struct kt_json *kt_command_topics(struct kt_error *error);
+/* The specs of all commands, or NULL. */
+struct kt_json *kt_command_specs(struct kt_error *error);
 
 bool kt_asks_for_help(size_t count, char *const *arguments);
-void kt_print_help(const char *program, const struct kt_json *topic);
-/* Each topic's name and summary. */
-void kt_print_topics(const char *heading, const struct kt_json *topics);
+void kt_print_help(const char *program, const struct kt_json *spec);
+/* Each spec's name and summary. */
+void kt_print_summaries(const char *heading, const struct kt_json *specs);
 void kt_print_examples(const char *examples);
 /* An option's help with its choices, default and range, for the caller to free. */
 char *kt_option_explanation(const struct kt_json *option);

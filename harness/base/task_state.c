@@ -16,7 +16,8 @@ static int set_speculation(unsigned long control, unsigned long value)
     return prctl(PR_SET_SPECULATION_CTRL, control, value, 0UL, 0UL);
 }
 
-const struct kt_speculation kt_kernel_speculation = {get_speculation, set_speculation};
+const struct kt_speculation kt_kernel_speculation = {.get = get_speculation,
+                                                     .set = set_speculation};
 
 const char *kt_speculation_name(int answer)
 {

@@ -96,7 +96,8 @@ void kt_table_add(struct kt_table *table, enum kt_color color, const char *forma
     va_start(arguments, format);
     char *text = format_printable(format, arguments);
     va_end(arguments);
-    *KT_APPEND(table->cells, table->cell_count) = (struct kt_cell){text, text, color};
+    *KT_APPEND(table->cells, table->cell_count) =
+        (struct kt_cell){.text = text, .rest = text, .color = color};
 }
 
 void kt_table_headings(struct kt_table *table, const char *headings)

@@ -18,7 +18,7 @@
 /* Lists the commands that start with the prefix. */
 static int overview(const char *prefix, struct kt_error *error)
 {
-    struct kt_json *topics = kt_command_topics(error);
+    struct kt_json *topics = kt_command_specs(error);
     if (!topics)
         return -1;
     struct kt_json *shown = kt_json_new(KT_JSON_ARRAY);
@@ -34,7 +34,7 @@ static int overview(const char *prefix, struct kt_error *error)
     }
     printf("Usage: ktoll %sCOMMAND [OPTION...]\n\n", prefix);
     kt_print_wrapped(stdout, "", PURPOSE);
-    kt_print_topics("Commands", shown);
+    kt_print_summaries("Commands", shown);
     kt_print_examples(examples.data);
     kt_text_free(&examples);
     kt_json_free(shown);
@@ -72,7 +72,7 @@ static int no_command(size_t count, char **arguments, struct kt_error *error)
 /* For the man page and the completions. */
 static int describe(struct kt_error *error)
 {
-    struct kt_json *commands = kt_command_topics(error);
+    struct kt_json *commands = kt_command_specs(error);
     if (!commands)
         return -1;
     struct kt_json *program = kt_json_new(KT_JSON_OBJECT);

@@ -30,7 +30,8 @@ static int run(int argc, char **argv, struct kt_error *error)
     struct kt_json *own = kt_json_load(argv[3], error), *families = kt_json_new(KT_JSON_ARRAY);
     int result = own ? load_all(families, argv + 4, error) : -1;
     if (result == 0)
-        formats[format].write(stdout, &(struct manual){argv[2], own, families});
+        formats[format].write(
+            stdout, &(struct manual){.program = argv[2], .description = own, .families = families});
     kt_json_free(families);
     kt_json_free(own);
     return result;

@@ -125,20 +125,20 @@ static void write_test_facts(FILE *stream, const struct kt_json *test, const str
 }
 
 /* `common` is NULL for a command. */
-static void write_topic(FILE *stream, const char *program, const struct kt_json *topic,
-                        const struct kt_json *common)
+static void write_spec(FILE *stream, const char *program, const struct kt_json *spec,
+                       const struct kt_json *common)
 {
-    const char *summary = kt_json_string(topic, "summary", "-");
-    const char *examples = kt_json_string(topic, "examples", NULL);
-    char *usage = kt_format("%s %s %s", program, kt_json_string(topic, "name", ""),
-                            kt_json_string(topic, "operands", ""));
+    const char *summary = kt_json_string(spec, "summary", "-");
+    const char *examples = kt_json_string(spec, "examples", NULL);
+    char *usage = kt_format("%s %s %s", program, kt_json_string(spec, "name", ""),
+                            kt_json_string(spec, "operands", ""));
     char *sentence = kt_format("%c%s.", toupper((unsigned char)summary[0]), summary + 1);
     write_lines(stream, ".SS ", "", kt_trim(usage));
     write_lines(stream, "", "", sentence);
-    write_lines(stream, "", ".PP\n", kt_json_string(topic, "description", ""));
+    write_lines(stream, "", ".PP\n", kt_json_string(spec, "description", ""));
     if (common)
-        write_test_facts(stream, topic, common);
-    KT_JSON_EACH (option, kt_json_get(topic, "options"))
+        write_test_facts(stream, spec, common);
+    KT_JSON_EACH (option, kt_json_get(spec, "options"))
         if (!is_common(option))
             write_option(stream, option);
     if (examples) {
@@ -191,10 +191,10 @@ void manual_write_man(FILE *stream, const struct manual *manual)
         write_option(stream, option);
     fputs(kt_json_first(tests) ? ".SH TESTS\n" : "", stream);
     KT_JSON_EACH (test, tests)
-        write_topic(stream, manual->program, test, common);
+        write_spec(stream, manual->program, test, common);
     fputs(kt_json_first(commands) ? ".SH COMMANDS\n" : "", stream);
     KT_JSON_EACH (command, commands)
-        write_topic(stream, manual->program, command, NULL);
+        write_spec(stream, manual->program, command, NULL);
     fputs(closing, stream);
     write_references(stream, manual, family);
     kt_json_free(common);

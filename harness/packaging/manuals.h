@@ -14,16 +14,16 @@ void manual_write_man(FILE *stream, const struct manual *manual);
 void manual_write_bash(FILE *stream, const struct manual *manual);
 void manual_write_zsh(FILE *stream, const struct manual *manual);
 
-/* offer.c: what a shell may put in one place of a command line. */
+/* completion.c: what a shell may put in one place of a command line. */
 
-struct offer {
-    enum { OFFER_WORDS, OFFER_FILES, OFFER_DIRECTORIES, OFFER_COMMANDS } kind;
+struct completion {
+    enum { COMPLETE_WORDS, COMPLETE_FILES, COMPLETE_DIRECTORIES, COMPLETE_COMMANDS } kind;
     char *words; /* separated by spaces, and perhaps none; the caller frees it */
 };
 
-struct offer offer_for_value(const struct kt_json *option);
-struct offer offer_for_operands(const struct manual *manual, const struct kt_json *topic);
+struct completion completion_for_value(const struct kt_json *option);
+struct completion completion_for_operands(const struct manual *manual, const struct kt_json *spec);
 /* The program's tests and commands, as one array for the caller to free. */
-struct kt_json *manual_topics(const struct manual *manual);
+struct kt_json *manual_specs(const struct manual *manual);
 
 #endif

@@ -15,21 +15,21 @@ static void write_escaped(FILE *stream, const char *text, const char *special)
     }
 }
 
-/* Frees the offer. */
-static void write_action(FILE *stream, const char *message, struct offer offer)
+/* Frees the completion. */
+static void write_action(FILE *stream, const char *message, struct completion completion)
 {
     static const char *const actions[] = {" ", "_files", "_files -/", "_command_names -e"};
     fputc(':', stream);
     write_escaped(stream, message, "\\:");
     fputc(':', stream);
-    if (offer.words && *offer.words) {
+    if (completion.words && *completion.words) {
         /* A word such as env: wants more, and no space. */
-        fputs(strchr(offer.words, ':') ? "compadd -S \"\" -- " : "compadd -- ", stream);
-        write_escaped(stream, offer.words, "\\:");
+        fputs(strchr(completion.words, ':') ? "compadd -S \"\" -- " : "compadd -- ", stream);
+        write_escaped(stream, completion.words, "\\:");
     } else {
-        fputs(actions[offer.kind], stream);
+        fputs(actions[completion.kind], stream);
     }
-    free(offer.words);
+    free(completion.words);
 }
 
 static void write_option(FILE *stream, const struct kt_json *option, const char *dashes,
@@ -40,39 +40,39 @@ static void write_option(FILE *stream, const struct kt_json *option, const char 
     write_escaped(stream, kt_json_string(option, "help", ""), "\\:[]");
     fputc(']', stream);
     if (value)
-        write_action(stream, value, offer_for_value(option));
+        write_action(stream, value, completion_for_value(option));
     fputc('\'', stream);
 }
 
-static void write_topic(FILE *stream, const struct manual *manual, const struct kt_json *topic)
+static void write_spec(FILE *stream, const struct manual *manual, const struct kt_json *spec)
 {
-    const char *name = kt_json_string(topic, "name", "");
-    const char *operands = kt_json_string(topic, "operands", NULL);
+    const char *name = kt_json_string(spec, "name", "");
+    const char *operands = kt_json_string(spec, "operands", NULL);
     int words = strchr(name, ' ') ? 2 : 1;
     fprintf(stream,
             "'%s '*)\n    shift %d words\n    ((CURRENT -= %d))\n"
             "    _arguments -S '--help[explain the options]'",
             name, words, words);
-    KT_JSON_EACH (option, kt_json_get(topic, "options")) {
+    KT_JSON_EACH (option, kt_json_get(spec, "options")) {
         write_option(stream, option, "--", kt_json_string(option, "name", ""), "=");
         if (kt_json_string(option, "letter", NULL))
             write_option(stream, option, "-", kt_json_string(option, "letter", ""), "+");
     }
     if (operands) {
         fputs(" \\\n        '*", stream);
-        write_action(stream, operands, offer_for_operands(manual, topic));
+        write_action(stream, operands, completion_for_operands(manual, spec));
         fputc('\'', stream);
     }
     fputs("\n    ;;\n", stream);
 }
 
-/* Offers the next word of the names that start with what is typed. */
-static void write_names(FILE *stream, const struct kt_json *topics)
+/* Completes the next word of the names that start with what is typed. */
+static void write_names(FILE *stream, const struct kt_json *specs)
 {
     fputs("*)\n    local entry name\n    local -a entries\n    for entry in", stream);
-    KT_JSON_EACH (topic, topics) {
-        fprintf(stream, " \\\n        '%s:", kt_json_string(topic, "name", ""));
-        write_escaped(stream, kt_json_string(topic, "summary", ""), "\\");
+    KT_JSON_EACH (spec, specs) {
+        fprintf(stream, " \\\n        '%s:", kt_json_string(spec, "name", ""));
+        write_escaped(stream, kt_json_string(spec, "summary", ""), "\\");
         fputc('\'', stream);
     }
     fputs(" \\\n        '--help:list what it can do' '--version:print the version'; do\n"
@@ -89,14 +89,14 @@ static void write_names(FILE *stream, const struct kt_json *topics)
 
 void manual_write_zsh(FILE *stream, const struct manual *manual)
 {
-    struct kt_json *topics = manual_topics(manual);
+    struct kt_json *specs = manual_specs(manual);
     fprintf(stream,
             "#compdef %s\n# Made from its option tables.\n"
             "local typed=\"${(j: :)words[2,CURRENT-1]} \"\ncase $typed in\n",
             manual->program);
-    KT_JSON_EACH (topic, topics)
-        write_topic(stream, manual, topic);
-    write_names(stream, topics);
+    KT_JSON_EACH (spec, specs)
+        write_spec(stream, manual, spec);
+    write_names(stream, specs);
     fputs("esac\n", stream);
-    kt_json_free(topics);
+    kt_json_free(specs);
 }

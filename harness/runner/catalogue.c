@@ -34,20 +34,19 @@ static void put_formatted(struct kt_json *object, const char *key, char *text)
     free(text);
 }
 
-static void put_help(struct kt_json *topic, const struct runner_settings *settings)
+static void put_help(struct kt_json *spec, const struct runner_settings *settings)
 {
     const struct kt_test *test = settings->test;
     const char *family = runner_family();
     bool fixed = test->flags & KT_FIXED_WORK;
     put_formatted(
-        topic, "description",
+        spec, "description",
         kt_format("One operation: %s\nStands for: %s%s", test->operation, test->stands_for,
                   fixed ? "\nIt does a fixed amount of work, whatever --time says." : ""));
-    put_formatted(topic, "examples",
+    put_formatted(spec, "examples",
                   kt_format("ktoll-%s %s\nktoll-%s %s %s --json", family, test->name, family,
                             test->name, fixed ? "--profile quick" : "--time 5s"));
-    struct kt_json *options =
-        kt_json_put(topic, "options", kt_options_describe(&settings->options));
+    struct kt_json *options = kt_json_put(spec, "options", kt_options_describe(&settings->options));
     size_t index = 0;
     KT_JSON_EACH (option, options) {
         const char *name = kt_json_string(option, "name", "");
@@ -61,33 +60,33 @@ static void put_help(struct kt_json *topic, const struct runner_settings *settin
 struct kt_json *runner_describe(const struct runner_settings *settings)
 {
     const struct kt_test *test = settings->test;
-    struct kt_json *topic = kt_json_new(KT_JSON_OBJECT);
-    put_formatted(topic, "id", kt_format("%s.%s", runner_family(), test->name));
-    kt_json_put_string(topic, "name", test->name);
-    kt_json_put_string(topic, "summary", test->summary);
-    kt_json_put_string(topic, "operation", test->operation);
-    kt_json_put_string(topic, "stands_for", test->stands_for);
-    kt_json_put_number(topic, "revision", test->revision);
-    kt_json_put_boolean(topic, "fixed_work", test->flags & KT_FIXED_WORK);
-    kt_json_put_boolean(topic, "whole_runs", test->flags & (KT_FIXED_WORK | KT_WHOLE_RUNS));
-    kt_json_put_boolean(topic, "uses_files", test->flags & KT_USES_FILES);
-    kt_json_put_boolean(topic, "one_worker", test->flags & KT_ONE_WORKER);
-    kt_json_put_number(topic, "shortest_slice", (double)test->shortest_slice_ns / 1e9);
-    struct kt_json *metrics = kt_json_put_array(topic, "metrics");
+    struct kt_json *spec = kt_json_new(KT_JSON_OBJECT);
+    put_formatted(spec, "id", kt_format("%s.%s", runner_family(), test->name));
+    kt_json_put_string(spec, "name", test->name);
+    kt_json_put_string(spec, "summary", test->summary);
+    kt_json_put_string(spec, "operation", test->operation);
+    kt_json_put_string(spec, "stands_for", test->stands_for);
+    kt_json_put_number(spec, "revision", test->revision);
+    kt_json_put_boolean(spec, "fixed_work", test->flags & KT_FIXED_WORK);
+    kt_json_put_boolean(spec, "whole_runs", test->flags & (KT_FIXED_WORK | KT_WHOLE_RUNS));
+    kt_json_put_boolean(spec, "uses_files", test->flags & KT_USES_FILES);
+    kt_json_put_boolean(spec, "one_worker", test->flags & KT_ONE_WORKER);
+    kt_json_put_number(spec, "shortest_slice", (double)test->shortest_slice_ns / 1e9);
+    struct kt_json *metrics = kt_json_put_array(spec, "metrics");
     for (const struct kt_metric *metric = test->metrics; metric && metric->name; metric++) {
         struct kt_json *row = kt_json_put_object(metrics, NULL);
         kt_json_put_string(row, "name", metric->name);
         kt_json_put_string(row, "unit", kt_unit_name(metric->unit));
         kt_json_put_string(row, "better", kt_better_name(metric->better));
     }
-    put_help(topic, settings);
-    runner_settings_record(settings, kt_json_put_object(topic, "resolved"));
-    return topic;
+    put_help(spec, settings);
+    runner_settings_record(settings, kt_json_put_object(spec, "resolved"));
+    return spec;
 }
 
 struct kt_json *runner_describe_program(struct kt_error *error)
 {
-    struct kt_json *commands = kt_command_topics(error);
+    struct kt_json *commands = kt_command_specs(error);
     if (!commands)
         return NULL;
     struct kt_json *program = kt_json_new(KT_JSON_OBJECT);

@@ -10,7 +10,7 @@ const char *runner_family(void);
 /* Sorted. */
 void runner_test_names(struct kt_strings *names);
 
-/* The test's topic (see harness/base/program.h), with all that the harness needs to know. */
+/* The test's spec (see harness/base/program.h), with all that the harness needs to know. */
 struct kt_json *runner_describe(const struct runner_settings *settings);
 
 /* {"format", "family", "build", "tests", "commands"}, or NULL. */

@@ -1,9 +1,9 @@
 /* A test's server threads and processes. */
 #include "control.h"
 
-#include "crew.h"
 #include "harness/base/program.h"
 #include "placement.h"
+#include "pool.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -26,7 +26,7 @@ static int run_helper(const struct kt_helper *helper)
     struct kt_run *run = helper->run;
     struct kt_error error = {0};
     int position = helper->slot < 0 ? KT_UNPINNED : (int)run->worker_count + helper->slot;
-    if (runner_place(&runner_crew_of(run)->cpu_order, run->placement, position, &error) == 0 &&
+    if (runner_place(&runner_pool_of(run)->cpu_order, run->placement, position, &error) == 0 &&
         helper->body(helper->argument, &error) >= 0)
         return 0;
     return runner_control->verified ? -1 : runner_fail(&error);

@@ -12,8 +12,8 @@ static void print_overview(const char *program, const struct kt_json *descriptio
     const struct kt_json *commands = kt_json_get(description, "commands");
     struct kt_text examples = {0};
     printf("Usage: %s TEST [OPTION...]\n", program);
-    kt_print_topics("Tests", tests);
-    kt_print_topics("Commands", commands);
+    kt_print_summaries("Tests", tests);
+    kt_print_summaries("Commands", commands);
     kt_text_printf(&examples, "%s\n%s %s --help\n",
                    kt_json_string(kt_json_first(tests), "examples", ""), program,
                    kt_json_string(kt_json_first(tests), "name", ""));
@@ -88,7 +88,8 @@ static int dispatch(const char *program, size_t count, char **arguments, struct 
 
     const struct kt_test *test = test_named(first);
     if (test)
-        return kt_test_main(test, &(struct kt_strings){arguments + 1, count - 1}, error);
+        return kt_test_main(test, &(struct kt_strings){.items = arguments + 1, .count = count - 1},
+                            error);
     size_t words = 0;
     const struct kt_command *command = kt_command_named(count, arguments, &words);
     if (command || (command = command_for_foreign_syntax(count, arguments)))

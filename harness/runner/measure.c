@@ -16,7 +16,8 @@ double runner_metric_value(const struct kt_run *run, const struct kt_metric *met
     double ops = (double)work->ops, elapsed_ns = (double)work->elapsed_ns, value;
     switch (metric->source) {
     case KT_TIME_PER_OP:
-        value = elapsed_ns * run->worker_count / ops;
+        value = run->fixed_rate ? (double)work->latency_sum_ns / (double)work->latency_count
+                                : elapsed_ns * run->worker_count / ops;
         break;
     case KT_ELAPSED:
         value = elapsed_ns;
@@ -46,7 +47,7 @@ void kt_report(struct kt_run *run, const char *metric, double value)
     const struct kt_metric *metrics = run->test->metrics;
     for (size_t i = 0; metrics[i].name; i++) {
         if (metrics[i].source == KT_REPORTED && strcmp(metrics[i].name, metric) == 0) {
-            runner_crew_of(run)->outcome->values[i] = kt_unit_from_base(metrics[i].unit, value);
+            runner_pool_of(run)->outcome->values[i] = kt_unit_from_base(metrics[i].unit, value);
             return;
         }
     }
@@ -57,7 +58,7 @@ void kt_report(struct kt_run *run, const char *metric, double value)
 
 void kt_note(struct kt_run *run, const char *name, const char *format, ...)
 {
-    struct kt_outcome *outcome = runner_crew_of(run)->outcome;
+    struct kt_outcome *outcome = runner_pool_of(run)->outcome;
     size_t i = 0;
     while (i < outcome->note_count && strcmp(outcome->notes[i].name, name) != 0)
         i++;
@@ -78,11 +79,11 @@ static int call_hook(int (*hook)(struct kt_run *), struct kt_run *run)
     return kt_stopping() ? -1 : 0;
 }
 
-static int warm_up(struct runner_crew *crew, uint64_t duration_ns)
+static int warm_up(struct runner_pool *pool, uint64_t duration_ns)
 {
-    struct kt_run *run = &crew->run;
+    struct kt_run *run = &pool->run;
     struct runner_window window;
-    if (duration_ns && runner_crew_work(crew, duration_ns, &window) < 0)
+    if (duration_ns && runner_pool_run_window(pool, duration_ns, &window) < 0)
         return -1;
     run->warmup_ops = run->ops;
     run->ops = run->bytes = run->elapsed_ns = 0;
@@ -110,12 +111,11 @@ static void record_task_state(struct kt_outcome *outcome, double huge_faults_bef
     kt_json_free(state);
 }
 
-static int score(struct runner_crew *crew)
+static int score(struct runner_pool *pool)
 {
-    struct kt_run *run = &crew->run;
-    struct kt_outcome *outcome = crew->outcome;
+    struct kt_run *run = &pool->run;
+    struct kt_outcome *outcome = pool->outcome;
     const struct kt_metric *metrics = run->test->metrics;
-    struct runner_window total = {run->ops, run->bytes, run->elapsed_ns};
     outcome->ops = run->ops;
     outcome->warmup_ops = run->warmup_ops;
     outcome->bytes = run->bytes;
@@ -123,6 +123,11 @@ static int score(struct runner_crew *crew)
     for (unsigned i = 0; i < run->worker_count; i++)
         if (run->workers[i].latency)
             kt_histogram_merge(&outcome->latency, run->workers[i].latency);
+    struct runner_window total = {.ops = run->ops,
+                                  .bytes = run->bytes,
+                                  .elapsed_ns = run->elapsed_ns,
+                                  .latency_count = outcome->latency.count,
+                                  .latency_sum_ns = outcome->latency.sum};
     for (size_t i = 0; metrics[i].name; i++)
         if (metrics[i].source != KT_REPORTED)
             outcome->values[i] = runner_metric_value(run, &metrics[i], &total, &outcome->latency);
@@ -132,22 +137,22 @@ static int score(struct runner_crew *crew)
     return runner_fail(run->error);
 }
 
-static int run_timed(struct runner_crew *crew, const struct runner_settings *settings)
+static int run_timed(struct runner_pool *pool, const struct runner_settings *settings)
 {
-    struct kt_run *run = &crew->run;
+    struct kt_run *run = &pool->run;
     struct runner_window window;
     double huge_faults = runner_huge_faults();
-    if (call_hook(run->test->setup, run) < 0 || runner_crew_start(crew) < 0 ||
-        (!(run->test->flags & KT_FIXED_WORK) && warm_up(crew, settings->warmup_ns) < 0))
+    if (call_hook(run->test->setup, run) < 0 || runner_pool_start(pool) < 0 ||
+        (!(run->test->flags & KT_FIXED_WORK) && warm_up(pool, settings->warmup_ns) < 0))
         return -1;
     struct runner_reading before = runner_read_resources(RUNNER_BEFORE);
-    if ((settings->slices ? runner_serve_slices(crew)
-                          : runner_crew_work(crew, settings->time_ns, &window)) < 0)
+    if ((settings->slices ? runner_serve_slices(pool)
+                          : runner_pool_run_window(pool, settings->time_ns, &window)) < 0)
         return -1;
     struct runner_reading after = runner_read_resources(RUNNER_AFTER);
-    crew->outcome->resources = runner_resources_between(&before, &after);
-    record_task_state(crew->outcome, huge_faults);
-    return call_hook(run->test->verify, run) < 0 ? -1 : score(crew);
+    pool->outcome->resources = runner_resources_between(&before, &after);
+    record_task_state(pool->outcome, huge_faults);
+    return call_hook(run->test->verify, run) < 0 ? -1 : score(pool);
 }
 
 static int check_descriptor(const struct kt_test *test, struct kt_error *error)
@@ -168,7 +173,7 @@ int runner_measure(const struct runner_settings *settings, const char *directory
     const struct kt_test *test = settings->test;
     if (check_descriptor(test, error) < 0)
         return -1;
-    struct runner_crew crew = {.run = {.test = test,
+    struct runner_pool pool = {.run = {.test = test,
                                        .state = settings->state,
                                        .worker_count = (unsigned)settings->threads,
                                        .cpu_count = settings->options.cpu_count,
@@ -183,17 +188,17 @@ int runner_measure(const struct runner_settings *settings, const char *directory
         outcome->values[i] = NAN;
     runner_control->verified = false;
 
-    int result = runner_crew_create(&crew);
+    int result = runner_pool_create(&pool);
     if (result == 0) {
-        result = run_timed(&crew, settings);
+        result = run_timed(&pool, settings);
         runner_control->verified = true;
         if (result < 0)
             runner_blame_crashed_helper();
-        runner_crew_dismiss(&crew);
+        runner_pool_join(&pool);
         if (test->teardown)
-            test->teardown(&crew.run);
+            test->teardown(&pool.run);
     }
-    runner_crew_free(&crew);
+    runner_pool_free(&pool);
     return result < 0 || kt_stopping() ? runner_cause(error) : 0;
 }
 

@@ -2,7 +2,7 @@
 #ifndef HARNESS_RUNNER_MEASURE_H
 #define HARNESS_RUNNER_MEASURE_H
 
-#include "crew.h"
+#include "pool.h"
 #include "settings.h"
 
 int runner_measure(const struct runner_settings *settings, const char *directory,
@@ -12,7 +12,7 @@ int runner_measure(const struct runner_settings *settings, const char *directory
 double runner_metric_value(const struct kt_run *run, const struct kt_metric *metric,
                            const struct runner_window *work, const struct kt_histogram *latency);
 
-/* Runs windows on request until told to finish. Fails as the crew's functions do. */
-int runner_serve_slices(struct runner_crew *crew);
+/* Runs windows on request until told to finish. Fails as the pool's functions do. */
+int runner_serve_slices(struct runner_pool *pool);
 
 #endif

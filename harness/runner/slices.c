@@ -40,21 +40,21 @@ static int read_request(uint64_t *duration_ns, struct kt_error *error)
 }
 
 /* The supervisor sets its flag and then reads ours, so one of us always waits for the other. */
-static int run_slice(struct runner_crew *crew, uint64_t duration_ns, struct runner_window *window)
+static int run_slice(struct runner_pool *pool, uint64_t duration_ns, struct runner_window *window)
 {
     for (runner_control->in_slice = true; runner_control->suspending;
          runner_control->in_slice = true) {
         runner_control->in_slice = false;
         kt_sleep_ns(KT_MILLISECOND);
     }
-    int result = runner_crew_work(crew, duration_ns, window);
+    int result = runner_pool_run_window(pool, duration_ns, window);
     runner_control->in_slice = false;
     return result;
 }
 
-int runner_serve_slices(struct runner_crew *crew)
+int runner_serve_slices(struct runner_pool *pool)
 {
-    struct kt_run *run = &crew->run;
+    struct kt_run *run = &pool->run;
     runner_control->serving = true;
     struct kt_json *message = event("ready");
     kt_json_put(message, "state", kt_task_state());
@@ -65,7 +65,7 @@ int runner_serve_slices(struct runner_crew *crew)
             return runner_fail(run->error);
         if (!duration_ns)
             return 0;
-        if (run_slice(crew, duration_ns, &window) < 0)
+        if (run_slice(pool, duration_ns, &window) < 0)
             return -1;
         message = event("slice");
         kt_json_put_number(message, "ops", (double)window.ops);

@@ -125,7 +125,7 @@ static void watch(struct supervision *supervision)
             supervision->wait_status = status;
 }
 
-static int verdict(const struct supervision *supervision, struct kt_error *error)
+static int result_of(const struct supervision *supervision, struct kt_error *error)
 {
     if (runner_control->cause_stored) {
         runner_cause(error);
@@ -179,7 +179,7 @@ static int supervise(kt_supervised *body, void *argument, unsigned test_flags, c
         } else {
             setpgid(supervision.child, supervision.child);
             watch(&supervision);
-            result = verdict(&supervision, error);
+            result = result_of(&supervision, error);
         }
     }
 

@@ -103,7 +103,7 @@ static void print_for_people(const struct kt_json *result, const struct runner_s
 static int run_and_print(const struct runner_settings *settings, struct kt_error *error)
 {
     const struct kt_test *test = settings->test;
-    struct job job = {settings, kt_shared_map(sizeof *job.outcome, error)};
+    struct job job = {.settings = settings, .outcome = kt_shared_map(sizeof *job.outcome, error)};
     bool scored = job.outcome && runner_supervise_repeatable(measure_job, &job, test->flags,
                                                              settings->directory, error) == 0;
     if (!scored && error->status == KT_OK)
@@ -133,14 +133,14 @@ int kt_test_main(const struct kt_test *test, const struct kt_strings *arguments,
     bool help = kt_asks_for_help(arguments->count, arguments->items);
     int result = runner_settings_parse(&settings, test, help ? &none : arguments, error);
     if (result == 0 && (help || settings.describe)) {
-        struct kt_json *topic = runner_describe(&settings);
+        struct kt_json *spec = runner_describe(&settings);
         char *program = kt_format("ktoll-%s", runner_family());
         if (help)
-            kt_print_help(program, topic);
+            kt_print_help(program, spec);
         else
-            kt_json_print(stdout, topic, KT_JSON_ONE_LINE);
+            kt_json_print(stdout, spec, KT_JSON_ONE_LINE);
         free(program);
-        kt_json_free(topic);
+        kt_json_free(spec);
     } else if (result == 0) {
         result = run_and_print(&settings, error);
     }

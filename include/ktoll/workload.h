@@ -52,6 +52,8 @@ struct kt_run {
     uint64_t time_ns;      /* --time; never size the work or the data from it */
     const char *directory; /* empty and private */
     uint64_t fixed_ops;
+    /* Set in setup by a test that paces itself: its time per operation is then the mean latency. */
+    bool fixed_rate;
     /* Sums over the timed windows, for verify. Settle may add to ops and bytes. */
     uint64_t ops, bytes, elapsed_ns;
     uint64_t warmup_ops;

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define RESULT STAGE_DISK "/result.json"
-#define PATIENCE_NS (30 * KT_SECOND)
+#define TIMEOUT_NS (30 * KT_SECOND)
 /* Quick to set up, and between them they have files, threads, processes and sockets. */
 #define BRIEF_TESTS "@(os.create-threads|kernel.pipe-switch|kernel.syscall|net.tcp-latency)"
 
@@ -170,7 +170,7 @@ static bool try_moment(const struct moment *moment, const struct kt_strings *tes
     int status = stage_finish(&command, &output, &errors);
     /* Nobody waits for the workloads to die after SIGKILL, or before the harness holds signals. */
     bool sudden = moment->signal_number == SIGKILL || moment->from_start;
-    stage_assert_no_process(moment->name, sudden ? PATIENCE_NS : 0);
+    stage_assert_no_process(moment->name, sudden ? TIMEOUT_NS : 0);
     check_result(moment, status, errors.data);
     stage_assert_no_trace(moment->name, STAGE_SCRATCH);
     kt_text_free(&output);

@@ -167,9 +167,9 @@ pid_t stage_child_of(pid_t process)
     return first;
 }
 
-void stage_assert_no_process(const char *context, uint64_t patience_ns)
+void stage_assert_no_process(const char *context, uint64_t timeout_ns)
 {
-    uint64_t deadline_ns = kt_now_ns() + patience_ns;
+    uint64_t deadline_ns = kt_now_ns() + timeout_ns;
     for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
         if (ended)
             continue;

@@ -31,8 +31,8 @@ int stage_finish(struct stage_command *command, struct kt_text *output, struct k
 
 /* The first child of a process, or 0. */
 pid_t stage_child_of(pid_t process);
-/* Fails if a process outlives its command by more than the patience. */
-void stage_assert_no_process(const char *context, uint64_t patience_ns);
+/* Fails if a process outlives its command by more than the timeout. */
+void stage_assert_no_process(const char *context, uint64_t timeout_ns);
 /* Fails if there is a file in the scratch directory or elsewhere, or a new network interface. */
 void stage_assert_no_trace(const char *context, const char *scratch);
 

@@ -16,7 +16,7 @@ TIMED_PROGRAMS := $(FAMILIES:%=$(TIMED)/bin/ktoll-%) $(TIMED)/bin/ktoll-mock
 $(TIMED)/bin/ktoll-mock: $(call objects,tests/mock/mock.c)
 $(TIMED_PROGRAMS): $(TIMED)/bin/ktoll-%: $(BUILD)/obj/name-of-%.o $$(call family_objects,$$*) $(TRAP)
 	$(call say,LINK)
-	$(Q)$(LINK) -rdynamic -Wl,-S,--wrap=runner_crew_work,--wrap=runner_place $(filter %.o,$^) \
+	$(Q)$(LINK) -rdynamic -Wl,-S,--wrap=runner_pool_run_window,--wrap=runner_place $(filter %.o,$^) \
 		$(SHARED) $(RUNNER) $(BASE) $(LIBRARIES) -o $@
 
 TIMED_HELPERS := $(patsubst $(BUILD)/%,$(TIMED)/%,$(foreach family,$(FAMILIES),$(call helpers,$(family))))

@@ -1,6 +1,6 @@
 /* Linked with a harness/base that reports each call (-finstrument-functions), this ends any
  * process of a test that enters it while a window is open. */
-#include "harness/runner/crew.h"
+#include "harness/runner/pool.h"
 
 #include "harness/runner/placement.h"
 #include <dlfcn.h>
@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 /* Weak, because a program that a test executes has no runner. All of such a program is timed. */
-__typeof__(runner_crew_work) __real_runner_crew_work __attribute__((weak));
-__typeof__(runner_crew_work) __wrap_runner_crew_work;
+__typeof__(runner_pool_run_window) __real_runner_pool_run_window __attribute__((weak));
+__typeof__(runner_pool_run_window) __wrap_runner_pool_run_window;
 __typeof__(runner_place) __real_runner_place __attribute__((weak));
 __typeof__(runner_place) __wrap_runner_place;
 void __cyg_profile_func_enter(void *function, void *caller);
@@ -24,15 +24,15 @@ __attribute__((constructor)) static void share_with_helpers(void)
 {
     window_open =
         mmap(NULL, sizeof *window_open, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    *window_open = !__real_runner_crew_work;
-    supervisor = __real_runner_crew_work ? getpid() : 0;
+    *window_open = !__real_runner_pool_run_window;
+    supervisor = __real_runner_pool_run_window ? getpid() : 0;
 }
 
-int __wrap_runner_crew_work(struct runner_crew *crew, uint64_t duration_ns,
-                            struct runner_window *window)
+int __wrap_runner_pool_run_window(struct runner_pool *pool, uint64_t duration_ns,
+                                  struct runner_window *window)
 {
     *window_open = true;
-    int result = __real_runner_crew_work(crew, duration_ns, window);
+    int result = __real_runner_pool_run_window(pool, duration_ns, window);
     *window_open = false;
     return result;
 }
