@@ -1,94 +1,114 @@
-/* Whether a boot is what the plan asked for, and like the boots before it in all else. */
-#include "mitigations.h"
-#include "presets.h"
-#include "recognise.h"
+#include "check.h"
+#include "harness/host/boot_flags.h"
+#include "harness/host/mitigations.h"
+#include "harness/results/system_diff.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static int check_unchanged(const struct kt_json *then, const struct kt_json *now, const char *part,
-                           const char *key, size_t position, struct kt_error *error)
+static bool same_kernel(const struct plan_side *one, const struct plan_side *two)
 {
-    const char *before = kt_json_string(kt_json_get(then, part), key, "unknown");
-    const char *after = kt_json_string(kt_json_get(now, part), key, "unknown");
-    if (strcmp(before, after) == 0)
-        return 0;
-    return kt_fail(error,
-                   "%s.%s is \"%s\" but was \"%s\" in boot %zu, and that change would pass for an "
-                   "effect; undo it, or make a new plan",
-                   part, key, after, before, position + 1);
+    return strcmp(one->kernel ? one->kernel : "", two->kernel ? two->kernel : "") == 0;
 }
 
-static int check_like_earlier(const struct boots_experiment *experiment, size_t earlier,
-                              const struct boots_variant *variant, const struct kt_json *now,
+static int check_like_earlier(const struct ledger *ledger, size_t earlier,
+                              const struct plan_side *side, const struct kt_json *record,
                               struct kt_error *error)
 {
-    const struct boots_variant *other = boots_variant_at(&experiment->plan, earlier);
-    const struct kt_json *then = boots_counted_at(experiment, earlier)->system;
-    if (check_unchanged(then, now, "cpu", "model", earlier, error) < 0)
-        return -1;
-    /* Another kernel may bring its own microcode, and lack a file system. */
-    if (other != variant && (other->kernel || variant->kernel))
-        return 0;
-    if (check_unchanged(then, now, "kernel", "release", earlier, error) < 0 ||
-        check_unchanged(then, now, "kernel", "version", earlier, error) < 0 ||
-        check_unchanged(then, now, "scratch", "file_system", earlier, error) < 0)
-        return -1;
-    if (other != variant)
-        return boots_flags_contain(&variant->flags, "dis_ucode_ldr") ||
-                       boots_flags_contain(&other->flags, "dis_ucode_ldr")
-                   ? 0
-                   : check_unchanged(then, now, "cpu", "microcode", earlier, error);
-    KT_JSON_EACH (entry, kt_json_get(then, "vulnerabilities"))
-        if (!boots_state_is_volatile(entry->key) &&
-            check_unchanged(then, now, "vulnerabilities", entry->key, earlier, error) < 0)
-            return -1;
-    return check_unchanged(then, now, "cpu", "microcode", earlier, error);
-}
-
-/* A share means little unless the baseline has every mitigation, and a variant all but its own. */
-static int check_others_active(const struct boots_plan *plan, const struct boots_variant *variant,
-                               const struct kt_json *record, struct kt_strings *notes,
-                               struct kt_error *error)
-{
-    struct kt_strings inactive = {0};
-    for (size_t i = 0; i < plan->variant_count; i++)
-        if (&plan->variants[i] != variant)
-            boots_inactive_covers(&plan->variants[i], record, &inactive);
-    char *list = kt_strings_join(&inactive, ", ");
+    const struct plan_side *other = plan_side_at(&ledger->plan, earlier);
+    enum system_fixed level = other == side              ? SYSTEM_FIXED_IN_SIDE
+                              : same_kernel(other, side) ? SYSTEM_FIXED_IN_KERNEL
+                                                         : SYSTEM_FIXED_ALWAYS;
+    bool varies_microcode = host_flags_contain(&side->flags, "dis_ucode_ldr") !=
+                            host_flags_contain(&other->flags, "dis_ucode_ldr");
+    struct system_diff diff = {0};
     int result = 0;
-    if (inactive.count && variant->role == BOOTS_BASELINE)
-        result = kt_fail(error,
-                         "the plan expects the usual boot to mitigate %s, and it does not; "
-                         "make a new plan",
-                         list);
-    else if (inactive.count && variant->role == BOOTS_MITIGATION)
-        kt_strings_printf(notes, "'%s' also turned off the mitigation of %s, so shares overlap.",
-                          variant->label, list);
-    free(list);
-    kt_strings_free(&inactive);
+    system_diff_add_records(&diff, ledger_boot_at(ledger, earlier)->system, record);
+    for (size_t i = 0; i < diff.count && result == 0; i++) {
+        const struct system_difference *change = &diff.items[i];
+        if (change->meaning->fixed >= level &&
+            !(varies_microcode && strcmp(change->key, "cpu.microcode") == 0))
+            result = kt_fail(error,
+                             "%s is \"%s\" but was \"%s\" in boot %zu, and that change would pass "
+                             "for an effect; undo it, or make a new plan",
+                             change->key, change->after, change->before, earlier + 1);
+    }
+    system_diff_free(&diff);
     return result;
 }
 
-int boots_check_boot(const struct boots_experiment *experiment, size_t position,
-                     const struct kt_json *record, struct kt_strings *notes, struct kt_error *error)
+int boots_check_baseline(const struct plan *plan, const struct kt_json *record,
+                         struct kt_warnings *warnings, struct kt_error *error)
 {
-    const struct boots_plan *plan = &experiment->plan;
-    const struct boots_variant *variant = boots_variant_at(plan, position);
-    if (boots_check_flags(variant, record, notes, error) < 0 ||
-        (variant->role == BOOTS_BASELINE && boots_check_baseline(plan, record, error) < 0) ||
-        check_others_active(plan, variant, record, notes, error) < 0)
+    if ((plan->preset == PLAN_MITIGATIONS || plan->preset == PLAN_ATTRIBUTE) &&
+        !kt_json_first(kt_json_get(record, "vulnerabilities")))
+        return kt_fail(error, "the mitigations cannot be checked: "
+                              "/sys/devices/system/cpu/vulnerabilities is missing");
+    struct host_boot baseline = {.flags = &plan->sides[0].flags, .record = record};
+    struct kt_warnings unwanted = {0};
+    int result = 0;
+    for (size_t i = 1; i < plan->side_count && result == 0; i++) {
+        struct host_boot side = {.flags = &plan->sides[i].flags};
+        if (same_kernel(&plan->sides[i], plan->sides) &&
+            host_check_flags_differ(side, baseline, warnings ? warnings : &unwanted, error) < 0)
+            result = kt_fail_within(error, "side '%s'", plan->sides[i].label);
+    }
+    kt_warnings_free(&unwanted);
+    return result;
+}
+
+void boots_warn_of_overlaps(const struct plan_side *side, const struct kt_strings *overlaps,
+                            struct kt_warnings *warnings)
+{
+    for (size_t i = 0; i < overlaps->count; i++)
+        kt_warn(warnings, "overlap", NAN, "'%s' also turns off %s, so shares overlap.", side->label,
+                overlaps->items[i]);
+}
+
+/* The side's flags, and the record of any of its counted boots. */
+static struct host_boot boot_of(const struct ledger *ledger, const struct plan_side *side)
+{
+    struct host_boot boot = {.flags = &side->flags};
+    for (size_t i = 0; i < ledger->plan.position_count && !boot.record; i++)
+        if (ledger_boot_at(ledger, i) && plan_side_at(&ledger->plan, i) == side)
+            boot.record = ledger_boot_at(ledger, i)->system;
+    return boot;
+}
+
+static int check_side(const struct ledger *ledger, const struct plan_side *side,
+                      const struct kt_json *record, struct kt_warnings *warnings,
+                      struct kt_error *error)
+{
+    struct host_boot boot = {.flags = &side->flags, .record = record};
+    struct host_boot baseline = boot_of(ledger, ledger->plan.sides);
+    if (side->role == PLAN_BASELINE)
+        return host_check_flags(boot, boot, warnings, error) < 0
+                   ? -1
+                   : boots_check_baseline(&ledger->plan, record, warnings, error);
+    if (side->role == PLAN_MITIGATION) {
+        struct kt_strings overlaps = {0};
+        kt_strings_add_all(&overlaps, &side->overlaps);
+        host_overlaps(boot, baseline, &overlaps);
+        boots_warn_of_overlaps(side, &overlaps, warnings);
+        kt_strings_free(&overlaps);
+    }
+    return host_check_flags(boot, baseline, warnings, error);
+}
+
+int boots_check_boot(const struct ledger *ledger, size_t position, const struct kt_json *record,
+                     struct kt_warnings *warnings, struct kt_error *error)
+{
+    const struct plan *plan = &ledger->plan;
+    const struct plan_side *side = plan_side_at(plan, position);
+    if (check_side(ledger, side, record, warnings, error) < 0)
         return -1;
     for (size_t i = 0; i < plan->position_count; i++)
-        if (boots_counted_at(experiment, i) &&
-            check_like_earlier(experiment, i, variant, record, error) < 0)
+        if (ledger_boot_at(ledger, i) && check_like_earlier(ledger, i, side, record, error) < 0)
             return -1;
 
-    size_t due = boots_open_position(experiment, NULL);
-    if (due / plan->variant_count < position / plan->variant_count)
-        kt_strings_printf(notes,
-                          "'%s' was due first. Out of order, drift is more likely to pass for an "
-                          "effect.",
-                          boots_variant_at(plan, due)->label);
+    size_t due = ledger_open_position(ledger, NULL);
+    if (due / plan->side_count < position / plan->side_count)
+        kt_warn(warnings, "out-of-order", NAN,
+                "'%s' was due first. Out of order, drift is more likely to pass for an effect.",
+                plan_side_at(plan, due)->label);
     return 0;
 }

@@ -1,4 +1,3 @@
-/* A plan's variants, their order, and the run that each boot makes. */
 #include "plan.h"
 #include "harness/host/boot_flags.h"
 
@@ -6,6 +5,9 @@
 #include <ktoll/random.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { MAX_LABEL_BYTES = 64, MAX_FLAGS_BYTES = 1024 /* half of the kernel's command line */ };
 
 static bool is_printable(const char *text)
 {
@@ -17,9 +19,9 @@ static bool is_printable(const char *text)
 
 static int check_flags(const char *label, const char *flags, struct kt_error *error)
 {
-    if (strlen(flags) > BOOTS_MAX_FLAGS_BYTES)
+    if (strlen(flags) > MAX_FLAGS_BYTES)
         return kt_usage(error, "the flags of '%s' are longer than %d bytes", label,
-                        BOOTS_MAX_FLAGS_BYTES);
+                        MAX_FLAGS_BYTES);
     if (!is_printable(flags))
         return kt_usage(error, "the flags of '%s' hold a control character", label);
     bool quoted = false;
@@ -31,49 +33,74 @@ static int check_flags(const char *label, const char *flags, struct kt_error *er
     return quoted ? kt_usage(error, "the flags of '%s' have an unclosed quote", label) : 0;
 }
 
-static int check_variant(const struct boots_plan *plan, const char *label, const char *flags,
-                         struct kt_error *error)
+/* Of the side that would stand at this index. */
+static int check_side(const struct plan *plan, size_t index, const char *label, const char *flags,
+                      struct kt_error *error)
 {
-    if (!*label || strlen(label) > BOOTS_MAX_LABEL_BYTES || !is_printable(label))
-        return kt_usage(error, "a variant's label must be 1 to %d bytes of printable text",
-                        BOOTS_MAX_LABEL_BYTES);
-    if (boots_variant_find(plan, label))
-        return kt_usage(error, "two variants are labelled '%s'", label);
-    if (plan->variant_count == BOOTS_MAX_VARIANTS)
-        return kt_usage(error, "a plan has at most %d variants", BOOTS_MAX_VARIANTS);
+    if (!*label || strlen(label) > MAX_LABEL_BYTES || !is_printable(label))
+        return kt_usage(error, "a side's label must be 1 to %d bytes of printable text",
+                        MAX_LABEL_BYTES);
+    const struct plan_side *namesake = plan_find_side(plan, label);
+    if (namesake && namesake < plan->sides + index)
+        return kt_usage(error, "two sides are labelled '%s'", label);
+    if (index == PLAN_MAX_SIDES)
+        return kt_usage(error, "a plan has at most %d sides", PLAN_MAX_SIDES);
     return check_flags(label, flags, error);
 }
 
-struct boots_variant *boots_variant_add(struct boots_plan *plan, const char *label,
-                                        const char *flags, enum boots_role role,
-                                        struct kt_error *error)
+int boots_add_side(struct plan *plan, const char *label, const char *title, const char *flags,
+                   enum plan_role role, struct kt_error *error)
 {
-    if (check_variant(plan, label, flags, error) < 0)
-        return NULL;
-    struct boots_variant *variant = KT_APPEND(plan->variants, plan->variant_count);
-    variant->label = kt_copy(label);
-    variant->role = role;
-    host_flags_split(flags, &variant->flags);
-    return variant;
+    if (check_side(plan, plan->side_count, label, flags, error) < 0)
+        return -1;
+    host_flags_split(flags, &plan_add_side(plan, label, title, role)->flags);
+    return 0;
 }
 
-struct boots_variant *boots_variant_find(const struct boots_plan *plan, const char *label)
+static int read_checked(struct plan *plan, const struct kt_json *document, struct kt_error *error)
 {
-    for (size_t i = 0; i < plan->variant_count; i++)
-        if (strcmp(plan->variants[i].label, label) == 0)
-            return &plan->variants[i];
-    return NULL;
+    int result = plan_read(plan, document, error);
+    for (size_t i = 0; i < plan->side_count && result == 0; i++) {
+        struct plan_side *side = &plan->sides[i];
+        char *flags = kt_strings_join(&side->flags, " ");
+        result = check_side(plan, i, side->label, flags, error);
+        kt_strings_free(&side->flags);
+        host_flags_split(flags, &side->flags);
+        free(flags);
+    }
+    return result;
 }
 
-void boots_variant_free(struct boots_variant *variant)
+int boots_plan_load(struct plan *plan, const char *directory, struct kt_error *error)
 {
-    free(variant->label);
-    free(variant->title);
-    kt_strings_free(&variant->flags);
-    kt_strings_free(&variant->covers);
-    free(variant->kernel);
-    free(variant->kernel_release);
-    free(variant->kernel_version);
+    *plan = (struct plan){0};
+    char *path = kt_format("%s/plan.json", directory);
+    struct kt_json *document = NULL;
+    int result = -1;
+    if (access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR)) {
+        result = kt_usage(error, "%s is not a directory with a plan; `ktoll boots plan` makes one",
+                          directory);
+    } else if ((document = kt_json_load(path, error))) {
+        if (read_checked(plan, document, error) < 0)
+            result = kt_fail_within(error, "%s", path);
+        else if (!(plan->directory = realpath(directory, NULL)))
+            result = kt_fail_errno(error, "resolve %s", directory);
+        else
+            result = 0;
+    }
+    kt_json_free(document);
+    free(path);
+    return result;
+}
+
+int boots_plan_save(const struct plan *plan, bool replace, struct kt_error *error)
+{
+    char *path = kt_format("%s/plan.json", plan->directory);
+    struct kt_json *document = plan_document(plan);
+    int result = kt_json_save(path, document, replace, error);
+    kt_json_free(document);
+    free(path);
+    return result;
 }
 
 bool boots_is_bare_value(const char *flags)
@@ -81,36 +108,23 @@ bool boots_is_bare_value(const char *flags)
     return fnmatch("@(on|off|auto*(,*)|force|never|always|+([0-9]))", flags, FNM_EXTMATCH) == 0;
 }
 
-bool boots_flags_contain(const struct kt_strings *flags, const char *flag)
-{
-    char *wanted = host_flag_canonical(flag);
-    bool found = false;
-    for (size_t i = 0; i < flags->count && !found; i++) {
-        char *candidate = host_flag_canonical(flags->items[i]);
-        found = strcmp(candidate, wanted) == 0;
-        free(candidate);
-    }
-    free(wanted);
-    return found;
-}
-
-static bool has_flags_of(const struct boots_variant *variant, const struct boots_variant *other)
+static bool has_flags_of(const struct plan_side *side, const struct plan_side *other)
 {
     for (size_t i = 0; i < other->flags.count; i++)
-        if (!boots_flags_contain(&variant->flags, other->flags.items[i]))
+        if (!host_flags_contain(&side->flags, other->flags.items[i]))
             return false;
     return true;
 }
 
-int boots_variants_distinct(const struct boots_plan *plan, struct kt_error *error)
+int boots_sides_distinct(const struct plan *plan, struct kt_error *error)
 {
-    for (size_t i = 0; i < plan->variant_count; i++) {
+    for (size_t i = 0; i < plan->side_count; i++) {
         for (size_t k = 0; k < i; k++) {
-            const struct boots_variant *one = &plan->variants[k], *two = &plan->variants[i];
+            const struct plan_side *one = &plan->sides[k], *two = &plan->sides[i];
             if (has_flags_of(one, two) && has_flags_of(two, one) &&
                 strcmp(one->kernel ? one->kernel : "", two->kernel ? two->kernel : "") == 0)
                 return kt_usage(error,
-                                "variants '%s' and '%s' have the same flags and kernel, so their "
+                                "sides '%s' and '%s' have the same flags and kernel, so their "
                                 "boots could not be told apart",
                                 one->label, two->label);
         }
@@ -118,11 +132,11 @@ int boots_variants_distinct(const struct boots_plan *plan, struct kt_error *erro
     return 0;
 }
 
-/* Each block boots every variant once. Even blocks are the rows of Williams's Latin square, which
+/* Each block boots every side once. Even blocks are the rows of Williams's Latin square, which
  * vary what follows what; each odd block mirrors the one before, so that steady drift cancels. */
-void boots_plan_arrange(struct boots_plan *plan)
+void boots_plan_arrange(struct plan *plan)
 {
-    size_t count = plan->variant_count;
+    size_t count = plan->side_count;
     plan->position_count = count * plan->boots;
     plan->order = kt_reallocate(plan->order, plan->position_count + 1, sizeof *plan->order);
     for (size_t position = 0; position < plan->position_count; position++) {
@@ -134,16 +148,21 @@ void boots_plan_arrange(struct boots_plan *plan)
     }
 }
 
-void boots_run_arguments(const struct boots_plan *plan, size_t position,
-                         struct kt_strings *arguments)
+double boots_estimate_seconds(const struct plan *plan)
 {
-    /* The variants of a block get the same data, and each block gets other data. */
-    struct kt_random random = kt_random_seeded(plan->seed, position / plan->variant_count);
+    static const double process_seconds[] = {[KT_QUICK] = 0.4, [KT_STANDARD] = 0.8, [KT_FULL] = 30};
+    return process_seconds[plan->profile] * (double)plan->tests.count * plan->rounds;
+}
+
+void boots_run_arguments(const struct plan *plan, size_t position, struct kt_strings *arguments)
+{
+    /* The sides of a block get the same data, and each block gets other data. */
+    struct kt_random random = kt_random_seeded(plan->seed, position / plan->side_count);
     kt_strings_add(arguments, "run");
     for (size_t i = 0; i < plan->tests.count; i++)
         kt_strings_add(arguments, plan->tests.items[i]);
-    kt_strings_printf(arguments, "--label=%s", boots_variant_at(plan, position)->label);
-    kt_strings_printf(arguments, "--profile=%s", plan->profile);
+    kt_strings_printf(arguments, "--label=%s", plan_side_at(plan, position)->label);
+    kt_strings_printf(arguments, "--profile=%s", kt_profile_name(plan->profile));
     kt_strings_printf(arguments, "--rounds=%u", plan->rounds);
     kt_strings_printf(arguments, "--seed=%u", (unsigned)kt_random_next(&random));
     kt_strings_printf(arguments, "--set=cpu-count=%u", plan->cpu_count);
@@ -151,22 +170,4 @@ void boots_run_arguments(const struct boots_plan *plan, size_t position,
         kt_strings_printf(arguments, "--set=%s", plan->settings.items[i]);
     if (plan->anonymous)
         kt_strings_add(arguments, "--anonymous");
-}
-
-void boots_plan_free(struct boots_plan *plan)
-{
-    for (size_t i = 0; i < plan->variant_count; i++)
-        boots_variant_free(&plan->variants[i]);
-    free(plan->variants);
-    free(plan->order);
-    free(plan->directory);
-    free(plan->id);
-    free(plan->created);
-    free(plan->profile);
-    free(plan->host_id);
-    kt_strings_free(&plan->tests);
-    kt_strings_free(&plan->settings);
-    kt_strings_free(&plan->base_flags);
-    kt_json_free(plan->guest);
-    *plan = (struct boots_plan){0};
 }

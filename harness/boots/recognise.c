@@ -1,5 +1,6 @@
-/* Works out the variant from the kernel's command line and its release. */
+/* Works out the side from the kernel's command line and its release. */
 #include "recognise.h"
+#include "check.h"
 #include "harness/host/boot_flags.h"
 #include "harness/host/host.h"
 #include "harness/host/tree.h"
@@ -31,71 +32,70 @@ static const char *last_named(const struct kt_strings *flags, const char *flag)
     return last;
 }
 
-static bool is_of_a_variant(const struct boots_plan *plan, const char *flag)
+static bool is_of_a_side(const struct plan *plan, const char *flag)
 {
-    for (size_t i = 0; i < plan->variant_count; i++)
-        if (boots_flags_contain(&plan->variants[i].flags, flag))
+    for (size_t i = 0; i < plan->side_count; i++)
+        if (host_flags_contain(&plan->sides[i].flags, flag))
             return true;
     return false;
 }
 
-static bool runs_kernel_of(const struct boots_variant *variant, const struct running *running)
+static bool runs_kernel_of(const struct plan_side *side, const struct running *running)
 {
-    return variant->kernel_release && running->release &&
-           strcmp(variant->kernel_release, running->release) == 0 &&
-           (!variant->kernel_version || !running->version ||
-            strcmp(variant->kernel_version, running->version) == 0);
+    return side->kernel_release && running->release &&
+           strcmp(side->kernel_release, running->release) == 0 &&
+           (!side->kernel_version || !running->version ||
+            strcmp(side->kernel_version, running->version) == 0);
 }
 
-static void compare_flags(const struct boots_plan *plan, const struct boots_variant *variant,
+static void compare_flags(const struct plan *plan, const struct plan_side *side,
                           const struct kt_strings *flags, struct kt_strings *differences)
 {
-    const struct kt_strings *own = &variant->flags, *base = &plan->base_flags;
+    const struct kt_strings *own = &side->flags, *base = &plan->base_flags;
     for (size_t i = 0; i < own->count; i++) {
         const char *obeyed = last_named(flags, own->items[i]);
-        if (!obeyed || !boots_flags_contain(flags, own->items[i]))
+        if (!obeyed || !host_flags_contain(flags, own->items[i]))
             kt_strings_printf(differences, "it lacks %s", own->items[i]);
-        else if (!boots_flags_contain(own, obeyed))
+        else if (!host_flags_contain(own, obeyed))
             kt_strings_printf(differences, "%s overrides %s", obeyed, own->items[i]);
     }
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
-        if (!last_named(own, flag) && !boots_flags_contain(base, flag) &&
-            (host_flag_affects_speed(flag) || is_of_a_variant(plan, flag)))
+        if (!last_named(own, flag) && !host_flags_contain(base, flag) &&
+            (host_flag_affects_speed(flag) || is_of_a_side(plan, flag)))
             kt_strings_printf(differences, "it has %s", flag);
     }
     for (size_t i = 0; i < base->count; i++)
-        if (!last_named(own, base->items[i]) && !boots_flags_contain(flags, base->items[i]))
+        if (!last_named(own, base->items[i]) && !host_flags_contain(flags, base->items[i]))
             kt_strings_printf(differences, "it lacks this machine's usual %s", base->items[i]);
 }
 
 /* Returns NULL with the error filled. */
-static const struct boots_variant *
-find_variant(const struct boots_plan *plan, const struct running *running, struct kt_error *error)
+static const struct plan_side *find_side(const struct plan *plan, const struct running *running,
+                                         struct kt_error *error)
 {
-    const struct boots_variant *nearest = NULL;
+    const struct plan_side *nearest = NULL;
     struct kt_strings fewest = {0};
-    for (size_t i = 0; i < plan->variant_count; i++) {
-        const struct boots_variant *variant = &plan->variants[i];
+    for (size_t i = 0; i < plan->side_count; i++) {
+        const struct plan_side *side = &plan->sides[i];
         struct kt_strings differences = {0};
-        compare_flags(plan, variant, &running->flags, &differences);
-        if (variant->kernel && !runs_kernel_of(variant, running))
-            kt_strings_printf(&differences, "the kernel is not %s", variant->kernel);
-        /* A variant that names this kernel beats one that takes any. */
+        compare_flags(plan, side, &running->flags, &differences);
+        if (side->kernel && !runs_kernel_of(side, running))
+            kt_strings_printf(&differences, "the kernel is not %s", side->kernel);
+        /* A side that names this kernel beats one that takes any. */
         if (!nearest || differences.count < fewest.count ||
-            (!differences.count && variant->kernel && !nearest->kernel)) {
+            (!differences.count && side->kernel && !nearest->kernel)) {
             kt_strings_free(&fewest);
             fewest = differences;
-            nearest = variant;
+            nearest = side;
         } else {
             kt_strings_free(&differences);
         }
     }
     if (fewest.count) {
         char *list = kt_strings_join(&fewest, "; ");
-        kt_error_set(error, KT_FAILED, 0,
-                     "this boot matches no variant. The nearest is '%s', but %s", nearest->label,
-                     list);
+        kt_error_set(error, KT_FAILED, 0, "this boot matches no side. The nearest is '%s', but %s",
+                     nearest->label, list);
         free(list);
         nearest = NULL;
     }
@@ -103,30 +103,30 @@ find_variant(const struct boots_plan *plan, const struct running *running, struc
     return nearest;
 }
 
-static int check_kernels_known(const struct boots_plan *plan, struct kt_error *error)
+static int check_kernels_known(const struct plan *plan, struct kt_error *error)
 {
-    for (size_t i = 0; i < plan->variant_count; i++)
-        if (plan->variants[i].kernel && !plan->variants[i].kernel_release)
+    for (size_t i = 0; i < plan->side_count; i++)
+        if (plan->sides[i].kernel && !plan->sides[i].kernel_release)
             return kt_fail(error,
                            "a boot of %s could not be recognised, since the image does not give "
                            "its release; plan with an image named vmlinuz-RELEASE",
-                           plan->variants[i].kernel);
+                           plan->sides[i].kernel);
     return 0;
 }
 
 /* A plan belongs to the machine on which its first boot is counted. */
-static int claim_plan(struct boots_experiment *experiment, const struct kt_json *record,
+static int claim_plan(struct ledger *ledger, const struct kt_json *record,
                       struct boots_recognition *recognition, struct kt_error *error)
 {
-    struct boots_plan *plan = &experiment->plan;
+    struct plan *plan = &ledger->plan;
     bool same_host = !plan->guest && plan->host_id &&
                      strcmp(plan->host_id, kt_json_string(record, "host_id", "")) == 0;
-    if (experiment->counted_count && plan->guest)
+    if (ledger->counted_count && plan->guest)
         return kt_fail(error, "this plan was started in guests; go on with `ktoll boots vm`");
-    if (experiment->counted_count && !same_host)
+    if (ledger->counted_count && !same_host)
         return kt_fail(error, "this plan was started on another machine, or under another host "
                               "name or KTOLL_HOST; give each machine a copy of the fresh plan");
-    if (experiment->counted_count || (same_host && !boots_plan_awaits_probe(plan)))
+    if (ledger->counted_count || (same_host && !boots_plan_awaits_probe(plan)))
         return 0;
     kt_json_free(plan->guest);
     plan->guest = NULL;
@@ -136,39 +136,38 @@ static int claim_plan(struct boots_experiment *experiment, const struct kt_json 
     return boots_plan_fit(plan, record, error);
 }
 
-static int place_boot(struct boots_experiment *experiment, const struct kt_json *record,
+static int place_boot(struct ledger *ledger, const struct kt_json *record,
                       const struct running *running, struct boots_recognition *recognition,
                       struct kt_error *error)
 {
-    const struct boots_plan *plan = &experiment->plan;
-    recognition->position = boots_position_of(experiment, record);
-    recognition->already_counted = recognition->position != BOOTS_NONE;
+    const struct plan *plan = &ledger->plan;
+    recognition->position = ledger_position_of(ledger, record);
+    recognition->already_counted = recognition->position != LEDGER_NONE;
     if (recognition->already_counted)
         return 0;
     bool awaited_probe = boots_plan_awaits_probe(plan);
-    if (check_kernels_known(plan, error) < 0 ||
-        claim_plan(experiment, record, recognition, error) < 0)
+    if (check_kernels_known(plan, error) < 0 || claim_plan(ledger, record, recognition, error) < 0)
         return -1;
-    const struct boots_variant *variant = find_variant(plan, running, error);
-    if (!variant)
+    const struct plan_side *side = find_side(plan, running, error);
+    if (!side)
         return -1;
-    if (plan->preset == BOOTS_ATTRIBUTE && (recognition->plan_changed || awaited_probe) &&
-        variant->role != BOOTS_BASELINE)
+    if (plan->preset == PLAN_ATTRIBUTE && (recognition->plan_changed || awaited_probe) &&
+        side->role != PLAN_BASELINE)
         return kt_fail(error,
                        "this is a boot of '%s', but the first must be of '%s', to find the "
                        "active mitigations",
-                       variant->label, plan->variants[0].label);
-    recognition->position = boots_open_position(experiment, variant);
-    if (recognition->position == BOOTS_NONE)
-        return kt_fail(error, "this is a boot of '%s', which already has its %u", variant->label,
+                       side->label, plan->sides[0].label);
+    recognition->position = ledger_open_position(ledger, side);
+    if (recognition->position == LEDGER_NONE)
+        return kt_fail(error, "this is a boot of '%s', which already has its %u", side->label,
                        plan->boots);
-    return boots_check_boot(experiment, recognition->position, record, &recognition->notes, error);
+    return boots_check_boot(ledger, recognition->position, record, &recognition->warnings, error);
 }
 
-int boots_recognise(struct boots_experiment *experiment, const struct host_request *machine,
+int boots_recognise(struct ledger *ledger, const struct host_request *machine,
                     struct boots_recognition *recognition, struct kt_error *error)
 {
-    *recognition = (struct boots_recognition){.position = BOOTS_NONE};
+    *recognition = (struct boots_recognition){.position = LEDGER_NONE};
     const char *root = machine->root;
     struct kt_json *record = host_record(machine);
     struct running running = {
@@ -177,14 +176,14 @@ int boots_recognise(struct boots_experiment *experiment, const struct host_reque
     };
     int result;
     if (!host_flags_read(root, &running.flags))
-        result = kt_fail(error, "cannot read %s/proc/cmdline, so the variant is unknown", root);
+        result = kt_fail(error, "cannot read %s/proc/cmdline, so the side is unknown", root);
     else if (!kt_json_string(record, "boot_id", NULL))
         result = kt_fail(error,
                          "cannot read %s/proc/sys/kernel/random/boot_id, so one boot "
                          "cannot be told from another",
                          root);
     else
-        result = place_boot(experiment, record, &running, recognition, error);
+        result = place_boot(ledger, record, &running, recognition, error);
     kt_strings_free(&running.flags);
     free(running.release);
     free(running.version);

@@ -1,13 +1,13 @@
 #include "selection.h"
 #include "harness/driver/job.h"
 
-static int check_settings(const struct boots_plan *plan, const struct catalogue *catalogue,
+static int check_settings(const struct plan *plan, const struct catalogue *catalogue,
                           struct kt_error *error)
 {
     struct kt_strings common = {0};
     struct changes none = {0};
     struct job *jobs = kt_allocate(catalogue->count, sizeof *jobs);
-    kt_strings_printf(&common, "--profile=%s", plan->profile);
+    kt_strings_printf(&common, "--profile=%s", kt_profile_name(plan->profile));
     kt_strings_printf(&common, "--cpu-count=%u", plan->cpu_count);
     int result = jobs_prepare(jobs, catalogue, &common, &plan->settings, &none, error);
     jobs_free(jobs, catalogue->count);
@@ -15,8 +15,7 @@ static int check_settings(const struct boots_plan *plan, const struct catalogue 
     return result;
 }
 
-int boots_select_tests(struct boots_plan *plan, const struct kt_strings *patterns,
-                       struct kt_error *error)
+int boots_select_tests(struct plan *plan, const struct kt_strings *patterns, struct kt_error *error)
 {
     struct catalogue catalogue;
     int result = catalogue_load(&catalogue, patterns, error);

@@ -6,7 +6,7 @@
 
 /* Fills the plan's tests from the patterns, and checks its settings against them: a mistake must
  * show now, and not after a reboot. */
-int boots_select_tests(struct boots_plan *plan, const struct kt_strings *patterns,
+int boots_select_tests(struct plan *plan, const struct kt_strings *patterns,
                        struct kt_error *error);
 
 #endif

@@ -1,11 +1,11 @@
 #include "vm.h"
+#include "check.h"
 #include "harness/driver/interrupt.h"
 #include "harness/host/host.h"
 #include "harness/host/names.h"
 #include "initramfs.h"
 #include "kernel_image.h"
 #include "presets.h"
-#include "status.h"
 
 #include <inttypes.h>
 #include <ktoll/clock.h>
@@ -21,7 +21,7 @@ static void note(struct boots_vm *vm, const char *text)
         kt_strings_add(&vm->notes, text);
 }
 
-static const char *kernel_of(const struct boots_vm *vm, const struct boots_variant *variant)
+static const char *kernel_of(const struct boots_vm *vm, const struct plan_side *variant)
 {
     return variant->kernel ? variant->kernel : vm->kernel;
 }
@@ -29,16 +29,16 @@ static const char *kernel_of(const struct boots_vm *vm, const struct boots_varia
 /* One checksum over the images in use, in the order of the variants that first use them. */
 static int put_kernels(struct boots_vm *vm, struct kt_error *error)
 {
-    const struct boots_plan *plan = &vm->experiment->plan;
+    const struct plan *plan = &vm->ledger->plan;
     struct kt_strings seen = {0};
     uint64_t checksum = 0;
     int result = 0;
-    for (size_t i = 0; i < plan->variant_count && result == 0; i++) {
-        const char *path = kernel_of(vm, &plan->variants[i]);
+    for (size_t i = 0; i < plan->side_count && result == 0; i++) {
+        const char *path = kernel_of(vm, &plan->sides[i]);
         struct boots_kernel kernel = {0};
         if (!path) {
-            result = kt_usage(error, "give --kernel IMAGE, which '%s' will boot",
-                              plan->variants[i].label);
+            result =
+                kt_usage(error, "give --kernel IMAGE, which '%s' will boot", plan->sides[i].label);
         } else if (!kt_strings_contain(&seen, path)) {
             kt_strings_add(&seen, path);
             result = boots_kernel_read(path, &kernel, error);
@@ -55,7 +55,7 @@ static int put_kernels(struct boots_vm *vm, struct kt_error *error)
 
 static int check_settings_kept(const struct boots_vm *vm, struct kt_error *error)
 {
-    const struct kt_json *before = vm->experiment->plan.guest;
+    const struct kt_json *before = vm->ledger->plan.guest;
     if (!before)
         return kt_fail(error, "this plan was started on hardware; go on with `ktoll boots next`");
     KT_JSON_EACH (setting, vm->settings) {
@@ -85,8 +85,8 @@ int boots_vm_prepare(struct boots_vm *vm, struct kt_error *error)
     kt_json_put_boolean(vm->settings, "modules", vm->module_directories->count > 0);
     free(host);
     if (put_kernels(vm, error) < 0 ||
-        (vm->experiment->counted_count && check_settings_kept(vm, error) < 0) ||
-        boots_archive_programs(&vm->archive, vm->programs, &vm->experiment->plan.tests, error) < 0)
+        (vm->ledger->counted_count && check_settings_kept(vm, error) < 0) ||
+        boots_archive_programs(&vm->archive, vm->programs, &vm->ledger->plan.tests, error) < 0)
         return -1;
     return boots_archive_modules(&vm->archive, vm->module_directories, vm->module_names, error);
 }
@@ -123,21 +123,21 @@ static struct kt_json *describe_job(const struct boots_vm *vm, const struct kt_s
 static uint64_t timeout_ns(const struct boots_vm *vm)
 {
     double slowdown = vm->machine.emulated ? 100 : 10;
-    double seconds = 300 + slowdown * boots_estimate_seconds(&vm->experiment->plan);
+    double seconds = 300 + slowdown * boots_estimate_seconds(&vm->ledger->plan);
     return vm->timeout_ns ? vm->timeout_ns : (uint64_t)seconds * KT_SECOND;
 }
 
 /* Returns the reply, or NULL. Without arguments, it is a probe. */
-static struct kt_json *launch(struct boots_vm *vm, const struct boots_variant *variant,
+static struct kt_json *launch(struct boots_vm *vm, const struct plan_side *variant,
                               const struct kt_strings *arguments, const char *console,
                               struct kt_error *error)
 {
     enum { INITRAMFS, DISK, REPLY };
     struct kt_strings files = {0};
-    kt_strings_printf(&files, "%s/initramfs", vm->experiment->work);
-    kt_strings_printf(&files, "%s/disk", vm->experiment->work);
+    kt_strings_printf(&files, "%s/initramfs", vm->ledger->work);
+    kt_strings_printf(&files, "%s/disk", vm->ledger->work);
     /* A name of its own, so that the last words of a killed command's guest cannot land in it. */
-    kt_strings_printf(&files, "%s/reply-%016" PRIx64, vm->experiment->work, kt_random_fresh());
+    kt_strings_printf(&files, "%s/reply-%016" PRIx64, vm->ledger->work, kt_random_fresh());
     char *flags = kt_strings_join(&variant->flags, " ");
     struct kt_json *job = NULL, *reply = NULL;
     vm->hopeless = true;
@@ -168,7 +168,7 @@ static struct kt_json *launch(struct boots_vm *vm, const struct boots_variant *v
 /* Returns the path of a guest's console log, or NULL. */
 static char *start_log(const struct boots_vm *vm, const char *name, struct kt_error *error)
 {
-    char *directory = kt_format("%s/logs", vm->experiment->plan.directory), *path = NULL;
+    char *directory = kt_format("%s/logs", vm->ledger->plan.directory), *path = NULL;
     if (kt_make_directories(directory, error) == 0) {
         path = kt_format("%s/%s.log", directory, name);
         unlink(path);
@@ -196,20 +196,20 @@ static void keep_failed_log(const char *path, struct kt_error *error)
 
 bool boots_vm_needs_probe(const struct boots_vm *vm)
 {
-    const struct boots_plan *plan = &vm->experiment->plan;
-    return plan->preset == BOOTS_ATTRIBUTE && !vm->experiment->counted_count &&
+    const struct plan *plan = &vm->ledger->plan;
+    return plan->preset == PLAN_ATTRIBUTE && !vm->ledger->counted_count &&
            !(plan->guest && kt_json_equal(plan->guest, vm->settings));
 }
 
 static int probe(struct boots_vm *vm, struct kt_error *error)
 {
-    struct boots_plan *plan = &vm->experiment->plan;
+    struct plan *plan = &vm->ledger->plan;
     char *log = start_log(vm, "probe", error);
-    struct kt_json *reply = log ? launch(vm, &plan->variants[0], NULL, log, error) : NULL;
+    struct kt_json *reply = log ? launch(vm, &plan->sides[0], NULL, log, error) : NULL;
     const struct kt_json *system = kt_json_get(reply, "system");
     int result = -1;
-    if (reply && boots_check_baseline(plan, system, error) == 0)
-        result = boots_plan_fit(plan, system, error);
+    if (reply && boots_plan_fit(plan, system, error) == 0)
+        result = boots_check_baseline(plan, system, NULL, error);
     else if (log && !reply)
         keep_failed_log(log, error);
     kt_json_free(reply);
@@ -219,8 +219,8 @@ static int probe(struct boots_vm *vm, struct kt_error *error)
 
 int boots_vm_fit(struct boots_vm *vm, struct kt_error *error)
 {
-    struct boots_plan *plan = &vm->experiment->plan;
-    if (vm->experiment->counted_count)
+    struct plan *plan = &vm->ledger->plan;
+    if (vm->ledger->counted_count)
         return 0;
     if (boots_vm_needs_probe(vm) && probe(vm, error) < 0)
         return -1;
@@ -249,20 +249,20 @@ static void mark_emulated(struct kt_json *result)
 static int count_reply(struct boots_vm *vm, size_t position, const struct kt_json *reply,
                        struct kt_error *error)
 {
-    const struct boots_plan *plan = &vm->experiment->plan;
+    const struct plan *plan = &vm->ledger->plan;
     struct kt_json *result = kt_json_get(reply, "result");
     if (!result) {
         vm->hopeless = kt_json_number(reply, "status", 0) == KT_USAGE;
         return kt_fail(error, "%s", kt_json_string(reply, "error", "the guest sent no result"));
     }
-    if (boots_variant_at(plan, position)->role == BOOTS_BASELINE &&
-        boots_check_baseline(plan, kt_json_get(result, "system"), error) < 0) {
+    if (plan_side_at(plan, position)->role == PLAN_BASELINE &&
+        boots_check_baseline(plan, kt_json_get(result, "system"), NULL, error) < 0) {
         vm->hopeless = true;
         return -1;
     }
     if (vm->machine.emulated)
         mark_emulated(result);
-    if (boots_count(vm->experiment, position, result, error) < 0)
+    if (ledger_count(vm->ledger, position, result, error) < 0)
         return -1;
     KT_JSON_EACH (line, kt_json_get(kt_json_get(result, "plan"), "notes"))
         note(vm, kt_json_string(line, NULL, ""));
@@ -271,7 +271,7 @@ static int count_reply(struct boots_vm *vm, size_t position, const struct kt_jso
 
 int boots_vm_boot(struct boots_vm *vm, size_t position, struct kt_error *error)
 {
-    const struct boots_plan *plan = &vm->experiment->plan;
+    const struct plan *plan = &vm->ledger->plan;
     char name[32];
     snprintf(name, sizeof name, "boot-%03zu", position + 1);
     char *log = start_log(vm, name, error);
@@ -280,7 +280,7 @@ int boots_vm_boot(struct boots_vm *vm, size_t position, struct kt_error *error)
         return -1;
     struct kt_strings arguments = {0};
     boots_run_arguments(plan, position, &arguments);
-    struct kt_json *reply = launch(vm, boots_variant_at(plan, position), &arguments, log, error);
+    struct kt_json *reply = launch(vm, plan_side_at(plan, position), &arguments, log, error);
     int result = reply ? count_reply(vm, position, reply, error) : -1;
     if (result < 0)
         keep_failed_log(log, error);

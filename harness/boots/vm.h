@@ -2,12 +2,12 @@
 #ifndef HARNESS_BOOTS_VM_H
 #define HARNESS_BOOTS_VM_H
 
-#include "experiment.h"
+#include "ledger.h"
 #include "qemu.h"
 
 /* The caller fills the first part, which stays the caller's, and zeroes the rest. */
 struct boots_vm {
-    struct boots_experiment *experiment; /* opened as a writer */
+    struct ledger *ledger; /* opened as a writer */
     struct boots_machine machine;
     const char *kernel;   /* for variants that name none; may be NULL if all do */
     const char *programs; /* see boots_archive_programs */

@@ -1,8 +1,8 @@
 /* ktoll boots next: measures the running boot, and says what to boot after it. */
+#include "boots_print.h"
 #include "harness/base/program.h"
 #include "harness/boots/process.h"
 #include "harness/boots/recognise.h"
-#include "harness/boots/status.h"
 #include "harness/driver/interrupt.h"
 
 #include <ktoll/command.h>
@@ -21,14 +21,14 @@ static const struct kt_option options[] = {
     {"dir", KT_TEXT(struct settings, scratch), .value_name = "DIR",
      .help = "where the tests make their scratch space; the same in every boot"},
     {"check", KT_FLAG(struct settings, check),
-     .help = "only say which variant this boot is, and whether it would count"},
+     .help = "only say which side this boot is, and whether it would count"},
     {"root", KT_TEXT(struct settings, root), .value_name = "DIR",
      .help = "with --check, judge the machine whose proc, sys and etc were copied here"},
     {0},
 };
 
 /* Returns the wait status of `ktoll run`, or -1. */
-static int run_tests(const struct boots_plan *plan, size_t position, const char *scratch,
+static int run_tests(const struct plan *plan, size_t position, const char *scratch,
                      const char *output, struct kt_error *error)
 {
     char *program = kt_own_program(error);
@@ -46,16 +46,16 @@ static int run_tests(const struct boots_plan *plan, size_t position, const char 
     return process < 0 ? -1 : boots_wait(process);
 }
 
-static int measure(struct boots_experiment *experiment, size_t position, const char *scratch,
+static int measure(struct ledger *ledger, size_t position, const char *scratch,
                    struct kt_error *error)
 {
-    char *path = boots_pending_path(experiment, position);
-    int status = run_tests(&experiment->plan, position, scratch, path, error), outcome = -1;
+    char *path = ledger_pending_path(ledger, position);
+    int status = run_tests(&ledger->plan, position, scratch, path, error), outcome = -1;
     struct kt_json *result = NULL;
     if (status >= 0 && access(path, F_OK) < 0)
         kt_error_set(error, KT_FAILED, 0, "ktoll run %s", kt_ending_of(status).text);
     else if (status >= 0 && (result = kt_json_load(path, error)))
-        outcome = boots_count(experiment, position, result, error);
+        outcome = ledger_count(ledger, position, result, error);
     /* After an error of the system's, such as a full disk, the next command tries to store it. */
     if (outcome == 0 || !error->code)
         unlink(path);
@@ -64,33 +64,32 @@ static int measure(struct boots_experiment *experiment, size_t position, const c
     return outcome < 0 ? kt_fail_within(error, "this boot is not counted") : 0;
 }
 
-static int take_boot(struct boots_experiment *experiment, const struct settings *settings,
-                     struct kt_error *error)
+static int take_boot(struct ledger *ledger, const struct settings *settings, struct kt_error *error)
 {
-    const struct boots_plan *plan = &experiment->plan;
+    const struct plan *plan = &ledger->plan;
     struct host_request machine = {.root = settings->root ? settings->root : "",
                                    .scratch = settings->scratch,
                                    .anonymous = plan->anonymous};
     struct boots_recognition boot;
-    int result = boots_recognise(experiment, &machine, &boot, error);
+    int result = boots_recognise(ledger, &machine, &boot, error);
     if (result == 0) {
         kt_print_wrapped(stdout, "", "This is a boot of '%s', %s number %zu of %zu.",
-                         boots_variant_at(plan, boot.position)->label,
+                         plan_side_at(plan, boot.position)->label,
                          boot.already_counted ? "and is already counted as"
                          : settings->check    ? "and would count as"
                                               : "to be counted as",
                          boot.position + 1, plan->position_count);
-        boots_print_notes(stdout, &boot.notes);
+        boots_print_warnings(stdout, &boot.warnings);
     }
-    kt_strings_free(&boot.notes);
+    kt_warnings_free(&boot.warnings);
     if (result < 0 || boot.already_counted || settings->check)
         return result;
     if ((boot.plan_changed && boots_plan_save(plan, true, error) < 0) ||
-        measure(experiment, boot.position, settings->scratch, error) < 0)
+        measure(ledger, boot.position, settings->scratch, error) < 0)
         return -1;
     putchar('\n');
-    boots_print_progress(stdout, experiment);
-    return boots_counted_at(experiment, boot.position)->failed_tests ? KT_FAILED : 0;
+    boots_print_progress(stdout, ledger);
+    return ledger_boot_at(ledger, boot.position)->failed_tests ? KT_FAILED : 0;
 }
 
 static int run(struct kt_invocation *call)
@@ -101,20 +100,20 @@ static int run(struct kt_invocation *call)
     if (settings->root && !settings->check)
         return kt_usage(call->error, "--root needs --check: tests can only run on this machine");
     const char *directory = call->operands.items[0];
-    struct boots_experiment experiment;
+    struct ledger ledger;
     if (interrupt_hold(call->error) < 0)
         return -1;
-    int result = boots_open(&experiment, directory, !settings->check, call->error);
+    int result = ledger_open(&ledger, directory, !settings->check, call->error);
     if (result == 0) {
-        bool is_complete = boots_open_position(&experiment, NULL) == BOOTS_NONE;
+        bool is_complete = ledger_open_position(&ledger, NULL) == LEDGER_NONE;
         if (!is_complete)
-            result = take_boot(&experiment, settings, call->error);
+            result = take_boot(&ledger, settings, call->error);
         /* After a refusal, too: that is when it is needed most. */
         if (!interrupt_signal() && (is_complete || result < 0 || !settings->check))
-            boots_print_next_step(stdout, &experiment, directory);
+            boots_print_next_step(stdout, &ledger, directory);
         fflush(stdout);
     }
-    boots_close(&experiment);
+    ledger_close(&ledger);
     interrupt_release();
     return result;
 }
@@ -124,8 +123,8 @@ KT_COMMAND(boots_next_command) = {
     .operands = "DIR",
     .summary = "measure this boot for a plan, and say what to boot next",
     .description =
-        "Works out from the running kernel which variant this is, checks that its flags took "
-        "effect, and runs the tests. A boot that matches no variant is refused, and one that is "
+        "Works out from the running kernel which side this is, checks that its flags took "
+        "effect, and runs the tests. A boot that matches no side is refused, and one that is "
         "already counted is not measured again. It never edits a boot loader or reboots.\n"
         "It exits with 1 if the boot was refused or a test failed.",
     .examples = "ktoll boots next cost\nktoll boots next cost --check",

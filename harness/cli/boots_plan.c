@@ -1,8 +1,9 @@
 /* ktoll boots plan: writes a plan, or gives one more boots. */
+#include "boots_print.h"
+#include "harness/boots/check.h"
 #include "harness/boots/kernel_image.h"
 #include "harness/boots/presets.h"
 #include "harness/boots/selection.h"
-#include "harness/boots/status.h"
 #include "harness/host/host.h"
 
 #include <inttypes.h>
@@ -18,7 +19,7 @@
 struct settings {
     char *output, *root;
     unsigned preset, profile;
-    struct kt_strings variants, kernels, settings;
+    struct kt_strings sides, kernels, settings;
     uint64_t boots, rounds, cpu_count, seed;
     double noise;
     bool anonymous, extend;
@@ -27,21 +28,21 @@ struct settings {
 static const struct kt_option options[] = {
     {"output", KT_TEXT(struct settings, output), .value_name = "DIR", .letter = 'o',
      .help = "a new or empty directory for the plan and its results"},
-    {"preset", KT_CHOICE(struct settings, preset, BOOTS_PRESETS), .preset = "mitigations",
-     .help = "a ready-made experiment; with --variant the default is custom"},
-    {"variant", KT_LIST(struct settings, variants), .value_name = "LABEL=FLAGS",
+    {"preset", KT_CHOICE(struct settings, preset, PLAN_PRESETS), .preset = "mitigations",
+     .help = "a ready-made plan; with --variant the default is custom"},
+    {"variant", KT_LIST(struct settings, sides), .value_name = "LABEL=FLAGS",
      .help = "a way to boot; without a preset the first is the baseline"},
     {"kernel", KT_LIST(struct settings, kernels), .value_name = "LABEL=IMAGE",
-     .help = "the kernel image of a variant, if not the usual one"},
-    {"boots", KT_COUNT(struct settings, boots), .preset = "6", .min = 1, .max = BOOTS_MAX_BOOTS,
-     .help = "boots of each variant"},
-    {"profile", KT_CHOICE(struct settings, profile, BOOTS_PROFILES), .preset = "standard",
+     .help = "the kernel image of a side, if not the usual one"},
+    {"boots", KT_COUNT(struct settings, boots), .preset = "6", .min = 1, .max = PLAN_MAX_BOOTS,
+     .help = "boots of each side"},
+    {"profile", KT_CHOICE(struct settings, profile, KT_PROFILES), .preset = "standard",
      .help = "the tests' sizes"},
-    {"rounds", KT_COUNT(struct settings, rounds), .preset = "3", .min = 1, .max = BOOTS_MAX_ROUNDS,
+    {"rounds", KT_COUNT(struct settings, rounds), .preset = "3", .min = 1, .max = PLAN_MAX_ROUNDS,
      .help = "rounds in each boot"},
     {"set", KT_LIST(struct settings, settings), .value_name = "[TEST:]OPTION=VALUE",
-     .help = "an option for the tests, in every variant"},
-    {"cpu-count", KT_COUNT(struct settings, cpu_count), .min = 1, .max = BOOTS_MAX_CPUS,
+     .help = "an option for the tests, in every side"},
+    {"cpu-count", KT_COUNT(struct settings, cpu_count), .min = 1, .max = PLAN_MAX_CPUS,
      .help = "the CPUs that thread counts are sized for; by default those available now"},
     {"seed", KT_COUNT(struct settings, seed), .max = UINT32_MAX,
      .help = "seeds the tests' data; by default a fresh one"},
@@ -69,58 +70,57 @@ static char *split_at_equals(const char *option, const char *shape, const char *
     return kt_copy_bytes(text, (size_t)(equals - text));
 }
 
-static int add_variant(struct boots_plan *plan, const char *text, struct kt_error *error)
+static int add_side(struct plan *plan, const char *text, struct kt_error *error)
 {
     const char *flags = NULL;
     char *label = split_at_equals("variant", "LABEL=FLAGS", text, &flags, error);
     if (!label)
         return -1;
-    enum boots_role role = plan->variant_count ? BOOTS_OTHER : BOOTS_BASELINE;
+    enum plan_role role = plan->side_count ? PLAN_OTHER : PLAN_BASELINE;
     /* --variant mitigations=off would boot with the flag "off". */
     int result =
         boots_is_bare_value(flags)
             ? kt_usage(error, "--variant %s lacks a label; did you mean 'LABEL=%s'?", text, text)
-        : boots_variant_add(plan, label, flags, role, error) ? 0
-                                                             : -1;
+            : boots_add_side(plan, label, NULL, flags, role, error);
     free(label);
     return result;
 }
 
-static int set_kernel(struct boots_plan *plan, const char *text, struct kt_error *error)
+static int set_kernel(struct plan *plan, const char *text, struct kt_error *error)
 {
     const char *path = NULL;
     char *label = split_at_equals("kernel", "LABEL=IMAGE", text, &path, error);
     if (!label)
         return -1;
-    struct boots_variant *variant = boots_variant_find(plan, label);
+    struct plan_side *side = plan_find_side(plan, label);
     free(label);
-    if (!variant)
-        return kt_usage(error, "--kernel %s: no variant has that label", text);
-    if (variant->kernel)
-        return kt_usage(error, "--kernel %s: that variant already has a kernel", text);
+    if (!side)
+        return kt_usage(error, "--kernel %s: no side has that label", text);
+    if (side->kernel)
+        return kt_usage(error, "--kernel %s: that side already has a kernel", text);
     /* A link such as /vmlinuz leads elsewhere after an upgrade. */
-    variant->kernel = realpath(path, NULL);
-    if (!variant->kernel)
+    side->kernel = realpath(path, NULL);
+    if (!side->kernel)
         return kt_usage(error, "--kernel %s: %s", text, strerror(errno));
     struct boots_kernel kernel;
-    int result = boots_kernel_read(variant->kernel, &kernel, error);
-    variant->kernel_release = kernel.release;
-    variant->kernel_version = kernel.version;
+    int result = boots_kernel_read(side->kernel, &kernel, error);
+    side->kernel_release = kernel.release;
+    side->kernel_version = kernel.version;
     return result;
 }
 
-static int add_variants(struct boots_plan *plan, const struct settings *settings,
-                        const struct kt_json *record, struct kt_error *error)
+static int add_sides(struct plan *plan, const struct settings *settings,
+                     const struct kt_json *record, struct kt_error *error)
 {
-    if (boots_add_preset_variants(plan, kt_json_string(record, "architecture", ""), error) < 0)
+    if (boots_add_preset_sides(plan, kt_json_string(record, "architecture", ""), error) < 0)
         return -1;
-    if (plan->preset == BOOTS_CUSTOM && !settings->variants.count)
+    if (plan->preset == PLAN_CUSTOM && !settings->sides.count)
         return kt_usage(error, "a custom plan needs --variant");
-    if (plan->preset == BOOTS_CUSTOM && settings->variants.count == 1 &&
-        !boots_variant_add(plan, "default", "", BOOTS_BASELINE, error))
+    if (plan->preset == PLAN_CUSTOM && settings->sides.count == 1 &&
+        boots_add_side(plan, "default", NULL, "", PLAN_BASELINE, error) < 0)
         return -1;
-    for (size_t i = 0; i < settings->variants.count; i++)
-        if (add_variant(plan, settings->variants.items[i], error) < 0)
+    for (size_t i = 0; i < settings->sides.count; i++)
+        if (add_side(plan, settings->sides.items[i], error) < 0)
             return -1;
     for (size_t i = 0; i < settings->kernels.count; i++)
         if (set_kernel(plan, settings->kernels.items[i], error) < 0)
@@ -128,15 +128,15 @@ static int add_variants(struct boots_plan *plan, const struct settings *settings
     return 0;
 }
 
-static void fill_run(struct boots_plan *plan, const struct kt_invocation *call)
+static void fill_run(struct plan *plan, const struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    bool is_custom = settings->variants.count && !kt_given(call, "preset");
+    bool is_custom = settings->sides.count && !kt_given(call, "preset");
     plan->id = kt_format("%016" PRIx64, kt_random_fresh());
     plan->created = kt_copy(kt_timestamp_now().text);
-    plan->preset = is_custom ? BOOTS_CUSTOM : settings->preset;
+    plan->preset = is_custom ? PLAN_CUSTOM : settings->preset;
     plan->boots = (unsigned)settings->boots;
-    plan->profile = kt_copy(boots_profile_names[settings->profile]);
+    plan->profile = settings->profile;
     plan->rounds = (unsigned)settings->rounds;
     plan->cpu_count_chosen = kt_given(call, "cpu-count");
     plan->cpu_count = plan->cpu_count_chosen ? (unsigned)settings->cpu_count : kt_cpus_available();
@@ -145,7 +145,7 @@ static void fill_run(struct boots_plan *plan, const struct kt_invocation *call)
     kt_strings_add_all(&plan->settings, &settings->settings);
 }
 
-static int save_new(struct boots_plan *plan, const char *directory, struct kt_error *error)
+static int save_new(struct plan *plan, const char *directory, struct kt_error *error)
 {
     struct kt_strings names = {0};
     int result = kt_make_directories(directory, error);
@@ -166,29 +166,30 @@ static int save_new(struct boots_plan *plan, const char *directory, struct kt_er
                            : kt_fail_errno(error, "resolve %s", directory);
 }
 
-static int create(struct boots_plan *plan, const struct kt_invocation *call,
-                  struct kt_strings *notes)
+static int create(struct plan *plan, const struct kt_invocation *call, struct kt_warnings *warnings)
 {
     const struct settings *settings = call->settings;
     struct kt_json *record = host_record(&(struct host_request){.root = settings->root});
     struct kt_error obstacle;
     int result = -1;
     fill_run(plan, call);
-    if (add_variants(plan, settings, record, call->error) == 0 &&
+    if (add_sides(plan, settings, record, call->error) == 0 &&
         boots_select_tests(plan, &call->operands, call->error) == 0 &&
         boots_plan_fit(plan, record, call->error) == 0)
         result = save_new(plan, settings->output, call->error);
     /* The plan may be meant for guests, for another machine, or for the next boot. */
-    if (result == 0 && boots_check_baseline(plan, record, &obstacle) < 0)
-        kt_strings_printf(notes,
-                          "If this boot is the usual one, the plan is only of use in guests "
-                          "or on another machine: %s.",
-                          obstacle.message);
+    if (result == 0 && boots_check_baseline(plan, record, warnings, &obstacle) < 0)
+        kt_warn(warnings, "flag-idle", NAN,
+                "If this boot is the usual one, the plan is only of use in guests "
+                "or on another machine: %s.",
+                obstacle.message);
+    for (size_t i = 0; i < plan->side_count; i++)
+        boots_warn_of_overlaps(&plan->sides[i], &plan->sides[i].overlaps, warnings);
     kt_json_free(record);
     return result;
 }
 
-static int extend(struct boots_experiment *experiment, const struct kt_invocation *call)
+static int extend(struct ledger *ledger, const struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
     struct kt_strings allowed = {0};
@@ -200,13 +201,13 @@ static int extend(struct boots_experiment *experiment, const struct kt_invocatio
     kt_strings_free(&allowed);
     if (surplus)
         return kt_usage(call->error, "--extend changes only --boots, and not '%s'", surplus);
-    if (boots_open(experiment, settings->output, true, call->error) < 0)
+    if (ledger_open(ledger, settings->output, true, call->error) < 0)
         return -1;
-    struct boots_plan *plan = &experiment->plan;
+    struct plan *plan = &ledger->plan;
     if (!kt_given(call, "boots") || settings->boots <= plan->boots)
         return kt_usage(call->error, "--extend needs --boots above the plan's %u", plan->boots);
     plan->boots = (unsigned)settings->boots;
-    plan->exploratory |= experiment->counted_count > 0;
+    plan->exploratory |= ledger->counted_count > 0;
     boots_plan_arrange(plan);
     return boots_plan_save(plan, true, call->error);
 }
@@ -218,20 +219,19 @@ static int run(struct kt_invocation *call)
         return kt_usage(call->error, "give --output DIR, where the plan and its results will be");
     if (settings->root && access(settings->root, X_OK) < 0)
         return kt_usage(call->error, "--root %s: %s", settings->root, strerror(errno));
-    struct boots_experiment experiment = {.lock = -1};
-    struct kt_strings notes = {0};
-    int result =
-        settings->extend ? extend(&experiment, call) : create(&experiment.plan, call, &notes);
+    struct ledger ledger = {.lock = -1};
+    struct kt_warnings warnings = {0};
+    int result = settings->extend ? extend(&ledger, call) : create(&ledger.plan, call, &warnings);
     if (result == 0) {
-        if (experiment.plan.exploratory)
-            kt_strings_add(&notes, BOOTS_EXPLORATORY_NOTE);
-        boots_print_variants(stdout, &experiment);
-        boots_print_outlook(stdout, &experiment, settings->noise);
-        boots_print_notes(stdout, &notes);
-        boots_print_first_step(stdout, &experiment, settings->output);
+        if (ledger.plan.exploratory)
+            kt_warn(&warnings, "exploratory", NAN, BOOTS_EXPLORATORY_WARNING);
+        boots_print_sides(stdout, &ledger);
+        boots_print_outlook(stdout, &ledger, settings->noise);
+        boots_print_warnings(stdout, &warnings);
+        boots_print_first_step(stdout, &ledger, settings->output);
     }
-    kt_strings_free(&notes);
-    boots_close(&experiment);
+    kt_warnings_free(&warnings);
+    ledger_close(&ledger);
     return result;
 }
 
@@ -241,7 +241,7 @@ KT_COMMAND(boots_plan_command) = {
     .summary = "plan an experiment that needs reboots",
     .description =
         "The preset mitigations compares the usual boot with mitigations=off, and fsgsbase with "
-        "nofsgsbase. The preset attribute adds to the first a variant for each active mitigation, "
+        "nofsgsbase. The preset attribute adds to the first a side for each active mitigation, "
         "with only that one off, to find its share of the cost.\n"
         "Boots come in a balanced order, and all use the same thread counts. Carry the plan out "
         "with `ktoll boots next` on hardware or `ktoll boots vm` in guests.",

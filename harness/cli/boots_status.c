@@ -1,5 +1,5 @@
 /* ktoll boots status: where a plan stands. */
-#include "harness/boots/status.h"
+#include "boots_print.h"
 
 #include <ktoll/command.h>
 #include <stdlib.h>
@@ -18,17 +18,17 @@ static int run(struct kt_invocation *call)
     const struct settings *settings = call->settings;
     if (call->operands.count != 1)
         return kt_usage(call->error, "give the one directory of a plan");
-    struct boots_experiment experiment;
-    int result = boots_open(&experiment, call->operands.items[0], false, call->error);
+    struct ledger ledger;
+    int result = ledger_open(&ledger, call->operands.items[0], false, call->error);
     if (result == 0 && settings->json) {
-        struct kt_json *status = boots_status_document(&experiment);
+        struct kt_json *status = boots_status_document(&ledger);
         kt_json_print(stdout, status, KT_JSON_INDENTED);
         kt_json_free(status);
     } else if (result == 0) {
-        boots_print_progress(stdout, &experiment);
-        boots_print_next_step(stdout, &experiment, call->operands.items[0]);
+        boots_print_progress(stdout, &ledger);
+        boots_print_next_step(stdout, &ledger, call->operands.items[0]);
     }
-    boots_close(&experiment);
+    ledger_close(&ledger);
     return result;
 }
 

@@ -1,6 +1,6 @@
 /* ktoll boots vm: carries a plan out in QEMU guests. */
+#include "boots_print.h"
 #include "harness/boots/guest.h"
-#include "harness/boots/status.h"
 #include "harness/boots/vm.h"
 #include "harness/driver/interrupt.h"
 #include "harness/host/host.h"
@@ -58,15 +58,15 @@ static void print_new_notes(const struct boots_vm *vm, size_t *printed)
 /* Tries each open position once. */
 static int boot_all(struct boots_vm *vm, struct kt_error *error)
 {
-    const struct boots_plan *plan = &vm->experiment->plan;
+    const struct plan *plan = &vm->ledger->plan;
     size_t printed_notes = 0, failures = 0, failures_in_a_row = 0;
     for (size_t i = 0; i < plan->position_count && !interrupt_signal(); i++) {
-        if (boots_counted_at(vm->experiment, i))
+        if (ledger_boot_at(vm->ledger, i))
             continue;
         uint64_t start_ns = kt_now_ns();
         char lead[48];
         snprintf(lead, sizeof lead, "[%zu/%zu] ", i + 1, plan->position_count);
-        const char *label = boots_variant_at(plan, i)->label;
+        const char *label = plan_side_at(plan, i)->label;
         int result = boots_vm_boot(vm, i, error);
         print_new_notes(vm, &printed_notes);
         if (result < 0 && (vm->hopeless || interrupt_signal()))
@@ -78,8 +78,7 @@ static int boot_all(struct boots_vm *vm, struct kt_error *error)
             kt_print_wrapped(stderr, lead, "%s: %s", label, error->message);
         failures += result < 0;
         failures_in_a_row = result < 0 ? failures_in_a_row + 1 : 0;
-        if (!vm->experiment->counted_count &&
-            failures_in_a_row == MAX_FAILED_BLOCKS * plan->variant_count)
+        if (!vm->ledger->counted_count && failures_in_a_row == MAX_FAILED_BLOCKS * plan->side_count)
             return kt_fail(error, "no guest of any variant has worked, so the rest were not tried");
     }
     if (failures)
@@ -90,9 +89,9 @@ static int boot_all(struct boots_vm *vm, struct kt_error *error)
 
 static int carry_out(struct boots_vm *vm, const char *directory, struct kt_error *error)
 {
-    const struct boots_experiment *experiment = vm->experiment;
+    const struct ledger *ledger = vm->ledger;
     int result = 0;
-    if (boots_open_position(experiment, NULL) != BOOTS_NONE) {
+    if (ledger_open_position(ledger, NULL) != LEDGER_NONE) {
         if (boots_vm_prepare(vm, error) < 0)
             return -1;
         if (vm->machine.emulated)
@@ -102,16 +101,16 @@ static int carry_out(struct boots_vm *vm, const char *directory, struct kt_error
         if (boots_vm_fit(vm, error) < 0)
             return -1;
         result = boot_all(vm, error);
-        if (result < 0 && !experiment->counted_count)
+        if (result < 0 && !ledger->counted_count)
             return -1;
         fputc('\n', stderr);
     }
-    boots_print_progress(stdout, experiment);
+    boots_print_progress(stdout, ledger);
     if (result == 0 && !interrupt_signal())
-        boots_print_next_step(stdout, experiment, directory);
+        boots_print_next_step(stdout, ledger, directory);
     fflush(stdout);
-    for (size_t i = 0; i < experiment->counted_length && result == 0; i++)
-        if (experiment->counted[i].failed_tests)
+    for (size_t i = 0; i < ledger->counted_length && result == 0; i++)
+        if (ledger->counted[i].failed_tests)
             result = KT_FAILED;
     return result;
 }
@@ -144,9 +143,9 @@ static int run(struct kt_invocation *call)
                        "cannot use /dev/kvm: %s. Join its group, or give --accel tcg, whose "
                        "timings say nothing about hardware",
                        strerror(errno));
-    struct boots_experiment experiment;
+    struct ledger ledger;
     struct boots_vm vm = {
-        .experiment = &experiment,
+        .ledger = &ledger,
         .machine = machine_of(settings),
         .kernel = settings->kernel,
         .programs = settings->programs,
@@ -157,11 +156,11 @@ static int run(struct kt_invocation *call)
     };
     if (interrupt_hold(call->error) < 0)
         return -1;
-    int result = boots_open(&experiment, call->operands.items[0], true, call->error);
+    int result = ledger_open(&ledger, call->operands.items[0], true, call->error);
     if (result == 0)
         result = carry_out(&vm, call->operands.items[0], call->error);
     boots_vm_free(&vm);
-    boots_close(&experiment);
+    ledger_close(&ledger);
     interrupt_release();
     return result;
 }

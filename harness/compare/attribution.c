@@ -151,21 +151,21 @@ static const struct contest *find_contest(const struct contest *contests, size_t
     return NULL;
 }
 
-struct comparison_attribution *attribution_build(const struct result_plan *plan,
+struct comparison_attribution *attribution_build(const struct plan *plan,
                                                  const struct contest *contests, size_t count,
                                                  struct kt_strings *warnings)
 {
     struct comparison_attribution *attribution = kt_allocate(1, sizeof(*attribution));
-    const struct contest **columns = kt_allocate(plan->variant_count + 1, sizeof(struct contest *));
-    for (size_t i = 0; i < plan->variant_count; i++) {
-        const struct result_variant *variant = &plan->variants[i];
+    const struct contest **columns = kt_allocate(plan->side_count + 1, sizeof(struct contest *));
+    for (size_t i = 0; i < plan->side_count; i++) {
+        const struct plan_side *variant = &plan->sides[i];
         const struct contest *contest = find_contest(contests, count, variant->label);
-        if (variant->role == RESULT_ALL_OFF) {
+        if (variant->role == PLAN_ALL_OFF) {
             columns[0] = contest;
-        } else if (variant->role == RESULT_MITIGATION && contest && contest->result->test_count) {
+        } else if (variant->role == PLAN_MITIGATION && contest && contest->result->test_count) {
             *KT_APPEND(attribution->mitigations, attribution->mitigation_count) = variant;
             columns[attribution->mitigation_count] = contest;
-        } else if (variant->role == RESULT_MITIGATION) {
+        } else if (variant->role == PLAN_MITIGATION) {
             kt_strings_printf(warnings, "%s has no result, so its share is part of the remainder.",
                               variant->label);
         }

@@ -99,7 +99,7 @@ static const struct pool_side *choose_baseline(const struct pool *pool,
     const struct pool_side *side = pool_find_side(pool, label);
     if (side && side->run_count)
         return side;
-    if (result_find_variant(set, label))
+    if (result_find_side(set, label))
         kt_error_set(error, KT_USAGE, 0, "the baseline, '%.200s', has not been booted yet", label);
     else
         refuse_name("label", label, &set->labels, error);
@@ -108,10 +108,10 @@ static const struct pool_side *choose_baseline(const struct pool *pool,
 
 static void check_plan(struct comparison *comparison, const struct pool *pool)
 {
-    const struct result_plan *plan = comparison->set->plan;
-    size_t done = 0, planned = plan->boots * plan->variant_count;
-    for (size_t i = 0; i < plan->variant_count; i++) {
-        const struct pool_side *side = pool_find_side(pool, plan->variants[i].label);
+    const struct plan *plan = comparison->set->plan;
+    size_t done = 0, planned = plan->boots * plan->side_count;
+    for (size_t i = 0; i < plan->side_count; i++) {
+        const struct pool_side *side = pool_find_side(pool, plan->sides[i].label);
         if (side)
             done += side->run_count < plan->boots ? side->run_count : plan->boots;
     }
@@ -125,9 +125,9 @@ static void check_plan(struct comparison *comparison, const struct pool *pool)
 static void run_contests(struct comparison *comparison, const struct pool *pool,
                          const struct contest *model)
 {
-    const struct result_plan *plan = comparison->set->plan;
-    bool attributes = plan && strcmp(plan->preset, "attribute") == 0 &&
-                      strcmp(plan->baseline, comparison->baseline) == 0;
+    const struct plan *plan = comparison->set->plan;
+    bool attributes =
+        plan && plan->preset == PLAN_ATTRIBUTE && strcmp(plan->baseline, comparison->baseline) == 0;
     struct contest *contests = kt_allocate(pool->side_count, sizeof(*contests));
     comparison->labels = kt_allocate(pool->side_count, sizeof(*comparison->labels));
     for (size_t s = 0; s < pool->side_count; s++) {

@@ -128,7 +128,7 @@ struct comparison_split {
 
 /* For an `attribute` plan. It covers the tests that every variant has. */
 struct comparison_attribution {
-    const struct result_variant **mitigations;
+    const struct plan_side **mitigations;
     size_t mitigation_count;
     struct comparison_split overall;
     struct comparison_split *tests;

@@ -47,7 +47,7 @@ void contest_add_cautions(struct contest *contest);
 void contest_summarize(struct contest *contest);
 
 /* attribution.c: NULL unless the plan is one of attribution and enough of it has run. */
-struct comparison_attribution *attribution_build(const struct result_plan *plan,
+struct comparison_attribution *attribution_build(const struct plan *plan,
                                                  const struct contest *contests, size_t count,
                                                  struct kt_strings *warnings);
 void attribution_free(struct comparison_attribution *attribution);

@@ -62,6 +62,19 @@ char *host_flag_canonical(const char *flag)
     return kt_text_take(&canonical);
 }
 
+bool host_flags_contain(const struct kt_strings *flags, const char *flag)
+{
+    char *wanted = host_flag_canonical(flag);
+    bool found = false;
+    for (size_t i = 0; i < flags->count && !found; i++) {
+        char *candidate = host_flag_canonical(flags->items[i]);
+        found = strcmp(candidate, wanted) == 0;
+        free(candidate);
+    }
+    free(wanted);
+    return found;
+}
+
 bool host_flag_affects_speed(const char *flag)
 {
     char *name = host_flag_canonical(flag);

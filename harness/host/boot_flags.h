@@ -15,6 +15,9 @@ bool host_flags_read(const char *root, struct kt_strings *flags);
 /* The flag as the kernel understands it: without quotes, and with _ for - in its name. */
 KT_ALLOCATES char *host_flag_canonical(const char *flag);
 
+/* Whether the list has the flag, however it is spelled. */
+bool host_flags_contain(const struct kt_strings *flags, const char *flag);
+
 /* Whether it is one of the flags known to change speed. */
 bool host_flag_affects_speed(const char *flag);
 

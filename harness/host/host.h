@@ -20,6 +20,7 @@
  *   vulnerabilities  {"meltdown": "Mitigation: PTI", ...}: all that the kernel lists
  *   task             {ssbd, stibp, seccomp_filters, ...}: see kt_task_state
  *   fsgsbase         whether the kernel enabled the instructions; null except on x86
+ *   page_table_isolation  whether it is on; null where the kernel leaves that open
  *   clock            {source, cost_ns, resolution_ns} of the monotonic clock
  *   scratch          {path, file_system, mount_options: ["rw", ...], free_bytes}
  *   load             {average (over a minute), running (other tasks, now)}

@@ -7,7 +7,7 @@
 #include <ktoll/cpus.h>
 #include <ktoll/json.h>
 
-/* architecture, virtualization, container, emulated and fsgsbase. */
+/* architecture, virtualization, container, emulated, fsgsbase and page_table_isolation. */
 void host_add_platform(struct kt_json *record, const char *root, const char *cpuinfo);
 void host_add_cpu(struct kt_json *record, const char *root, const char *cpuinfo);
 void host_add_memory(struct kt_json *record, const char *root);

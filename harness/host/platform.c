@@ -1,4 +1,5 @@
 /* What lies under the kernel: the architecture, a hypervisor or an emulator, a container. */
+#include "boot_flags.h"
 #include "parts.h"
 #include "tree.h"
 
@@ -162,6 +163,29 @@ static void add_fsgsbase(struct kt_json *record, const char *root, const char *a
     free(path);
 }
 
+/* The meltdown entry hides isolation that a flag, or on Arm KASLR, forces on a CPU that is not
+ * affected. x86 shows it as a CPU feature. Arm shows it nowhere, but KASLR does without it from
+ * ARMv8.5, of which frint is a sign. */
+static void add_isolation(struct kt_json *record, const char *root, const char *architecture,
+                          const char *cpuinfo)
+{
+    char *entry = host_read(root, HOST_CPU_DIRECTORY "/vulnerabilities/meltdown");
+    struct kt_strings flags = {0};
+    host_flags_read(root, &flags);
+    bool needless = holds(cpuinfo, " frint") || kt_strings_contain(&flags, "nokaslr");
+    bool forced = kt_strings_contain(&flags, "kpti=1") || kt_strings_contain(&flags, "kpti=on");
+    if (entry && !holds(entry, "Not affected"))
+        kt_json_put_boolean(record, "page_table_isolation", holds(entry, "PTI"));
+    else if (entry && cpuinfo && is_x86(architecture))
+        kt_json_put_boolean(record, "page_table_isolation", holds(cpuinfo, " pti"));
+    else if (entry && needless && !forced)
+        kt_json_put_boolean(record, "page_table_isolation", false);
+    else
+        kt_json_put_null(record, "page_table_isolation");
+    kt_strings_free(&flags);
+    free(entry);
+}
+
 void host_add_platform(struct kt_json *record, const char *root, const char *cpuinfo)
 {
     char *underneath = kernel_architecture(root, cpuinfo);
@@ -177,6 +201,7 @@ void host_add_platform(struct kt_json *record, const char *root, const char *cpu
     kt_json_put_string(record, "container", container(root));
     kt_json_put_boolean(record, "emulated", translated || is_emulated(signs.data, cpuinfo));
     add_fsgsbase(record, root, architecture);
+    add_isolation(record, root, architecture, cpuinfo);
     kt_text_free(&signs);
     free(underneath);
 }

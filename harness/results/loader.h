@@ -36,7 +36,6 @@ int loader_add_run(struct loader *loader, struct result_run *run);
 void result_round_free(struct result_round *round);
 void result_rounds_free(struct result_test *test);
 void result_run_free(struct result_run *run);
-void result_plan_free(struct result_plan *plan);
 
 /* ktoll's own documents, which the set must already keep. */
 int result_read_run(struct loader *loader, const struct kt_json *document);

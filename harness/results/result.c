@@ -19,12 +19,9 @@ const struct result_metric *result_find_metric(const struct result_test *test, c
     return NULL;
 }
 
-const struct result_variant *result_find_variant(const struct result_set *set, const char *label)
+const struct plan_side *result_find_side(const struct result_set *set, const char *label)
 {
-    for (size_t i = 0; set->plan && i < set->plan->variant_count; i++)
-        if (strcmp(set->plan->variants[i].label, label) == 0)
-            return &set->plan->variants[i];
-    return NULL;
+    return set->plan ? plan_find_side(set->plan, label) : NULL;
 }
 
 void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run)
@@ -113,27 +110,14 @@ void result_run_free(struct result_run *run)
     *run = (struct result_run){0};
 }
 
-void result_plan_free(struct result_plan *plan)
-{
-    if (!plan)
-        return;
-    for (size_t i = 0; i < plan->variant_count; i++) {
-        free(plan->variants[i].label);
-        free(plan->variants[i].title);
-        kt_strings_free(&plan->variants[i].flags);
-    }
-    free(plan->variants);
-    free(plan->preset);
-    free(plan->baseline);
-    free(plan);
-}
-
 void result_set_free(struct result_set *set)
 {
     for (size_t i = 0; i < set->run_count; i++)
         result_run_free(&set->runs[i]);
     free(set->runs);
-    result_plan_free(set->plan);
+    if (set->plan)
+        plan_free(set->plan);
+    free(set->plan);
     kt_strings_free(&set->labels);
     kt_strings_free(&set->test_ids);
     kt_strings_free(&set->notes);

@@ -10,6 +10,7 @@
 
 #include "harness/base/warning.h"
 #include "harness/results/name_index.h"
+#include "harness/results/plan.h"
 
 #include <ktoll/json.h>
 #include <ktoll/metric.h>
@@ -131,32 +132,13 @@ struct result_run {
     struct name_index test_index;
 };
 
-enum result_role { RESULT_BASELINE, RESULT_ALL_OFF, RESULT_MITIGATION, RESULT_OTHER };
-
-struct result_variant {
-    char *label;
-    char *title; /* "page-table isolation"; the label if the plan gives none */
-    enum result_role role;
-    struct kt_strings flags;
-};
-
-/* Of `ktoll boots`. Its boots are among the set's runs. */
-struct result_plan {
-    char *preset; /* "mitigations", "fsgsbase", "attribute" or "custom" */
-    char *baseline;
-    unsigned boots; /* planned for each variant */
-    bool exploratory;
-    struct result_variant *variants;
-    size_t variant_count;
-};
-
 /* Start from {0}. */
 struct result_set {
     struct result_run *runs;
     size_t run_count;
     struct kt_strings labels;   /* distinct, in order of appearance; a plan's in the plan's order */
     struct kt_strings test_ids; /* distinct, in order of appearance */
-    struct result_plan *plan;   /* the first one loaded, or NULL */
+    struct plan *plan;          /* the first one loaded, or NULL */
     struct kt_strings notes;    /* what loading passed over or assumed: show them as warnings */
     struct kt_strings credits;  /* titles and sources that imported files state */
 
@@ -189,8 +171,8 @@ void result_set_free(struct result_set *set);
 const struct result_test *result_find_test(const struct result_run *run, const char *id);
 /* NULL if there is none. A NULL name means the headline. */
 const struct result_metric *result_find_metric(const struct result_test *test, const char *name);
-/* NULL if the set has no plan, or the plan no such variant. */
-const struct result_variant *result_find_variant(const struct result_set *set, const char *label);
+/* NULL if the set has no plan, or the plan no such side. */
+const struct plan_side *result_find_side(const struct result_set *set, const char *label);
 /* Adds the sentences of the run's warnings that are not there yet. */
 void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run);
 

@@ -16,6 +16,7 @@ static const struct system_meaning meanings[] = {
     {.key = "vulnerabilities.itlb_multihit", .mitigation = true},
     {.key = "vulnerabilities.", .mitigation = true, .fixed = SYSTEM_FIXED_IN_SIDE},
     {.key = "fsgsbase", .mitigation = true},
+    {.key = "page_table_isolation", .mitigation = true},
     {.key = "cpu.smt", .mitigation = true},
     {.key = "architecture", .confounder = "architecture"},
     {.key = "cpu.governor", .confounder = "CPU frequency governor"},

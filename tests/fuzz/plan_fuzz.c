@@ -2,32 +2,32 @@
 #include "fuzz.h"
 #include "harness/boots/plan.h"
 
-static void check_plan(const struct boots_plan *plan)
+static void check_plan(const struct plan *plan)
 {
     struct kt_error error;
-    struct boots_plan again;
+    struct plan again;
     struct kt_strings arguments = {0};
     boots_run_arguments(plan, plan->position_count - 1, &arguments);
     kt_strings_free(&arguments);
 
-    struct kt_json *first = boots_plan_document(plan);
-    FUZZ_REQUIRE(boots_plan_read(&again, first, &error) == 0);
-    struct kt_json *second = boots_plan_document(&again);
+    struct kt_json *first = plan_document(plan);
+    FUZZ_REQUIRE(plan_read(&again, first, &error) == 0);
+    struct kt_json *second = plan_document(&again);
     FUZZ_REQUIRE(kt_json_equal(kt_json_get(first, "order"), kt_json_get(second, "order")));
     FUZZ_REQUIRE(kt_json_equal(kt_json_get(first, "variants"), kt_json_get(second, "variants")));
     kt_json_free(second);
     kt_json_free(first);
-    boots_plan_free(&again);
+    plan_free(&again);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct kt_error error;
-    struct boots_plan plan = {0};
+    struct plan plan = {0};
     struct kt_json *document = kt_json_parse((const char *)data, size, &error);
-    if (document && boots_plan_read(&plan, document, &error) == 0)
+    if (document && plan_read(&plan, document, &error) == 0)
         check_plan(&plan);
-    boots_plan_free(&plan);
+    plan_free(&plan);
     kt_json_free(document);
     return 0;
 }

@@ -81,9 +81,9 @@ static void write_attribution_lead(FILE *page, const struct comparison *comparis
     fputs("<p class=\"lead\">", page);
     for (size_t i = 0; i < comparison->label_count; i++) {
         const struct comparison_label *label = &comparison->labels[i];
-        const struct result_variant *variant = result_find_variant(comparison->set, label->label);
+        const struct plan_side *variant = result_find_side(comparison->set, label->label);
 
-        if (variant && variant->role == RESULT_ALL_OFF)
+        if (variant && variant->role == PLAN_ALL_OFF)
             html_printf(page, "%s", label->sentence);
     }
     for (size_t i = 0; shares && i < attribution->mitigation_count; i++)

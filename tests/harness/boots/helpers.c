@@ -21,35 +21,35 @@ size_t counted_boots(void)
     return (size_t)kt_json_number(plan_status(), "counted", 0);
 }
 
-void assert_variants(const char *expected)
+void assert_sides(const char *expected)
 {
     struct kt_text found = {0};
-    KT_JSON_EACH (variant, kt_json_get(plan_status(), "variants"))
-        kt_text_printf(&found, "%s:%s%s", kt_json_string(variant, "label", "?"),
-                       kt_json_string(variant, "flags", "?"), variant->next ? "; " : "");
+    KT_JSON_EACH (side, kt_json_get(plan_status(), "variants"))
+        kt_text_printf(&found, "%s:%s%s", kt_json_string(side, "label", "?"),
+                       kt_json_string(side, "flags", "?"), side->next ? "; " : "");
     ck_assert_str_eq(found.data, expected);
     kt_text_free(&found);
 }
 
 void count_boot(void)
 {
-    struct boots_experiment experiment;
+    struct ledger ledger;
     struct boots_recognition boot;
     struct kt_error error;
     struct host_request machine = {.root = test_path("root")};
-    assert_ok(boots_open(&experiment, test_path("plan"), true, &error), error);
-    assert_ok(boots_recognise(&experiment, &machine, &boot, &error), error);
+    assert_ok(ledger_open(&ledger, test_path("plan"), true, &error), error);
+    assert_ok(boots_recognise(&ledger, &machine, &boot, &error), error);
     ck_assert(!boot.already_counted);
     if (boot.plan_changed)
-        assert_ok(boots_plan_save(&experiment.plan, true, &error), error);
+        assert_ok(boots_plan_save(&ledger.plan, true, &error), error);
     struct kt_json *result =
         kt_json_copy(test_json("{\"complete\": true, \"tests\": [{\"status\": \"ok\"}]}"));
-    kt_json_put_string(result, "label", boots_variant_at(&experiment.plan, boot.position)->label);
+    kt_json_put_string(result, "label", plan_side_at(&ledger.plan, boot.position)->label);
     kt_json_put(result, "system", host_record(&machine));
-    assert_ok(boots_count(&experiment, boot.position, result, &error), error);
+    assert_ok(ledger_count(&ledger, boot.position, result, &error), error);
     kt_json_free(result);
-    kt_strings_free(&boot.notes);
-    boots_close(&experiment);
+    kt_warnings_free(&boot.warnings);
+    ledger_close(&ledger);
 }
 
 void assert_refused(const char *reason)

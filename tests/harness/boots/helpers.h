@@ -2,7 +2,7 @@
 #ifndef TESTS_HARNESS_BOOTS_HELPERS_H
 #define TESTS_HARNESS_BOOTS_HELPERS_H
 
-#include "harness/boots/experiment.h"
+#include "harness/boots/ledger.h"
 #include "tests/support/system_tree.h"
 #include "tests/support/test.h"
 
@@ -18,7 +18,7 @@ void make_plan(const char *options);
 const struct kt_json *plan_status(void);
 size_t counted_boots(void);
 /* "label:flags label:flags", from plan.json. */
-void assert_variants(const char *expected);
+void assert_sides(const char *expected);
 /* Recognises the machine's boot and counts a made-up result for it. */
 void count_boot(void);
 void assert_refused(const char *reason);

@@ -72,12 +72,12 @@ static const struct {
     {"intel_iommu=on mitigations=of", "it has mitigations=of"},
 };
 
-TEST_EACH(a_boot_of_no_variant_is_refused, KT_LENGTH(strangers))
+TEST_EACH(a_boot_of_no_side_is_refused, KT_LENGTH(strangers))
 {
     test_system("intel");
     make_plan("");
     test_system_set("proc/cmdline", strangers[row].command_line);
-    assert_refused("matches no variant");
+    assert_refused("matches no side");
     assert_refused(strangers[row].reason);
 }
 
@@ -111,7 +111,7 @@ TEST_EACH(another_change_does_not_pass_for_an_effect, KT_LENGTH(changes))
     assert_refused(changes[row].reason);
 }
 
-TEST(a_variant_gets_no_more_boots_than_planned)
+TEST(a_side_gets_no_more_boots_than_planned)
 {
     test_system("intel");
     make_plan("--boots 1");
@@ -154,7 +154,7 @@ TEST(an_attribution_is_fitted_to_the_machine_of_its_first_boot)
     test_system("intel-off");
     test_system_reboot("mitigations=off");
     make_plan("--preset attribute");
-    assert_variants("default:; off:mitigations=off");
+    assert_sides("default:; off:mitigations=off");
     assert_refused("the first must be of 'default'");
 
     test_system("intel");
@@ -164,7 +164,7 @@ TEST(an_attribution_is_fitted_to_the_machine_of_its_first_boot)
     test_system_set(MELTDOWN, "Vulnerable");
     assert_accepted("'no-pti'");
     test_system_set("sys/devices/system/cpu/vulnerabilities/mds", "Vulnerable");
-    assert_accepted("also turned off the mitigation of mds");
+    assert_accepted("also turns off the mitigation of mds");
 }
 
 TEST(this_boot_is_measured_once)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 static const struct {
-    const char *system, *options, *variants;
+    const char *system, *options, *sides;
 } plans[] = {
     {"intel", "", "default:; off:mitigations=off"},
     {"arm64", "", "default:; off:mitigations=off kpti=0"},
@@ -26,11 +26,11 @@ static const struct {
      "no-spectre-v2:nospectre_v2 nospectre_bhb; no-ssbd:ssbd=force-off"},
 };
 
-TEST_EACH(variants_fit_the_machine, KT_LENGTH(plans))
+TEST_EACH(sides_fit_the_machine, KT_LENGTH(plans))
 {
     test_system(plans[row].system);
     make_plan(plans[row].options);
-    assert_variants(plans[row].variants);
+    assert_sides(plans[row].sides);
 }
 
 static const struct {
@@ -40,12 +40,12 @@ static const struct {
     {"--preset custom", "needs --variant"},
     {"--variant nosmt", "expected LABEL=FLAGS"},
     {"--variant mitigations=off", "did you mean 'LABEL=mitigations=off'"},
-    {"--variant a=nosmt --variant a=nopti", "two variants are labelled 'a'"},
+    {"--variant a=nosmt --variant a=nopti", "two sides are labelled 'a'"},
     {"--variant a=no-hz --variant b=no_hz", "could not be told apart"},
     {"--variant 'a=x -- y'", "hold --"},
     {"--variant 'a=x=\"y'", "unclosed quote"},
     {"--variant \"a=$(printf 'x\\033y')\"", "control character"},
-    {"--kernel nobody=/dev/null", "no variant has that label"},
+    {"--kernel nobody=/dev/null", "no side has that label"},
     {"--kernel off=/no/such/image", "No such file"},
     {"kernel.sycall", "kernel.syscall"},
     {"--set wrok=5", "work"},
@@ -81,10 +81,10 @@ TEST(a_plan_says_its_length_and_its_power)
     assert_contains(text, "a change of 3.6% overall");
 }
 
-TEST_EACH(every_block_has_every_variant_and_drift_cancels, 8)
+TEST_EACH(every_block_has_every_side_and_drift_cancels, 8)
 {
     size_t count = (size_t)row + 2, position_sums[10] = {0};
-    struct boots_plan plan = {.variant_count = count, .boots = 6};
+    struct plan plan = {.side_count = count, .boots = 6};
     boots_plan_arrange(&plan);
     ck_assert_uint_eq(plan.position_count, count * 6);
     for (size_t block = 0; block < 6; block++) {
@@ -120,7 +120,7 @@ TEST(extending_after_a_result_is_exploratory)
 TEST(a_plan_of_version_1_opens)
 {
     assert_status(test_shell(COPY_VERSION_1), 0);
-    assert_variants("default:; off:mitigations=off");
+    assert_sides("default:; off:mitigations=off");
     ck_assert_uint_eq(counted_boots(), 2);
     const struct kt_json *next = kt_json_get(plan_status(), "next");
     ck_assert_str_eq(kt_json_string(next, "label", ""), "off");
@@ -132,7 +132,7 @@ TEST(a_plan_of_version_1_opens)
 static const struct {
     const char *damage, *complaint;
 } damages[] = {
-    {"sed -i 's/\"format\": 1/\"format\": 2/' plan.json", "needs a newer ktoll"},
+    {"sed -i 's/\"format\": 1/\"format\": 2/' plan.json", "a newer ktoll"},
     {"sed -i 's/\"boots\": 2/\"boots\": 3/' plan.json", "must list 6 boots"},
     {"sed -i 's/\"kernel.syscall\"/\"--wrap=x\"/' plan.json", "is not a test"},
     {"truncate -s 100 plan.json", "plan.json"},

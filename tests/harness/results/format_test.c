@@ -50,13 +50,13 @@ TEST(an_ab_experiment)
 TEST(a_plan_with_its_first_boots)
 {
     const struct result_set *set = load_operands("tests/harness/boots/version-1");
-    const struct result_variant *off = result_find_variant(set, "off");
+    const struct plan_side *off = result_find_side(set, "off");
 
     ck_assert_str_eq(notes(set), "");
-    ck_assert_str_eq(set->plan->preset, "mitigations");
+    ck_assert_int_eq(set->plan->preset, PLAN_MITIGATIONS);
     ck_assert_str_eq(set->plan->baseline, "default");
     ck_assert_uint_eq(set->plan->boots, 2);
-    ck_assert_int_eq(off->role, RESULT_ALL_OFF);
+    ck_assert_int_eq(off->role, PLAN_ALL_OFF);
     ck_assert_str_eq(off->flags.items[0], "mitigations=off");
     ck_assert_uint_eq(set->run_count, 2);
     ck_assert_str_eq(set->labels.items[0], "default");

@@ -1,5 +1,5 @@
 /* What to boot next, step by step. ktoll itself never touches a boot loader. */
-#include "status.h"
+#include "boots_print.h"
 
 #include <ktoll/terminal.h>
 #include <stdlib.h>
@@ -24,12 +24,12 @@ void boots_print_command(FILE *stream, const char *lead, const char *command, co
     kt_text_free(&line);
 }
 
-static void print_loader_steps(FILE *stream, const struct boots_variant *variant)
+static void print_loader_steps(FILE *stream, const struct plan_side *side)
 {
-    const char *kernel = variant->kernel_release ? variant->kernel_release : variant->kernel;
+    const char *kernel = side->kernel_release ? side->kernel_release : side->kernel;
     char *entry = kernel ? kt_format("the entry for %s", kernel) : kt_copy("the usual entry");
     const char *submenu = kernel ? " (look under Advanced options)" : "";
-    if (variant->flags.count) {
+    if (side->flags.count) {
         kt_print_wrapped(stream, "  GRUB:          ",
                          "reboot, holding Shift or tapping Esc for the menu. On %s%s press e, add "
                          "the flags at the end of the line that starts with linux, and press "
@@ -49,15 +49,14 @@ static void print_loader_steps(FILE *stream, const struct boots_variant *variant
     free(entry);
 }
 
-void boots_print_next_step(FILE *stream, const struct boots_experiment *experiment,
-                           const char *directory)
+void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char *directory)
 {
-    const struct boots_plan *plan = &experiment->plan;
-    size_t due = boots_open_position(experiment, NULL);
+    const struct plan *plan = &ledger->plan;
+    size_t due = ledger_open_position(ledger, NULL);
     fputc('\n', stream);
-    if (due == BOOTS_NONE) {
+    if (due == LEDGER_NONE) {
         fprintf(stream, "The plan is complete.%s\n",
-                plan->guest ? "" : " If this boot has a variant's flags, reboot without them.");
+                plan->guest ? "" : " If this boot has a side's flags, reboot without them.");
         boots_print_command(stream, "See the result:  ", "compare", directory, "");
         boots_print_command(stream, "Or as a page:    ", "report", directory,
                             " --output report.html");
@@ -67,23 +66,22 @@ void boots_print_next_step(FILE *stream, const struct boots_experiment *experime
         boots_print_command(stream, "Go on with:  ", "boots vm", directory, " --kernel IMAGE");
         return;
     }
-    const struct boots_variant *variant = boots_variant_at(plan, due);
-    char *flags = kt_strings_join(&variant->flags, " ");
-    kt_print_wrapped(stream, "", "Next, boot '%s' (%zu of %zu).", variant->label, due + 1,
+    const struct plan_side *side = plan_side_at(plan, due);
+    char *flags = kt_strings_join(&side->flags, " ");
+    kt_print_wrapped(stream, "", "Next, boot '%s' (%zu of %zu).", side->label, due + 1,
                      plan->position_count);
-    print_literal(stream, "  Kernel:        ", variant->kernel ? variant->kernel : "the usual one");
+    print_literal(stream, "  Kernel:        ", side->kernel ? side->kernel : "the usual one");
     print_literal(stream, "  Flags to add:  ", *flags ? flags : "none");
-    print_loader_steps(stream, variant);
+    print_loader_steps(stream, side);
     /* After a reboot the shell starts somewhere else. */
     boots_print_command(stream, "Then run:  ", "boots next", plan->directory, "");
     free(flags);
 }
 
-void boots_print_first_step(FILE *stream, const struct boots_experiment *experiment,
-                            const char *directory)
+void boots_print_first_step(FILE *stream, const struct ledger *ledger, const char *directory)
 {
-    if (experiment->counted_count) {
-        boots_print_next_step(stream, experiment, directory);
+    if (ledger->counted_count) {
+        boots_print_next_step(stream, ledger, directory);
         return;
     }
     fputc('\n', stream);
