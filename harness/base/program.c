@@ -88,10 +88,16 @@ int kt_command_run(const char *program, const struct kt_command *command, size_t
         kt_print_help(program, spec);
         kt_json_free(spec);
     } else if (result == 0) {
-        result = kt_options_parse(&options, count, arguments,
-                                  command->operands ? &call.operands : NULL, error);
+        struct kt_strings words = {0};
+        for (size_t i = 0; i < count; i++)
+            kt_strings_add(&words, arguments[i]);
+        result = command->translate ? command->translate(&words, error) : 0;
+        if (result == 0)
+            result = kt_options_parse(&options, words.count, words.items,
+                                      command->operands ? &call.operands : NULL, error);
         if (result == 0)
             result = command->run(&call);
+        kt_strings_free(&words);
     }
     kt_strings_free(&call.operands);
     kt_options_free(&options);

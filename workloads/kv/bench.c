@@ -1,6 +1,8 @@
 /* Runs a plan under the workload contract. */
 #include "bench.h"
 
+#include <stdlib.h>
+
 enum { HOT_KEYS_ONE_IN = 100 };
 
 int kv_setup(struct kt_run *run, const struct kv_plan *plan)
@@ -17,7 +19,8 @@ int kv_begin(struct kt_run *run, const struct kv_plan *plan, struct kv_store *st
     struct kv_state *state = run->state;
     state->plan = *plan;
     state->store = store;
-    state->choice_count = store->data.key_count;
+    state->choice_count =
+        plan->choice == KV_ASCENDING ? store->data.key_count : state->settings.key_count;
     if (plan->choice == KV_HOT)
         state->choice_count = (state->choice_count + HOT_KEYS_ONE_IN - 1) / HOT_KEYS_ONE_IN;
     if (plan->operate == kv_step)
@@ -25,7 +28,7 @@ int kv_begin(struct kt_run *run, const struct kv_plan *plan, struct kv_store *st
     if (plan->writes || plan->beside_writer)
         kv_data_next_version(&store->data);
     state->before = kt_lsm_statistics(store->engine);
-    return plan->beside_writer ? kv_rival_start(run) : 0;
+    return plan->beside_writer ? kv_extra_writer_start(run) : 0;
 }
 
 int kv_prepare(struct kt_worker *worker)
@@ -33,6 +36,12 @@ int kv_prepare(struct kt_worker *worker)
     const struct kv_state *state = worker->state;
     struct kv_worker *local = worker->local;
     local->session = kt_lsm_session_open(state->store->engine);
+    size_t batch_size = state->settings.batch_size;
+    if (batch_size > 1) {
+        local->changes = kt_allocate(batch_size, sizeof *local->changes);
+        local->keys =
+            kt_allocate(batch_size * state->store->data.key_bytes + KV_USUAL_KEY_BYTES, 1);
+    }
     return 0;
 }
 
@@ -47,18 +56,20 @@ static uint64_t choose_key(struct kt_worker *worker, const struct kv_state *stat
     return local->next_number++;
 }
 
+/* A batch has one latency, and the last one is always completed. */
 int kv_run(struct kt_worker *worker, uint64_t count)
 {
     struct kv_state *state = worker->state;
+    const struct kv_worker *local = worker->local;
     if (state->plan.beside_writer)
-        kv_rival_wake(&state->rival);
+        kv_extra_writer_wake(&state->extra_writer);
     uint64_t last_ns = state->settings.latency ? kt_now_ns() : 0;
-    for (uint64_t done = 0; done < count && !kt_stopping(); done++) {
+    for (uint64_t done = 0; local->change_count || (done < count && !kt_stopping()); done++) {
         int result = state->plan.operate(worker, choose_key(worker, state));
         if (result)
             return result < 0 ? -1 : 0;
         worker->ops++;
-        if (state->settings.latency) {
+        if (state->settings.latency && !local->change_count) {
             uint64_t now_ns = kt_now_ns();
             kt_histogram_add(worker->latency, now_ns - last_ns);
             last_ns = now_ns;
@@ -72,7 +83,7 @@ int kv_settle(struct kt_run *run)
     struct kv_state *state = run->state;
     if (!state->plan.writes && !state->plan.beside_writer)
         return 0;
-    atomic_store(&state->rival.wanted, false);
+    atomic_store(&state->extra_writer.wanted, false);
     state->owed_bytes = kt_lsm_statistics(state->store->engine).owed_bytes;
     bool wait = state->plan.writes && state->settings.settle && !kt_stopping();
     return wait ? kt_lsm_settle(state->store->engine, run->error) : 0;
@@ -82,8 +93,8 @@ int kv_reset(struct kt_run *run)
 {
     struct kv_state *state = run->state;
     for (unsigned i = 0; i < run->worker_count; i++)
-        ((struct kv_worker *)run->workers[i].local)->found = 0;
-    atomic_store(&state->rival.writes, 0);
+        ((struct kv_worker *)run->workers[i].local)->tally = (struct kv_tally){0};
+    atomic_store(&state->extra_writer.writes, 0);
     state->before = kt_lsm_statistics(state->store->engine);
     return 0;
 }
@@ -103,18 +114,27 @@ static void report_writing(struct kt_run *run, uint64_t write_count)
     kt_report(run, "log-syncs", (double)(now.log_syncs - before.log_syncs) / (double)write_count);
 }
 
+struct kv_tally kv_total(const struct kt_run *run)
+{
+    struct kv_tally total = {0};
+    for (unsigned i = 0; i < run->worker_count; i++) {
+        const struct kv_tally *own = &((const struct kv_worker *)run->workers[i].local)->tally;
+        total.reads += own->reads;
+        total.found += own->found;
+        total.writes += own->writes;
+    }
+    return total;
+}
+
 int kv_verify(struct kt_run *run)
 {
     struct kv_state *state = run->state;
-    if (kv_rival_dismiss(&state->rival, run->error))
+    if (kv_extra_writer_stop(&state->extra_writer, run->error))
         return -1;
-    uint64_t write_count = state->plan.writes ? run->ops : atomic_load(&state->rival.writes);
-    if (!state->plan.writes) {
-        uint64_t found = 0;
-        for (unsigned i = 0; i < run->worker_count; i++)
-            found += ((const struct kv_worker *)run->workers[i].local)->found;
-        kt_report(run, "hit-rate", (double)found / (double)run->ops);
-    }
+    struct kv_tally total = kv_total(run);
+    uint64_t write_count = total.writes + atomic_load(&state->extra_writer.writes);
+    if (!state->plan.writes)
+        kt_report(run, "hit-rate", (double)total.found / (double)total.reads);
     if (state->plan.beside_writer)
         kt_report(run, "writer-rate", (double)write_count * 1e9 / (double)run->elapsed_ns);
     if (!write_count)
@@ -127,11 +147,13 @@ void kv_teardown(struct kt_run *run)
 {
     struct kv_state *state = run->state;
     struct kt_error ignored;
-    kv_rival_dismiss(&state->rival, &ignored);
+    kv_extra_writer_stop(&state->extra_writer, &ignored);
     for (unsigned i = 0; i < run->worker_count; i++) {
         struct kv_worker *local = run->workers[i].local;
         kt_lsm_cursor_close(local->cursor);
         kt_lsm_session_close(local->session);
+        free(local->changes);
+        free(local->keys);
     }
     kv_store_close(&state->own_store, &ignored);
     kv_data_free(&state->own_store.data);

@@ -17,13 +17,15 @@ struct kv_settings {
     /* For tests that write. */
     uint64_t write_count;
     bool settle;
+    /* Only db_bench's command line sets these. */
+    uint64_t batch_size, seek_nexts, read_percent;
 };
 
 struct kv_plan {
     /* One operation, on the key of this number. Returns 0, -1, or 1 if there is none left to do. */
     int (*operate)(struct kt_worker *worker, uint64_t number);
     enum { KV_UNIFORM, KV_ASCENDING, KV_HOT } choice;
-    bool writes, sync;
+    bool writes, sync;  /* an operation that writes may read as well */
     bool preload;       /* starts with every key in tables */
     bool beside_writer; /* one more thread overwrites keys meanwhile */
     bool one_walk;      /* a cursor stops at the store's end */
@@ -37,12 +39,12 @@ struct kv_store {
 };
 
 /* The thread that writes beside the readers, and sleeps between their windows. */
-struct kv_rival {
+struct kv_extra_writer {
     struct kt_helper *helper;
     pthread_mutex_t lock;
     pthread_cond_t woken;
     atomic_bool wanted;
-    bool due, dismissed; /* under the lock */
+    bool due, stopped; /* under the lock */
     _Alignas(KT_CACHE_LINE) _Atomic uint64_t writes;
 };
 
@@ -54,14 +56,23 @@ struct kv_state {
     uint64_t live_keys;              /* at the start */
     struct kt_lsm_statistics before; /* the timed work */
     uint64_t owed_bytes;             /* at the last operation */
-    struct kv_rival rival;
+    struct kv_extra_writer extra_writer;
+};
+
+struct kv_tally {
+    uint64_t reads, found, writes;
 };
 
 struct kv_worker {
     struct kt_lsm_session *session;
     struct kt_lsm_cursor *cursor;
     struct kv_walk walk;
-    uint64_t next_number, found;
+    uint64_t next_number;
+    struct kv_tally tally;
+    /* The batch that is being filled, if batch_size is above 1. */
+    struct kt_lsm_change *changes;
+    uint8_t *keys;
+    size_t change_count;
 };
 
 /* options.c */
@@ -73,8 +84,6 @@ extern const struct kt_metric kv_rocks_write_metrics[], kv_rocks_read_metrics[];
 
 /* store.c. Close a store even after it failed to open. */
 struct kt_lsm_options kv_engine_options(const struct kv_settings *settings, bool rocksdb);
-int kv_store_prepare(struct kv_store *store, const struct kv_settings *settings, bool rocksdb,
-                     struct kt_error *error);
 int kv_store_open(struct kv_store *store, const char *directory,
                   const struct kt_lsm_options *options, struct kt_error *error);
 int kv_store_close(struct kv_store *store, struct kt_error *error);
@@ -87,14 +96,18 @@ int kv_delete(struct kt_worker *worker, uint64_t number);
 int kv_get(struct kt_worker *worker, uint64_t number);
 int kv_get_missing(struct kt_worker *worker, uint64_t number);
 int kv_step(struct kt_worker *worker, uint64_t number);
+int kv_seek(struct kt_worker *worker, uint64_t number);
+int kv_update(struct kt_worker *worker, uint64_t number);
+/* In each hundred operations, read_percent gets and then puts. */
+int kv_get_or_put(struct kt_worker *worker, uint64_t number);
 /* Puts the latest version of a key, and records it. */
 int kv_write_key(struct kv_data *data, struct kt_lsm_session *session, uint64_t number, bool sync,
                  struct kt_error *error);
 
-/* rival.c */
-int kv_rival_start(struct kt_run *run);
-void kv_rival_wake(struct kv_rival *rival);
-int kv_rival_dismiss(struct kv_rival *rival, struct kt_error *error);
+/* extra_writer.c */
+int kv_extra_writer_start(struct kt_run *run);
+void kv_extra_writer_wake(struct kv_extra_writer *writer);
+int kv_extra_writer_stop(struct kv_extra_writer *writer, struct kt_error *error);
 
 /* bench.c: a descriptor's functions. Its setup calls kv_setup, or kv_begin with an open store. */
 int kv_setup(struct kt_run *run, const struct kv_plan *plan);
@@ -103,6 +116,7 @@ int kv_prepare(struct kt_worker *worker);
 int kv_run(struct kt_worker *worker, uint64_t count);
 int kv_settle(struct kt_run *run);
 int kv_reset(struct kt_run *run);
+struct kv_tally kv_total(const struct kt_run *run);
 int kv_verify(struct kt_run *run);
 void kv_teardown(struct kt_run *run);
 

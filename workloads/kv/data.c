@@ -23,10 +23,11 @@ int kv_data_create(struct kv_data *data, double compression_ratio, struct kt_err
     size_t random_bytes = (size_t)(compression_ratio * PIECE_BYTES + 0.5);
     random_bytes += !random_bytes;
     struct kt_random random = kt_random_seeded(0, 0);
-    for (size_t i = 0; i < pool_bytes; i++)
-        data->pool[i] = i % PIECE_BYTES < random_bytes
-                            ? (uint8_t)(' ' + kt_random_below(&random, '~' - ' ' + 1))
-                            : data->pool[i - random_bytes];
+    for (size_t start = 0; start < pool_bytes; start += PIECE_BYTES)
+        for (size_t i = start; i < start + PIECE_BYTES && i < pool_bytes; i++)
+            data->pool[i] = i - start < random_bytes
+                                ? (uint8_t)(' ' + kt_random_below(&random, '~' - ' ' + 1))
+                                : data->pool[i - random_bytes];
     return 0;
 }
 
@@ -79,24 +80,39 @@ static bool from_digits(uint64_t word, uint64_t *number)
     return !((ones | (ones + UINT64_C(0x0606060606060606))) & UINT64_C(0xf0f0f0f0f0f0f0f0));
 }
 
+/* A binary key of under 8 bytes holds the number's low bytes. */
+static unsigned unused_bits(const struct kv_data *data)
+{
+    return data->key_bytes < 8 ? 8 * (8 - (unsigned)data->key_bytes) : 0;
+}
+
 struct kt_bytes kv_key(const struct kv_data *data, uint64_t number, uint8_t *room)
 {
-    uint64_t words[2] = {htobe64(number), ZEROS};
+    uint64_t words[2] = {htobe64(number << unused_bits(data)), ZEROS};
     if (!data->binary_keys) {
         words[0] = htole64(to_digits(number / 100000000));
         words[1] = htole64(to_digits(number % 100000000));
     }
-    return (struct kt_bytes){memcpy(room, words, sizeof words), sizeof words};
+    memcpy(room, words, sizeof words);
+    if (data->key_bytes > sizeof words)
+        memset(room + sizeof words, '0', data->key_bytes - sizeof words);
+    return (struct kt_bytes){room, data->key_bytes};
 }
 
 bool kv_key_number(const struct kv_data *data, struct kt_bytes key, uint64_t *number)
 {
-    uint64_t words[2], high, low;
-    if (key.size != sizeof words)
+    uint64_t words[2] = {0, ZEROS}, high, low;
+    if (key.size != data->key_bytes)
         return false;
-    memcpy(words, key.data, sizeof words);
+    if (key.size < sizeof words)
+        memcpy(words, key.data, key.size);
+    else
+        memcpy(words, key.data, sizeof words); /* a fixed size needs no call */
+    for (size_t i = sizeof words; i < key.size; i++)
+        if (((const char *)key.data)[i] != '0')
+            return false;
     if (data->binary_keys) {
-        *number = be64toh(words[0]);
+        *number = be64toh(words[0]) >> unused_bits(data);
         return words[1] == ZEROS;
     }
     if (!from_digits(le64toh(words[0]), &high) || !from_digits(le64toh(words[1]), &low))
@@ -144,6 +160,21 @@ int kv_walk_check(struct kv_walk *walk, const struct kv_data *data,
         return kv_wrong_answer(number, version, &entry->value, error);
     walk->next_number = number + 1;
     walk->live_keys += version >= KV_FIRST_VERSION;
+    return 0;
+}
+
+/* Only the start of a gap, or each seek in a sparse store would scan the whole record. */
+int kv_walk_check_gap(const struct kv_data *data, uint64_t from, const struct kt_lsm_entry *entry,
+                      struct kt_error *error)
+{
+    enum { CHECKED_KEYS = 32 };
+    uint64_t end = data->key_count;
+    if (entry && !kv_key_number(data, entry->key, &end))
+        return 0;
+    for (uint64_t number = from;
+         number < end && number < data->key_count && number < from + CHECKED_KEYS; number++)
+        if (version_of(data, number) >= KV_FIRST_VERSION)
+            return kv_wrong_answer(number, version_of(data, number), NULL, error);
     return 0;
 }
 

@@ -6,22 +6,23 @@
 #include "workloads/lib/lsm/lsm.h"
 #include <stdatomic.h>
 
-enum { KV_KEY_BYTES = 16 };
+/* The longest leaves room for the byte that readmissing adds. */
+enum { KV_USUAL_KEY_BYTES = 16, KV_MAX_KEY_BYTES = KT_LSM_MAX_KEY_BYTES - 1 };
 
 /* Each pass of writes has a version of its own, so a lost overwrite shows. */
 enum { KV_UNTOUCHED, KV_DELETED, KV_FIRST_VERSION };
 
 struct kv_data {
     uint64_t key_count;
-    size_t value_bytes;
-    bool binary_keys; /* RocksDB's, not LevelDB's */
+    size_t key_bytes, value_bytes;
+    bool binary_keys; /* RocksDB's; LevelDB's are decimal, and need at least 16 bytes */
     bool inherited;   /* an earlier process wrote the store: untouched keys may hold anything */
     uint8_t version;  /* of the latest pass */
     _Atomic uint8_t *versions; /* by key */
     uint8_t *pool;
 };
 
-/* Set the first three fields in a zeroed one. Free it even after a failure. */
+/* Set the first four fields in a zeroed one. Free it even after a failure. */
 int kv_data_create(struct kv_data *data, double compression_ratio, struct kt_error *error);
 void kv_data_free(struct kv_data *data);
 /* For a store that has been emptied. */
@@ -29,7 +30,7 @@ void kv_data_forget(struct kv_data *data);
 void kv_data_next_version(struct kv_data *data);
 uint64_t kv_data_live_keys(const struct kv_data *data);
 
-/* Writes KV_KEY_BYTES. */
+/* The room has key_bytes, and at least 16. */
 struct kt_bytes kv_key(const struct kv_data *data, uint64_t number, uint8_t *room);
 /* False for what kv_key cannot have made. */
 bool kv_key_number(const struct kv_data *data, struct kt_bytes key, uint64_t *number);
@@ -48,6 +49,10 @@ struct kv_walk {
 };
 int kv_walk_check(struct kv_walk *walk, const struct kv_data *data,
                   const struct kt_lsm_entry *entry, struct kt_error *error);
+/* For a walk that began with a seek: that it has not just passed over a live key, on its way from
+ * one number to the next entry (NULL at the store's end). */
+int kv_walk_check_gap(const struct kv_data *data, uint64_t from, const struct kt_lsm_entry *entry,
+                      struct kt_error *error);
 /* At the store's end: that none is missing. */
 int kv_walk_finish(const struct kv_walk *walk, uint64_t expected_keys, struct kt_error *error);
 

@@ -14,15 +14,16 @@ void db_bench_print_header(const struct db_bench_settings *settings)
 {
     const struct kv_settings *store = &settings->store;
     double entries = (double)store->key_count, value_bytes = (double)store->value_bytes;
+    double key_bytes = (double)settings->key_bytes;
     double packed_bytes = value_bytes * (store->compression ? store->compression_ratio : 1);
     printf("ktoll:      version %s, %s style\n", KT_VERSION,
            settings->style == DB_BENCH_ROCKSDB ? "RocksDB" : "LevelDB");
-    printf("Keys:       %d bytes each\n", KV_KEY_BYTES);
+    printf("Keys:       %.0f bytes each\n", key_bytes);
     printf("Values:     %.0f bytes each (%.0f bytes after compression)\n", value_bytes,
            packed_bytes);
     printf("Entries:    %.0f\n", entries);
-    printf("RawSize:    %.1f MB (estimated)\n", entries * (KV_KEY_BYTES + value_bytes) / MIB);
-    printf("FileSize:   %.1f MB (estimated)\n", entries * (KV_KEY_BYTES + packed_bytes) / MIB);
+    printf("RawSize:    %.1f MB (estimated)\n", entries * (key_bytes + value_bytes) / MIB);
+    printf("FileSize:   %.1f MB (estimated)\n", entries * (key_bytes + packed_bytes) / MIB);
     printf("Compression: %s\n%s\n", store->compression ? "LZ4" : "none", rule);
 }
 
@@ -85,9 +86,33 @@ static void print_histogram(const struct kt_histogram *latency, const char *unit
     putchar('\n');
 }
 
+static void print_counts(const struct kv_plan *plan, struct kv_tally tally)
+{
+    if (plan->operate == kv_update)
+        printf(" ( updates:%" PRIu64 " found:%" PRIu64 ")", tally.writes, tally.found);
+    else if (plan->operate == kv_get_or_put)
+        printf(" ( reads:%" PRIu64 " writes:%" PRIu64 " total:%" PRIu64 " found:%" PRIu64 ")",
+               tally.reads, tally.writes, tally.reads + tally.writes, tally.found);
+    else if (tally.reads && plan->operate != kv_step)
+        printf(" (%" PRIu64 " of %" PRIu64 " found)", tally.found, tally.reads);
+    else if (plan->sync)
+        printf(" (%" PRIu64 " ops)", tally.writes);
+}
+
+/* What RocksDB's histograms call an operation. */
+static const char *operation_name(const struct kv_plan *plan)
+{
+    return plan->operate == kv_get_or_put ? "op"
+           : plan->operate == kv_seek     ? "seek"
+           : plan->operate == kv_update   ? "update"
+           : plan->operate == kv_delete   ? "delete"
+           : plan->writes                 ? "write"
+                                          : "read";
+}
+
 void db_bench_print_result(const struct db_bench_settings *settings,
                            const struct db_bench_benchmark *benchmark, const struct kt_test *test,
-                           const struct kt_outcome *outcome)
+                           const struct kt_outcome *outcome, struct kv_tally tally)
 {
     const struct kv_plan *plan = &benchmark->plan;
     bool rocksdb = settings->style == DB_BENCH_ROCKSDB;
@@ -97,12 +122,10 @@ void db_bench_print_result(const struct db_bench_settings *settings,
     if (rocksdb)
         printf(" %.0f ops/sec %.3f seconds %.0f operations", ops / seconds, seconds, ops);
     putchar(';');
-    if (plan->operate == kv_put || plan->operate == kv_step || (rocksdb && plan->operate == kv_get))
+    if (plan->operate == kv_put || plan->operate == kv_step || plan->operate == kv_update ||
+        (rocksdb && plan->operate == kv_get) || (plan->operate == kv_seek && outcome->bytes))
         printf(" %6.1f MB/s", (double)outcome->bytes / MIB / seconds);
-    if (plan->operate == kv_get || plan->operate == kv_get_missing)
-        printf(" (%.0f of %.0f found)", metric(test, outcome, "hit-rate") / 100 * ops, ops);
-    else if (plan->sync)
-        printf(" (%.0f ops)", ops);
+    print_counts(plan, tally);
     putchar('\n');
     if (isfinite(metric(test, outcome, "write-amplification")))
         printf("  write amplification %.2f, stalled %.1f ms, compaction owed at the last write "
@@ -110,7 +133,7 @@ void db_bench_print_result(const struct db_bench_settings *settings,
                metric(test, outcome, "write-amplification"), metric(test, outcome, "stall"),
                metric(test, outcome, "compaction-owed"));
     if (outcome->latency.count)
-        print_histogram(&outcome->latency, !rocksdb ? "op" : plan->writes ? "write" : "read");
+        print_histogram(&outcome->latency, rocksdb ? operation_name(plan) : "op");
 }
 
 int db_bench_print_levels(struct kv_store *store, struct kt_error *error)

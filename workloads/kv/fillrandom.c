@@ -3,7 +3,7 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_put, .writes = true});
+    return kv_setup(run, &(struct kv_plan){.operate = kv_put, .writes = true});
 }
 
 KT_TEST(fillrandom_test) = {

@@ -3,7 +3,8 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_put, KV_ASCENDING, .writes = true});
+    return kv_setup(run,
+                    &(struct kv_plan){.operate = kv_put, .choice = KV_ASCENDING, .writes = true});
 }
 
 KT_TEST(fillseq_test) = {

@@ -19,7 +19,10 @@ const struct kt_option kv_data_options[] = {
      .help = "of the tables that compaction writes"},
     {"block-size", SETTING(BYTES, block_bytes), .preset = "4K", .min = 128, .max = 32 << 10,
      .help = "of a table's blocks, before compression"},
-    {"histogram", SETTING(FLAG, latency), .help = "time every operation, and report percentiles"},
+    /* One setting, which defines the work under the name that results have for it. */
+    {"latency", SETTING(FLAG, latency), .incidental = true,
+     .help = "time every operation, and report percentiles"},
+    {"histogram", SETTING(FLAG, latency), .help = "db_bench's name for --latency"},
     {0},
 };
 

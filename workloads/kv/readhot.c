@@ -3,7 +3,7 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_get, KV_HOT, .preload = true});
+    return kv_setup(run, &(struct kv_plan){.operate = kv_get, .choice = KV_HOT, .preload = true});
 }
 
 KT_TEST(readhot_test) = {

@@ -3,7 +3,7 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_get_missing, .preload = true});
+    return kv_setup(run, &(struct kv_plan){.operate = kv_get_missing, .preload = true});
 }
 
 KT_TEST(readmissing_test) = {

@@ -3,7 +3,8 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_step, KV_ASCENDING, .preload = true});
+    return kv_setup(run,
+                    &(struct kv_plan){.operate = kv_step, .choice = KV_ASCENDING, .preload = true});
 }
 
 KT_TEST(readseq_test) = {

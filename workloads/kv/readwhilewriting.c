@@ -3,7 +3,8 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_get, .preload = true, .beside_writer = true});
+    return kv_setup(run,
+                    &(struct kv_plan){.operate = kv_get, .preload = true, .beside_writer = true});
 }
 
 KT_TEST(readwhilewriting_test) = {

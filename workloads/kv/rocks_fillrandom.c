@@ -3,7 +3,7 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_put, .writes = true, .rocksdb = true});
+    return kv_setup(run, &(struct kv_plan){.operate = kv_put, .writes = true, .rocksdb = true});
 }
 
 KT_TEST(rocks_fillrandom_test) = {

@@ -3,7 +3,9 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_put, KV_ASCENDING, .writes = true, .rocksdb = true});
+    return kv_setup(
+        run, &(struct kv_plan){
+                 .operate = kv_put, .choice = KV_ASCENDING, .writes = true, .rocksdb = true});
 }
 
 KT_TEST(rocks_fillseq_test) = {

@@ -3,7 +3,8 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_put, .writes = true, .sync = true, .rocksdb = true});
+    return kv_setup(
+        run, &(struct kv_plan){.operate = kv_put, .writes = true, .sync = true, .rocksdb = true});
 }
 
 KT_TEST(rocks_fillsync_test) = {

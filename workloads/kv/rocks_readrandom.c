@@ -3,7 +3,7 @@
 
 static int setup(struct kt_run *run)
 {
-    return kv_setup(run, &(struct kv_plan){kv_get, .preload = true, .rocksdb = true});
+    return kv_setup(run, &(struct kv_plan){.operate = kv_get, .preload = true, .rocksdb = true});
 }
 
 KT_TEST(rocks_readrandom_test) = {

@@ -6,7 +6,7 @@
 enum {
     PRELOAD_BATCH_KEYS = 256,
     PRELOAD_BATCH_BYTES = 256 << 10,
-    ENTRY_OVERHEAD_BYTES = KV_KEY_BYTES + 34, /* in a log, where it is largest */
+    ENTRY_OVERHEAD_BYTES = KV_USUAL_KEY_BYTES + 34, /* in a log, where it is largest */
     SPARE_DESCRIPTORS = 16,
 };
 
@@ -20,13 +20,6 @@ struct kt_lsm_options kv_engine_options(const struct kv_settings *settings, bool
     options.bloom_bits = settings->bloom_bits;
     options.compress = settings->compression != 0;
     return options;
-}
-
-int kv_store_prepare(struct kv_store *store, const struct kv_settings *settings, bool rocksdb,
-                     struct kt_error *error)
-{
-    store->data = (struct kv_data){settings->key_count, settings->value_bytes, rocksdb};
-    return kv_data_create(&store->data, settings->compression_ratio, error);
 }
 
 int kv_store_open(struct kv_store *store, const char *directory,
@@ -49,13 +42,13 @@ int kv_store_close(struct kv_store *store, struct kt_error *error)
 static int preload(struct kv_store *store, struct kt_error *error)
 {
     struct kv_data *data = &store->data;
-    uint8_t keys[PRELOAD_BATCH_KEYS][KV_KEY_BYTES];
+    uint8_t keys[PRELOAD_BATCH_KEYS][KV_USUAL_KEY_BYTES];
     struct kt_lsm_change changes[PRELOAD_BATCH_KEYS];
     size_t count = 0;
     kv_data_next_version(data);
     for (uint64_t number = 0; number < data->key_count && !kt_stopping(); number++) {
-        changes[count] = (struct kt_lsm_change){kv_key(data, number, keys[count]),
-                                                kv_value(data, number, data->version)};
+        changes[count] = (struct kt_lsm_change){.key = kv_key(data, number, keys[count]),
+                                                .value = kv_value(data, number, data->version)};
         atomic_store_explicit(&data->versions[number], data->version, memory_order_relaxed);
         if (++count < PRELOAD_BATCH_KEYS && count * data->value_bytes < PRELOAD_BATCH_BYTES &&
             number + 1 < data->key_count)
@@ -96,8 +89,12 @@ int kv_store_make_own(struct kt_run *run, const struct kv_plan *plan)
     struct kv_store *store = &state->own_store;
     struct kt_lsm_options options = kv_engine_options(&state->settings, plan->rocksdb);
     options.disposable = true;
+    store->data = (struct kv_data){.key_count = state->settings.key_count,
+                                   .key_bytes = KV_USUAL_KEY_BYTES,
+                                   .value_bytes = state->settings.value_bytes,
+                                   .binary_keys = plan->rocksdb};
     if (check_room(run, plan, &options) ||
-        kv_store_prepare(store, &state->settings, plan->rocksdb, run->error) ||
+        kv_data_create(&store->data, state->settings.compression_ratio, run->error) ||
         kv_store_open(store, run->directory, &options, run->error))
         return -1;
     return plan->preload ? preload(store, run->error) : 0;

@@ -10,16 +10,16 @@
 
 TEST(keys_have_the_originals_formats)
 {
-    struct kv_data decimal = {0}, binary = {.binary_keys = true};
+    struct kv_data decimal = {.key_bytes = 16}, binary = {.key_bytes = 16, .binary_keys = true};
     struct kt_random random = {1};
-    uint8_t room[KV_KEY_BYTES];
+    uint8_t room[KV_USUAL_KEY_BYTES];
     uint64_t parsed, wrong = 0;
     for (uint64_t i = 0; i < 100000; i++) {
         char expected[24];
         uint64_t number = i < 20000 ? i : kt_random_below(&random, 10000000000000000);
         snprintf(expected, sizeof expected, "%016" PRIu64, number);
         struct kt_bytes key = kv_key(&decimal, number, room);
-        wrong += memcmp(key.data, expected, KV_KEY_BYTES) != 0 ||
+        wrong += memcmp(key.data, expected, KV_USUAL_KEY_BYTES) != 0 ||
                  !kv_key_number(&decimal, key, &parsed) || parsed != number;
     }
     ck_assert_uint_eq(wrong, 0);
@@ -29,6 +29,9 @@ TEST(keys_have_the_originals_formats)
                      "\0\0\0\0\0\0\1\2"
                      "00000000",
                      16);
+    binary.key_bytes = 3;
+    ck_assert_mem_eq(kv_key(&binary, 0x0102, room).data, "\0\1\2", 3);
+    ck_assert(kv_key_number(&binary, (struct kt_bytes){room, 3}, &parsed) && parsed == 0x0102);
 }
 
 TEST_EACH(a_block_of_values_compresses_as_asked, 3)
@@ -60,6 +63,10 @@ static const struct trial {
         {{kv_step}, REMOVE, "has 9 of the 10 keys"},
         {{kv_step}, CHANGE, "key 7 has a wrong value"},
         {{kv_step}, ADD_STRANGER, "a key that was never written"},
+        {{kv_seek, KV_ASCENDING}, NONE, NULL},
+        {{kv_seek, KV_ASCENDING}, REMOVE, "key 7 was written, but is missing"},
+        {{kv_seek, KV_ASCENDING}, CHANGE, "key 7 has a wrong value"},
+        {{kv_update, KV_ASCENDING, .writes = true}, RESTORE, "key 7 has a wrong value"},
         {{kv_put, KV_ASCENDING, .writes = true}, NONE, NULL},
         {{kv_put, KV_ASCENDING, .writes = true}, REMOVE, "has 9 of the 10 keys"},
         {{kv_put, KV_ASCENDING, .writes = true}, RESTORE, "key 7 has a wrong value"},
@@ -71,7 +78,7 @@ static const struct trial {
 static int tamper(struct kt_run *run)
 {
     const struct kv_store *store = ((struct kv_state *)run->state)->store;
-    uint8_t room[KV_KEY_BYTES + 1] = {[KV_KEY_BYTES] = '.'};
+    uint8_t room[KV_USUAL_KEY_BYTES + 1] = {[KV_USUAL_KEY_BYTES] = '.'};
     struct kt_lsm_change change = {
         kv_key(&store->data, trial->tampering == ADD_STRANGER ? 10 : 7, room),
         kv_value(&store->data, trial->tampering == CHANGE ? 8 : 7, KV_FIRST_VERSION),

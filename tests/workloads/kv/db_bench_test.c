@@ -79,7 +79,7 @@ TEST(reads_choose_other_keys_than_the_fill_did)
 
 TEST(a_fill_starts_afresh_and_an_overwrite_does_not)
 {
-    assert_line(bench("--benchmarks=fillseq,fillsync,readseq --num=1000 --style=rocksdb"),
+    assert_line(bench("--benchmarks=fillseq,fillsync,readseq --num=1000 --writes=5"),
                 "^readseq .* 1 operations");
     assert_line(bench("--benchmarks=fillseq,overwrite,readwhilewriting --num=1000"),
                 "\\(1000 of 1000 found\\)");
@@ -162,12 +162,83 @@ TEST(bad_usage_is_named_and_empties_nothing)
     bench("--benchmarks=fillseq --num=100 " STORE);
     assert_refused("--benchmarks=fillseq,readrandon " STORE, 2, "did you mean 'readrandom'");
     assert_refused("--benchmarks=, " STORE, 2, "names nothing");
-    assert_refused("--benchmark=fillseq " STORE, 2, "--benchmarks");
+    assert_refused("--benchmark=fillseq " STORE, 2, "did you mean '--benchmarks'");
     assert_refused("--num=0 " STORE, 2, "--num");
     assert_refused("--reads=1.5 " STORE, 2, "--reads");
     assert_refused("--bloom_bits=65 " STORE, 2, "bloom-bits");
     assert_refused("--cache_size=lots " STORE, 2, "cache-size");
+    assert_refused("--benchmarks=fillsync --disable_wal " STORE, 2, "cannot be synced");
+    assert_refused("--num=50 --batch_size=100 " STORE, 2, "less to write than one batch");
+    assert_refused("--batch_size=1000 --value_size=1M " STORE, 2, "limit of 64 MiB");
+    assert_refused("--key_size=1 --num=257 " STORE, 2, "do not fit");
+    assert_refused("--key_size=8 --style=leveldb " STORE, 2, "at least 16");
+    assert_refused("--num", 2, "needs a value");
     assert_refused("--use_existing_db=1", 2, "needs --db");
     assert_line(bench("db-bench --benchmarks=readrandom --num=100 --use_existing_db " STORE),
                 "\\(100 of 100 found\\)");
+}
+
+TEST(one_message_names_every_flag_that_would_change_the_work)
+{
+    struct test_output output =
+        test_shell("ktoll-kv --benchmarks=fillseq --num_levels=7 --compaction_style 1 --statistics "
+                   "--noverify_checksum --row_cache_size 100 --valeu_size=3 --nonum $(seq -f "
+                   "--a_long_name_%%g=1 60)");
+    assert_status(output, 2);
+    assert_contains(output.err,
+                    "  --compaction_style=1 (ktoll has 0)\n  --statistics=1 (ktoll has 0)\n"
+                    "  --verify_checksum=0 (ktoll has 1)\n  --row_cache_size\n"
+                    "  --valeu_size; did you mean '--value_size'?\n  --nonum");
+    assert_contains(output.err, "--a_long_name_60\n");
+    assert_lacks(output.err, "num_levels");
+    ck_assert_str_eq(output.out, "");
+}
+
+TEST(a_flag_that_states_what_ktoll_does_chooses_rocksdbs_style)
+{
+    assert_contains(bench("--benchmarks=fillseq --num=9 --nostatistics -open_files -1"),
+                    "RocksDB style");
+    assert_contains(bench("--style=leveldb --benchmarks=fillseq --num=9 --use_fsync=False"),
+                    "LevelDB style");
+    assert_contains(bench("--benchmarks=fillseq --num=9 --reuse_logs=0 --no-settle"),
+                    "LevelDB style");
+}
+
+TEST(deletes_follow_their_own_count)
+{
+    const char *flags = "--benchmarks=fillseq,deleteseq --num=300 --writes=10";
+    assert_line(bench(flags), "^deleteseq .* 300 operations");
+    assert_line(bench("--benchmarks=fillseq,deleterandom --num=300 --deletes=7"),
+                "^deleterandom .* 7 operations");
+}
+
+TEST(without_the_log_nothing_is_logged_and_a_kept_store_is_whole)
+{
+    assert_line(bench("--benchmarks=fillseq --num=500 --disable_wal " STORE),
+                "write amplification 0.00");
+    assert_line(bench("--benchmarks=readrandom --num=500 --use_existing_db " STORE),
+                "\\(500 of 500 found\\)");
+}
+
+TEST(a_batch_is_one_record_of_the_log)
+{
+    /* 28 bytes for each of 3 records and the seal, and 6 + 24 + 10 for each put. */
+    bench("--benchmarks=fillseq --num=30 --batch_size=10 --key_size=24 --value_size=10 " STORE);
+    ck_assert_str_eq(test_shell("cat \"$T\"/store/*.log | wc -c").out, "1312\n");
+}
+
+TEST(target_file_size_base_cuts_the_tables)
+{
+    assert_line(
+        bench("--benchmarks=fillseq,compact,levelstats --num=9000 --target_file_size_base=131072"),
+        "^  1 +8 ");
+}
+
+TEST(timed_batches_and_racing_updates_pass_their_checks)
+{
+    const char *out =
+        bench("--benchmarks=fillrandom,updaterandom,readrandomwriterandom,deleterandom,seekrandom "
+              "--num=50 --threads=3 --batch_size=10 --seek_nexts=60 --duration=0.02 "
+              "--write_buffer_size=65536");
+    assert_line(out, "^fillrandom .* [0-9]+0 operations");
 }

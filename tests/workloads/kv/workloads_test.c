@@ -70,9 +70,11 @@ TEST(the_writer_beside_the_readers_writes)
     ck_assert_double_gt(test_metric(result, "writer-rate"), 0);
 }
 
-TEST(percentiles_come_on_request)
+TEST_EACH(percentiles_come_on_request, 2)
 {
-    const struct kt_json *result = test_shell_json("ktoll-kv fillrandom --histogram " SMALL);
+    const struct kt_json *result =
+        test_shell_json("ktoll-kv fillrandom --%s " SMALL, row ? "histogram" : "latency");
+    ck_assert(kt_json_boolean(kt_json_get(result, "options"), "histogram", false));
     ck_assert_double_gt(test_metric(result, "p50"), 0);
     ck_assert_double_le(test_metric(result, "p50"), test_metric(result, "p99"));
     ck_assert_double_le(test_metric(result, "p99.9"), test_metric(result, "max"));

@@ -29,20 +29,21 @@ struct kt_bytes {
 
 /* None is stored: each opening may choose others. */
 struct kt_lsm_options {
-    uint64_t write_buffer_bytes;   /* of one memtable, 1 KiB to 1 GiB; two may exist at once */
-    uint64_t table_bytes;          /* where compaction cuts its output, 1 KiB to 1 GiB */
-    uint64_t level1_bytes;         /* each deeper level holds ten times more */
-    uint64_t block_bytes;          /* before compression, 128 B to 32 KiB */
-    uint64_t cache_bytes;          /* 0 for no block cache */
-    uint64_t bloom_bits;           /* per key, up to 64; 0 for no filter */
-    uint64_t spin_ns;              /* a queued writer spins this long, */
-    uint64_t yield_ns;             /* then yields the CPU for this long, then sleeps */
-    bool compress;                 /* LZ4 */
-    bool map_tables;               /* read tables through mmap, not pread */
-    bool concurrent_inserts;       /* writers fill the memtable themselves, beside the next group */
-    bool must_exist;               /* refuse to create a store */
-    bool start_empty;              /* discard what the store holds */
-    bool disposable;               /* will not be reopened, so closing need not sync the log */
+    uint64_t write_buffer_bytes; /* of one memtable, 1 KiB to 1 GiB; two may exist at once */
+    uint64_t table_bytes;        /* where compaction cuts its output, 1 KiB to 1 GiB */
+    uint64_t level1_bytes;       /* each deeper level holds ten times more */
+    uint64_t block_bytes;        /* before compression, 128 B to 32 KiB */
+    uint64_t cache_bytes;        /* 0 for no block cache */
+    uint64_t bloom_bits;         /* per key, up to 64; 0 for no filter */
+    uint64_t spin_ns;            /* a queued writer spins this long, */
+    uint64_t yield_ns;           /* then yields the CPU for this long, then sleeps */
+    bool compress;               /* LZ4 */
+    bool map_tables;             /* read tables through mmap, not pread */
+    bool concurrent_inserts;     /* writers fill the memtable themselves, beside the next group */
+    bool skip_log;               /* a crash loses the memtables, and no write may ask for a sync */
+    bool must_exist;             /* refuse to create a store */
+    bool start_empty;            /* discard what the store holds */
+    bool disposable;             /* will not be reopened, so closing need not sync the log */
     const struct lsm_files *files; /* the file seam, for tests; NULL for the real directory */
 };
 

@@ -25,18 +25,27 @@ struct kt_lsm_cursor {
     struct lsm_merge merge;
 };
 
-struct kt_lsm_cursor *kt_lsm_cursor_open(struct kt_lsm_session *session)
+/* Returns the current view with a reference, and the first sequence that does not show in it. */
+static struct lsm_view *hold_view(struct kt_lsm_session *session, uint64_t *visible)
 {
-    /* Concurrent inserts arrive out of order, so only a pause gives a moment without gaps. */
-    bool pause = session->store->options.concurrent_inserts;
-    if (pause)
-        lsm_pause_writes(session);
     struct lsm_view *view = lsm_view_borrow(session);
-    uint64_t visible = atomic_load(&view->active->visible);
+    *visible = atomic_load(&view->active->visible);
     atomic_fetch_add(&view->references, 1);
     lsm_view_give_back(session, view);
-    if (pause)
+    return view;
+}
+
+struct kt_lsm_cursor *kt_lsm_cursor_open(struct kt_lsm_session *session)
+{
+    uint64_t visible;
+    struct lsm_view *view = hold_view(session, &visible);
+    /* Concurrent inserts arrive out of order, so only a pause gives a moment without gaps. */
+    if (atomic_load(&view->active->inserting)) {
+        lsm_view_release(view);
+        lsm_pause_writes(session);
+        view = hold_view(session, &visible);
         lsm_resume_writes(session);
+    }
 
     struct kt_lsm_cursor *cursor = kt_allocate(1, sizeof *cursor);
     cursor->view = view;

@@ -126,9 +126,13 @@ int kt_lsm_close(struct kt_lsm *store, struct kt_error *error)
 {
     if (!store)
         return 0;
+    bool kept = !store->options.disposable;
+    /* Its failure is the store's, which the next step reports. */
+    if (kept && store->options.skip_log)
+        (void)kt_lsm_flush(kt_lsm_session_open(store), error);
     lsm_stop_background(store);
     int result = lsm_check_failure(store, error);
-    if (result == 0 && !store->options.disposable)
+    if (result == 0 && kept)
         result = seal_logs(store, error);
     free_store(store);
     return result;

@@ -137,14 +137,8 @@ static struct group form_group(struct lsm_writer *leader)
     return group;
 }
 
-static int log_group(struct kt_lsm *store, const struct group *group, struct kt_error *error)
+static int append_record(struct kt_lsm *store, const struct group *group, struct kt_error *error)
 {
-    if (lsm_check_failure(store, error))
-        return -1;
-    if (store->memtable->charged_bytes + group->charge_bytes > store->memtable->capacity_bytes &&
-        switch_memtable(store, group->charge_bytes, error))
-        return lsm_fail(store, error);
-
     uint8_t *record = group->leader->record.data;
     if (group->writer_count > 1) {
         record = store->group;
@@ -153,6 +147,20 @@ static int log_group(struct kt_lsm *store, const struct group *group, struct kt_
             to = lsm_copy(to, batch_of(each));
     }
     if (lsm_log_append(&store->log, store->sequence, record, group->record_bytes, error))
+        return -1;
+    count(&store->log_bytes, group->record_bytes);
+    count(&store->log_writes, 1);
+    return 0;
+}
+
+static int log_group(struct kt_lsm *store, const struct group *group, struct kt_error *error)
+{
+    if (lsm_check_failure(store, error))
+        return -1;
+    if (store->memtable->charged_bytes + group->charge_bytes > store->memtable->capacity_bytes &&
+        switch_memtable(store, group->charge_bytes, error))
+        return lsm_fail(store, error);
+    if (!store->options.skip_log && append_record(store, group, error))
         return lsm_fail(store, error);
     for (struct lsm_writer *each = group->leader; each != group->end; each = each->next) {
         each->memtable = store->memtable;
@@ -161,8 +169,6 @@ static int log_group(struct kt_lsm *store, const struct group *group, struct kt_
     }
     store->memtable->charged_bytes += group->charge_bytes;
     count(&store->user_bytes, group->user_bytes);
-    count(&store->log_bytes, group->record_bytes);
-    count(&store->log_writes, 1);
     return group->sync && lsm_sync_logs(store, error) ? lsm_fail(store, error) : 0;
 }
 
@@ -226,6 +232,8 @@ int kt_lsm_write(struct kt_lsm_session *session, const struct kt_lsm_change *cha
     struct lsm_writer *writer = &session->writer;
     if (!count)
         return 0;
+    if (sync && store->options.skip_log)
+        return kt_fail(error, "a write cannot be synced without the log");
     if (lsm_batch_encode(&writer->record, changes, count, error))
         return -1;
     writer->change_count = count;
