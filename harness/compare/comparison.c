@@ -153,8 +153,8 @@ static void run_contests(struct comparison *comparison, const struct pool *pool,
 static void describe_whole(struct comparison *comparison, const struct pool *pool)
 {
     const struct result_set *set = comparison->set;
-    for (size_t i = 0; i < set->notes.count; i++)
-        kt_strings_add(&comparison->warnings, set->notes.items[i]);
+    for (size_t i = 0; i < set->warnings.count; i++)
+        kt_strings_add(&comparison->warnings, set->warnings.items[i]);
     for (size_t r = 0; r < set->run_count; r++) {
         comparison->emulated |= set->runs[r].emulated;
         comparison->exploratory |= set->runs[r].exploratory;

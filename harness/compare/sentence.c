@@ -54,7 +54,7 @@ static bool is_unrepeated(const struct contest *contest, const struct comparison
 {
     bool phoronix = false;
     for (int side = 0; side < SIDE_COUNT; side++)
-        phoronix |= contest->sides[side]->runs[0].run->origin == RESULT_FROM_PHORONIX_XML;
+        phoronix |= contest->sides[side]->runs[0].run->origin == RESULT_FROM_PHORONIX;
     return effect->replicate == COMPARISON_PROCESS ||
            (effect->replicate == COMPARISON_SAMPLE && phoronix);
 }

@@ -90,22 +90,28 @@ int fields_strings(struct loader *loader, const struct kt_json *object, const ch
     return 0;
 }
 
+int fields_find_choice(const char *word, const char *choices)
+{
+    for (int position = 0; *choices; position++) {
+        size_t length = strcspn(choices, "|");
+
+        if (strncmp(word, choices, length) == 0 && !word[length])
+            return position;
+        choices += length + (choices[length] == '|');
+    }
+    return -1;
+}
+
 int fields_choice(struct loader *loader, const struct kt_json *object, const char *key,
                   const char *choices, unsigned *position)
 {
     const char *value = kt_json_string(object, key, "");
-    unsigned candidate = 0;
+    int found = fields_find_choice(value, choices);
 
-    if (!fields_get(object, key))
-        return 0;
-    for (const char *choice = choices; *choice; candidate++) {
-        size_t length = strcspn(choice, "|");
-
-        if (strlen(value) == length && memcmp(value, choice, length) == 0) {
-            *position = candidate;
-            return 0;
-        }
-        choice += length + (choice[length] == '|');
-    }
-    return loader_fail(loader, "\"%s\" is \"%.60s\", but must be one of %s", key, value, choices);
+    if (found >= 0)
+        *position = (unsigned)found;
+    else if (fields_get(object, key))
+        return loader_fail(loader, "\"%s\" is \"%.60s\", but must be one of %s", key, value,
+                           choices);
+    return 0;
 }

@@ -26,7 +26,9 @@ int fields_count(struct loader *loader, const struct kt_json *object, const char
                  unsigned *count);
 int fields_strings(struct loader *loader, const struct kt_json *object, const char *key,
                    struct kt_strings *strings);
-/* The position of the member's value among "a|b|c". */
+/* The position of the word among "a|b|c", or -1. */
+int fields_find_choice(const char *word, const char *choices);
+/* The position of the member's value among them. */
 int fields_choice(struct loader *loader, const struct kt_json *object, const char *key,
                   const char *choices, unsigned *position);
 

@@ -1,5 +1,6 @@
-/* Telling ktoll's JSON documents apart. */
+/* Telling JSON documents apart. */
 #include "fields.h"
+#include "import/import.h"
 
 #include <string.h>
 
@@ -55,11 +56,19 @@ static int read_document(struct loader *loader, const struct kt_json *document)
     if (kt_json_get(document, "comparisons"))
         return loader_fail(loader, "it is a printed comparison, without the samples; give the "
                                    "result files that were compared");
+    if (!kt_json_get(document, "format")) {
+        int result = result_import(loader, NULL, document);
+
+        return result != IMPORT_UNKNOWN
+                   ? result
+                   : loader_fail(loader,
+                                 "not a result file: \"format\" is missing; " IMPORT_ACCEPTED);
+    }
     if (fields_check_format(loader, document) != 0 ||
         fields_choice(loader, document, "kind", "run|ab|plan", &kind) != 0)
         return -1;
     if (kind == PLAN)
-        return result_read_plan(loader, document);
+        return result_read_plan(loader, loader_share(loader, document));
     return kind == AB ? result_read_ab(loader, document) : result_read_run(loader, document);
 }
 
@@ -73,8 +82,8 @@ int result_read_json(struct loader *loader, const char *text)
     if (documents->count == 1 && documents->first->type == KT_JSON_ARRAY)
         documents = documents->first;
     if (!documents->count)
-        return loader_fail(loader, "not a ktoll result: the array is empty");
-    if (kt_json_get(documents->first, "test"))
+        return loader_fail(loader, "not a result file: the array is empty");
+    if (kt_json_get(documents->first, "test") && kt_json_get(documents->first, "format"))
         return result_read_workloads(loader, documents);
     KT_JSON_EACH (document, documents) {
         number++;

@@ -1,6 +1,6 @@
 /* Finding the files, and recognising the kind of each by its content. */
 #include "decode.h"
-#include "loader.h"
+#include "import/import.h"
 
 #include <fnmatch.h>
 #include <ktoll/file.h>
@@ -24,14 +24,6 @@ static void blank_fence(char *text)
         memset(end + 1, ' ', strcspn(end + 1, "\n"));
 }
 
-/* A table's title may start with a bracket too. */
-static bool opens_document(const char *start, const char *opening, const char *following)
-{
-    const char *next = *start ? start + 1 + strspn(start + 1, " \t\n") : start;
-
-    return *next && strchr(opening, *start) && strchr(following, *next);
-}
-
 static int read_text(struct loader *loader, char *text)
 {
     blank_fence(text);
@@ -40,27 +32,20 @@ static int read_text(struct loader *loader, char *text)
 
     if (!*start)
         return loader_fail(loader, "the file is empty");
-    if (opens_document(start, "{[", "\"{"))
-        return result_read_json(loader, text);
-    result_plain_spaces(text);
-    start = text + strspn(text, " \t\n");
-    if (opens_document(start, "<", "?!") || kt_starts_with(start, "<PhoronixTestSuite"))
-        return result_read_phoronix_xml(loader, text);
-    if (result_is_csv(text))
-        return result_read_csv(loader, text);
-    if (result_is_phoronix_text(text))
-        return result_read_phoronix_text(loader, text);
-    if (*start == '{' || *start == '[')
-        return result_read_json(loader, text);
-    if (*start == '<')
-        return result_read_phoronix_xml(loader, text);
 
-    const char *document = strstr(start, "\n{");
+    /* A table's title may start with a bracket too. */
+    bool bracket = *start == '{' || *start == '[';
+    char next = start[1 + strspn(start + 1, " \t\n")];
+    int result = bracket && (next == '"' || next == '{') ? IMPORT_UNKNOWN
+                                                         : result_import(loader, text, NULL);
 
-    if (document && strstr(document, "\"format\""))
+    if (result != IMPORT_UNKNOWN)
+        return result;
+    if (bracket)
+        return result_read_json(loader, text);
+    if (strstr(text, "\n{"))
         return loader_fail(loader, "a comment or other text stands above the JSON; remove it");
-    /* It explains what the likeliest header lacks. */
-    return result_read_csv(loader, text);
+    return loader_fail(loader, "not a result file; " IMPORT_ACCEPTED);
 }
 
 static int load_bytes(struct loader *loader, const void *bytes, size_t length)
@@ -78,6 +63,8 @@ static int load_bytes(struct loader *loader, const void *bytes, size_t length)
         result = read_text(loader, text);
     }
     free(text);
+    free(loader->own_label);
+    kt_json_free(loader->kept);
     if (result == 0)
         return 0;
     loader->error->status = KT_USAGE;
@@ -108,7 +95,10 @@ int result_load_json(struct result_set *set, const char *name, const struct kt_j
 static int load_file(struct result_set *set, const char *path, const char *label,
                      struct kt_error *error)
 {
-    struct loader loader = {set, strcmp(path, "-") == 0 ? "stdin" : path, label, .error = error};
+    struct loader loader = {.set = set,
+                            .name = strcmp(path, "-") == 0 ? "stdin" : path,
+                            .label = label,
+                            .error = error};
     struct kt_text contents = {0};
     int result = kt_read_file(path, RESULT_MAX_BYTES, &contents, error);
 
@@ -143,7 +133,7 @@ static int load_directory(struct result_set *set, const char *path, const char *
                           struct kt_error *error)
 {
     struct kt_strings names = {0};
-    size_t entries_before = set->run_count + set->notes.count;
+    size_t runs_before = set->run_count, entries_before = runs_before + set->warnings.count;
     int result = kt_list_directory(path, &names, error);
     bool is_plan = kt_strings_contain(&names, "plan.json");
     const char *pattern = is_plan                                       ? "boot-*.json"
@@ -156,13 +146,15 @@ static int load_directory(struct result_set *set, const char *path, const char *
         result = kt_usage(error, "%s: a plan labels its boots itself", path);
     else
         result = load_matching(set, path, &names, pattern, label, error);
-    if (result == 0 && set->run_count + set->notes.count == entries_before)
+    if (result == 0 && set->run_count + set->warnings.count == entries_before)
         result = kt_usage(error, "%s: %s", path,
                           is_plan ? "no boot of this plan has finished; see `ktoll boots status`"
                                   : "the directory holds no plan.json, composite.xml or other "
                                     ".json file");
     if (result == 0 && is_plan)
         result = load_matching(set, path, &names, "plan.json", NULL, error);
+    else if (result == 0 && *pattern == '*')
+        result_sort_by_start(set, runs_before);
     kt_strings_free(&names);
     return result;
 }
@@ -201,14 +193,35 @@ static int load_operand(struct result_set *set, const char *operand, struct kt_e
     return result_load(set, operand, error);
 }
 
-int result_load_all(struct result_set *set, const struct kt_strings *operands,
-                    struct kt_error *error)
+static int load_operands(struct result_set *set, const struct kt_strings *operands,
+                         struct kt_error *error)
 {
     if (!operands->count)
         return kt_usage(error, "name at least one result file");
     for (size_t i = 0; i < operands->count; i++)
         if (load_operand(set, operands->items[i], error) != 0)
             return -1;
-    result_order_labels(set);
     return set->run_count ? 0 : kt_usage(error, "these files hold no results");
+}
+
+int result_load_all(struct result_set *set, const struct kt_strings *operands,
+                    struct kt_error *error)
+{
+    if (load_operands(set, operands, error) != 0)
+        return -1;
+    if (set->labels.count <= RESULT_MAX_LABELS)
+        result_split_unlike(set);
+    if (set->labels.count > RESULT_MAX_LABELS)
+        return kt_usage(error, "there are more labels than the limit of %d; see `ktoll history`",
+                        RESULT_MAX_LABELS);
+    return 0;
+}
+
+int result_load_by_start(struct result_set *set, const struct kt_strings *operands,
+                         struct kt_error *error)
+{
+    if (load_operands(set, operands, error) != 0)
+        return -1;
+    result_sort_by_start(set, 0);
+    return 0;
 }

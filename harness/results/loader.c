@@ -6,23 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NOTES_PER_FILE = 12, MAX_CREDITS = 100 };
+enum { MAX_WARNINGS_PER_FILE = 12, MAX_CREDITS = 100 };
 
-void loader_note(struct loader *loader, const char *format, ...)
+void loader_warn(struct loader *loader, const char *format, ...)
 {
-    char note[600];
+    char text[600];
     va_list arguments;
 
-    if (++loader->note_count > MAX_NOTES_PER_FILE) {
-        if (loader->note_count == MAX_NOTES_PER_FILE + 1)
-            kt_strings_printf(&loader->set->notes, "%s: further notes on this file are not shown",
-                              loader->name);
+    if (++loader->warning_count > MAX_WARNINGS_PER_FILE) {
+        if (loader->warning_count == MAX_WARNINGS_PER_FILE + 1)
+            kt_strings_printf(&loader->set->warnings,
+                              "%s: further warnings on this file are not shown", loader->name);
         return;
     }
     va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    kt_strings_printf(&loader->set->notes, "%s: %s", loader->name, note);
+    kt_strings_printf(&loader->set->warnings, "%s: %s", loader->name, text);
 }
 
 void loader_credit(struct loader *loader, const char *credit)
@@ -36,9 +36,35 @@ void loader_credit(struct loader *loader, const char *credit)
 
 struct kt_json *loader_keep(struct loader *loader, struct kt_json *document)
 {
-    if (!loader->set->documents)
-        loader->set->documents = kt_json_new(KT_JSON_ARRAY);
-    return kt_json_put(loader->set->documents, NULL, document);
+    if (!loader->kept)
+        loader->kept = kt_json_new(KT_JSON_ARRAY);
+    return kt_json_put(loader->kept, NULL, document);
+}
+
+/* Nightly runs repeat most of their options and states, and a parsed file is ten times its text. */
+const struct kt_json *loader_share(struct loader *loader, const struct kt_json *value)
+{
+    struct result_set *set = loader->set;
+    struct kt_text text = {0};
+    size_t count = set->shared_index.count;
+
+    if (!value)
+        return NULL;
+    kt_json_write(&text, value, KT_JSON_ONE_LINE);
+
+    size_t position = name_index_add(&set->shared_index, text.data, count);
+
+    kt_text_free(&text);
+    if (position == count)
+        *KT_APPEND(set->shared, count) = kt_json_copy(value);
+    return set->shared[position];
+}
+
+int loader_check_limit(struct loader *loader, const char *what, size_t count, size_t limit)
+{
+    return count > limit
+               ? loader_fail(loader, "there are more %s than the limit of %zu", what, limit)
+               : 0;
 }
 
 int loader_check_name(struct loader *loader, const char *what, const char *name)
@@ -71,7 +97,8 @@ struct result_metric *loader_add_metric(struct result_test *test, const char *na
 
     struct result_metric *metric = &test->metrics[test->metric_count++];
 
-    *metric = (struct result_metric){kt_copy(name), kt_copy(unit), better};
+    *metric =
+        (struct result_metric){.name = kt_copy(name), .unit = kt_copy(unit), .better = better};
     return metric;
 }
 
@@ -81,18 +108,31 @@ static void fill_in(char **string)
         *string = kt_copy("");
 }
 
-static void fill_in_strings(struct result_run *run)
+/* Gives it all of its strings, and values that outlast the file's. */
+static void complete(struct loader *loader, struct result_run *run)
 {
     char **strings[] = {&run->id,      &run->profile, &run->started, &run->host_id,
                         &run->boot_id, &run->wrap,    &run->cpus};
+    const struct kt_json **values[] = {&run->system, &run->build, &run->conditions, &run->tags,
+                                       &run->design};
 
+    run->path = kt_copy(loader->name);
     for (size_t i = 0; i < KT_LENGTH(strings); i++)
         fill_in(strings[i]);
+    for (size_t i = 0; i < KT_LENGTH(values); i++)
+        *values[i] = loader_share(loader, *values[i]);
     for (size_t i = 0; i < run->test_count; i++) {
-        fill_in(&run->tests[i].reason);
-        fill_in(&run->tests[i].summary);
-        fill_in(&run->tests[i].operation);
-        fill_in(&run->tests[i].stands_for);
+        struct result_test *test = &run->tests[i];
+
+        fill_in(&test->reason);
+        fill_in(&test->summary);
+        fill_in(&test->operation);
+        fill_in(&test->stands_for);
+        test->defining = loader_share(loader, test->defining);
+        test->options = loader_share(loader, test->options);
+        test->notes = loader_share(loader, test->notes);
+        for (size_t r = 0; r < test->round_count; r++)
+            test->rounds[r].state = loader_share(loader, test->rounds[r].state);
     }
 }
 
@@ -111,13 +151,41 @@ static char *label_from_path(const char *path)
 /* What two copies of one run share, even if one was copied before the run had finished. */
 static char *identity(const struct loader *loader, const struct result_run *run)
 {
+    const char *given = loader->label ? loader->label : "";
     double first_sample = 0;
 
     if (!*run->id)
-        return kt_format("%" PRIx64 "\n%s", loader->content_hash, run->label);
+        return kt_format("%" PRIx64 "\n%s\n%s", loader->content_hash, run->label, given);
     if (run->test_count && run->tests[0].metric_count && run->tests[0].metrics[0].sample_count)
         first_sample = run->tests[0].metrics[0].samples[0];
-    return kt_format("%s\n%s\n%a\n%s", run->id, run->boot_id, first_sample, run->label);
+    return kt_format("%s\n%s\n%a\n%s", run->id, run->boot_id, first_sample,
+                     *given && run->origin != RESULT_FROM_AB ? given : run->label);
+}
+
+/* The user's label goes to the changed one of two sides, before each of more sides, and to all the
+ * identifiers of a Phoronix file, which are then repeats. */
+static int give_label(struct loader *loader, struct result_run *run, size_t index, size_t count)
+{
+    bool is_side = run->origin == RESULT_FROM_AB;
+    char *own = run->label;
+
+    if (is_side && count == 2 && index == 0)
+        return strcmp(own, loader->label) != 0
+                   ? 0
+                   : loader_fail(loader, "\"%.100s\" is the label of its baseline", own);
+    if (!loader->own_label)
+        loader->own_label = kt_copy(own);
+    if (run->origin == RESULT_FROM_PHORONIX && index == 1)
+        loader_warn(loader, "its %zu identifiers count as repeats of \"%.100s\"", count,
+                    loader->label);
+    if (!is_side && run->origin != RESULT_FROM_PHORONIX && strcmp(own, loader->own_label) != 0)
+        return loader_fail(loader, "it holds several labels, so it cannot be labelled \"%.100s\"",
+                           loader->label);
+    run->label =
+        is_side && count > 2 ? kt_format("%s: %s", loader->label, own) : kt_copy(loader->label);
+    name_index_add(&loader->set->given_labels, run->label, 0);
+    free(own);
+    return 0;
 }
 
 static void add_name(struct kt_strings *names, struct name_index *index, const char *name)
@@ -126,58 +194,45 @@ static void add_name(struct kt_strings *names, struct name_index *index, const c
         kt_strings_add(names, name);
 }
 
-static int add_names(struct loader *loader, const struct result_run *run)
+static int add_run(struct loader *loader, struct result_run *run, size_t index, size_t count)
 {
     struct result_set *set = loader->set;
 
-    add_name(&set->labels, &set->label_index, run->label);
-    if (set->labels.count > RESULT_MAX_LABELS)
-        return loader_fail(loader, "there are more labels than the limit of %d", RESULT_MAX_LABELS);
-    for (size_t i = 0; i < run->test_count; i++)
-        add_name(&set->test_ids, &set->test_id_index, run->tests[i].id);
-    if (set->test_ids.count > RESULT_MAX_TESTS)
-        return loader_fail(loader, "there are more tests than the limit of %d", RESULT_MAX_TESTS);
-    return 0;
-}
-
-int loader_add_run(struct loader *loader, struct result_run *run)
-{
-    struct result_set *set = loader->set;
-    char *key = NULL;
-    int result = 0;
-
-    if (loader->label && loader->run_count) {
-        result = loader_fail(loader, "it holds several labels, so it cannot be labelled \"%s\"",
-                             loader->label);
-        goto done;
-    }
-    loader->run_count++;
-    if (loader->label || !run->label || !*run->label) {
+    if (!run->label || !*run->label) {
         free(run->label);
-        run->label = loader->label ? kt_copy(loader->label) : label_from_path(loader->name);
+        run->label = label_from_path(loader->name);
     }
-    run->path = kt_copy(loader->name);
-    fill_in_strings(run);
-    result = loader_check_name(loader, "the label", run->label);
-    if (result != 0)
-        goto done;
+    complete(loader, run);
 
-    key = identity(loader, run);
-
+    char *key = identity(loader, run);
     size_t position = name_index_add(&set->run_id_index, key, set->run_count);
 
-    if (position != set->run_count) {
-        loader_note(loader, "\"%.100s\" is the same run as in %.200s, and counts only once",
-                    run->label, set->runs[position].path);
-        goto done;
-    }
-    result = add_names(loader, run);
-    if (result == 0) {
-        *KT_APPEND(set->runs, set->run_count) = *run;
-        *run = (struct result_run){0};
-    }
-done:
     free(key);
-    result_run_free(run);
+    if (position != set->run_count) {
+        loader_warn(loader, "\"%.100s\" is the same run as in %.200s, and counts only once",
+                    run->label, set->run_paths.items[position]);
+        return 0;
+    }
+    if ((loader->label && give_label(loader, run, index, count) != 0) ||
+        loader_check_name(loader, "the label", run->label) != 0)
+        return -1;
+    add_name(&set->labels, &set->label_index, run->label);
+    for (size_t i = 0; i < run->test_count; i++)
+        add_name(&set->test_ids, &set->test_id_index, run->tests[i].id);
+    kt_strings_add(&set->run_paths, run->path);
+    *KT_APPEND(set->runs, set->run_count) = *run;
+    *run = (struct result_run){0};
+    return loader_check_limit(loader, "tests", set->test_ids.count, RESULT_MAX_TESTS);
+}
+
+int loader_add_runs(struct loader *loader, struct result_run *runs, size_t count)
+{
+    int result = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (result == 0)
+            result = add_run(loader, &runs[i], i, count);
+        result_run_free(&runs[i]);
+    }
     return result;
 }

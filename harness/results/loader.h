@@ -8,19 +8,25 @@
 struct loader {
     struct result_set *set;
     const char *name;
-    const char *label; /* the user's label for its only run, or NULL */
+    const char *label; /* the user's label for it, or NULL */
+    char *own_label;   /* that the user's has replaced */
+    struct kt_json *kept;
     uint64_t content_hash;
-    size_t run_count, note_count;
+    size_t warning_count;
     struct kt_error *error;
 };
 
 #define loader_fail(loader, ...) kt_usage((loader)->error, __VA_ARGS__)
 
-/* Tells the user what was passed over or assumed. A file gets only so many notes. */
-void loader_note(struct loader *loader, const char *format, ...) KT_PRINTF(2);
+/* Tells the user what was passed over or assumed. A file gets only so many warnings. */
+void loader_warn(struct loader *loader, const char *format, ...) KT_PRINTF(2);
 void loader_credit(struct loader *loader, const char *credit);
-/* Gives the document to the set, which keeps it for runs to point into. */
+/* Owns the document until the file is loaded. Runs may point into it until they are added. */
 struct kt_json *loader_keep(struct loader *loader, struct kt_json *document);
+/* An equal value that the set owns. Takes NULL. */
+const struct kt_json *loader_share(struct loader *loader, const struct kt_json *value);
+/* Refuses a count of "labels", say, above the limit. */
+int loader_check_limit(struct loader *loader, const char *what, size_t count, size_t limit);
 /* Refuses a name that is empty or too long. `what` is "the label", say. */
 int loader_check_name(struct loader *loader, const char *what, const char *name);
 
@@ -29,15 +35,15 @@ int loader_check_name(struct loader *loader, const char *what, const char *name)
 struct result_test *loader_add_test(struct result_run *run, const char *id, char separator);
 struct result_metric *loader_add_metric(struct result_test *test, const char *name,
                                         const char *unit, enum kt_better better);
-/* Moves the run into the set, or frees it: either way it is empty afterwards. Without a label it
- * is named after the file. */
-int loader_add_run(struct loader *loader, struct result_run *run);
+/* Moves the runs of one document into the set, or frees them: either way they are empty afterwards.
+ * One without a label is named after the file. */
+int loader_add_runs(struct loader *loader, struct result_run *runs, size_t count);
 
 void result_round_free(struct result_round *round);
 void result_rounds_free(struct result_test *test);
 void result_run_free(struct result_run *run);
 
-/* ktoll's own documents, which the set must already keep. */
+/* ktoll's own documents. */
 int result_read_run(struct loader *loader, const struct kt_json *document);
 int result_read_ab(struct loader *loader, const struct kt_json *document);
 int result_read_plan(struct loader *loader, const struct kt_json *document);
@@ -45,13 +51,14 @@ int result_read_plan(struct loader *loader, const struct kt_json *document);
 int result_read_workloads(struct loader *loader, const struct kt_json *documents);
 /* Puts the labels of the set's plan first, in the plan's order. */
 void result_order_labels(struct result_set *set);
+/* Makes the list of labels anew, after runs have been moved or relabelled. */
+void result_index_labels(struct result_set *set);
+/* Sorts the runs from this position on. An experiment's sides stay together, and runs without a
+ * time go last. */
+void result_sort_by_start(struct result_set *set, size_t first);
+void result_split_unlike(struct result_set *set);
 
-/* These take text as result_decode leaves it. */
+/* Takes text as result_decode leaves it. */
 int result_read_json(struct loader *loader, const char *text);
-int result_read_phoronix_xml(struct loader *loader, const char *text);
-bool result_is_phoronix_text(const char *text);
-int result_read_phoronix_text(struct loader *loader, char *text);
-bool result_is_csv(const char *text);
-int result_read_csv(struct loader *loader, const char *text);
 
 #endif

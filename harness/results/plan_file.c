@@ -20,7 +20,7 @@ static void merge_plan(struct loader *loader, const struct plan *plan)
         const struct plan_side *known = result_find_side(loader->set, side->label);
 
         if (known && !same_flags(&known->flags, &side->flags))
-            loader_note(loader, "\"%.100s\" has other boot flags here than in an earlier plan",
+            loader_warn(loader, "\"%.100s\" has other boot flags here than in an earlier plan",
                         side->label);
     }
     loader->set->plan->exploratory |= plan->exploratory;

@@ -1,8 +1,10 @@
 /* Looking things up in the model, and releasing it. */
 #include "loader.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 const struct result_test *result_find_test(const struct result_run *run, const char *id)
 {
@@ -45,6 +47,23 @@ const char *result_usage_name(enum result_usage usage)
         "minor_faults", "major_faults"};
 
     return names[usage];
+}
+
+/* RFC 3339, or the same with a space for the T and no zone. */
+double result_start_seconds(const struct result_run *run)
+{
+    struct tm time = {0}, zone = {0};
+    const char *rest = strptime(run->started, "%Y-%m-%d", &time);
+
+    if (rest && *rest)
+        rest = strptime(rest + 1, "%H:%M:%S", &time);
+    if (!rest)
+        return NAN;
+
+    double fraction = *rest == '.' ? strtod(rest, NULL) : 0;
+
+    strptime(rest + strspn(rest, ".0123456789"), "%z", &zone);
+    return (double)(timegm(&time) - zone.tm_gmtoff) + fraction;
 }
 
 bool result_is_native(const struct result_run *run)
@@ -120,12 +139,17 @@ void result_set_free(struct result_set *set)
     free(set->plan);
     kt_strings_free(&set->labels);
     kt_strings_free(&set->test_ids);
-    kt_strings_free(&set->notes);
+    kt_strings_free(&set->warnings);
     kt_strings_free(&set->credits);
     name_index_free(&set->label_index);
     name_index_free(&set->test_id_index);
     name_index_free(&set->run_id_index);
     name_index_free(&set->experiment_index);
-    kt_json_free(set->documents);
+    name_index_free(&set->given_labels);
+    kt_strings_free(&set->run_paths);
+    for (size_t i = 0; i < set->shared_index.count; i++)
+        kt_json_free(set->shared[i]);
+    free(set->shared);
+    name_index_free(&set->shared_index);
     *set = (struct result_set){0};
 }

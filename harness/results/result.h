@@ -21,7 +21,7 @@
 #define RESULT_MAX_SIDES 32      /* of one experiment */
 #define RESULT_MAX_TESTS 100000  /* distinct ids in one set */
 #define RESULT_MAX_METRICS 32    /* of one test */
-#define RESULT_MAX_SERIES 500000 /* pairs of a label and a metric in one imported file */
+#define RESULT_MAX_SERIES 500000 /* labels times metrics in one imported file */
 #define RESULT_MAX_NAME_BYTES 1000
 #define RESULT_MIN_SCORE 1e-100
 #define RESULT_MAX_SCORE 1e100
@@ -30,9 +30,9 @@ enum result_origin {
     RESULT_FROM_RUN,      /* ktoll run, or one boot of a plan */
     RESULT_FROM_AB,       /* one side of ktoll ab */
     RESULT_FROM_WORKLOAD, /* ktoll-FAMILY TEST --json: one round of each test, no system */
-    RESULT_FROM_PHORONIX_XML,
-    RESULT_FROM_PHORONIX_TEXT,
-    RESULT_FROM_CSV,
+    RESULT_FROM_PHORONIX,
+    RESULT_FROM_HYPERFINE,
+    RESULT_FROM_CSV, /* whose samples, unlike the others', may come from several runs */
 };
 
 /* Only RESULT_OK gives a score. */
@@ -139,26 +139,31 @@ struct result_set {
     struct kt_strings labels;   /* distinct, in order of appearance; a plan's in the plan's order */
     struct kt_strings test_ids; /* distinct, in order of appearance */
     struct plan *plan;          /* the first one loaded, or NULL */
-    struct kt_strings notes;    /* what loading passed over or assumed: show them as warnings */
+    struct kt_strings warnings; /* what loading passed over or assumed: show them */
     struct kt_strings credits;  /* titles and sources that imported files state */
 
     /* The loaders' own. */
-    struct name_index label_index, test_id_index, run_id_index, experiment_index;
-    struct kt_json *documents;
+    struct name_index label_index, test_id_index, run_id_index, experiment_index, given_labels;
+    struct kt_strings run_paths;    /* in step with run_id_index */
+    struct kt_json **shared;        /* what runs point into, each value once */
+    struct name_index shared_index; /* by its text */
     unsigned experiment_count;
 };
 
 /* Each loader adds to the set, recognising the kind by content. An error (KT_USAGE) names the file,
  * the line or key, and the cause; the set is then good only for result_set_free. A run that the set
- * already holds is passed over with a note, so that no sample counts twice. */
+ * already holds is passed over with a warning, so that no sample counts twice. */
 
 /* A file ("-" is standard input), or a directory: a boots plan, a Phoronix result, or else every
- * .json file in it. */
+ * .json file in it, in the order in which their runs started. */
 int result_load(struct result_set *set, const char *path, struct kt_error *error);
-/* All of a command's operands. One that names no file may be LABEL=PATH, which gives that label to
- * the file's only run. */
+/* All of a command's operands; one that names no file may be LABEL=PATH. Runs that share a label
+ * but are not alike get labels of their own, unless the user gave them theirs. */
 int result_load_all(struct result_set *set, const struct kt_strings *operands,
                     struct kt_error *error);
+/* The same with the runs in the order in which they started, and their labels as they are. */
+int result_load_by_start(struct result_set *set, const struct kt_strings *operands,
+                         struct kt_error *error);
 /* The contents of a file called `name`. */
 int result_load_bytes(struct result_set *set, const char *name, const void *bytes, size_t length,
                       struct kt_error *error);
@@ -166,6 +171,12 @@ int result_load_bytes(struct result_set *set, const char *name, const void *byte
 int result_load_json(struct result_set *set, const char *name, const struct kt_json *document,
                      struct kt_error *error);
 void result_set_free(struct result_set *set);
+
+/* The label that ran first, where the set starts with another only because a glob would have put
+ * its file first. Else NULL. */
+const char *result_earlier_label(const struct result_set *set);
+/* Since 1970; NaN if unknown. */
+double result_start_seconds(const struct result_run *run);
 
 /* In constant time; NULL if there is none. */
 const struct result_test *result_find_test(const struct result_run *run, const char *id);

@@ -49,7 +49,7 @@ static int read_samples(struct loader *loader, const struct kt_json *array,
         return result;
     }
     if (test->round_count)
-        loader_note(loader,
+        loader_warn(loader,
                     "the \"samples\" of %.100s differ from its \"rounds\"; using \"samples\"",
                     test->id);
     test->sliced = false;
@@ -128,11 +128,11 @@ static int read_run(struct loader *loader, const struct kt_json *record, struct 
     if (fields_check(loader, record, rules) != 0 ||
         fields_strings(loader, record, "changes", &run->changes) != 0 ||
         fields_strings(loader, record, "varied", &run->varied) != 0 ||
+        loader_check_limit(loader, "tests", fields_get(record, "tests")->count, RESULT_MAX_TESTS) !=
+            0 ||
         read_warnings(loader, record, run) != 0 ||
         fields_count(loader, fields_get(record, "plan"), "block", &run->plan_block) != 0)
         return -1;
-    if (fields_get(record, "tests")->count > RESULT_MAX_TESTS)
-        return loader_fail(loader, "there are more tests than the limit of %d", RESULT_MAX_TESTS);
     run->system = fields_get(record, "system");
     run->build = fields_get(record, "build");
     run->conditions = fields_get(record, "conditions");
@@ -175,7 +175,7 @@ int result_read_run(struct loader *loader, const struct kt_json *document)
         set->experiment_count += run.experiment > set->experiment_count;
     }
     if (result == 0)
-        result = loader_add_run(loader, &run);
+        result = loader_add_runs(loader, &run, 1);
     result_run_free(&run);
     return result;
 }
@@ -222,11 +222,10 @@ int result_read_ab(struct loader *loader, const struct kt_json *document)
         sides[count].budget_seconds = kt_json_number(document, "budget_seconds", 0);
         result = read_side(loader, record, sides, count++);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (result == 0)
-            result = loader_add_run(loader, &sides[i]);
+    if (result == 0)
+        result = loader_add_runs(loader, sides, count);
+    for (size_t i = 0; i < count; i++)
         result_run_free(&sides[i]);
-    }
     free(sides);
 
     size_t added = loader->set->run_count - runs_before;

@@ -95,7 +95,7 @@ int result_read_workloads(struct loader *loader, const struct kt_json *documents
         if (test_record_check(loader, &run.tests[i]) != 0)
             result = kt_fail_within(loader->error, "test %.100s", run.tests[i].id);
     if (result == 0)
-        result = loader_add_run(loader, &run);
+        result = loader_add_runs(loader, &run, 1);
     result_run_free(&run);
     return result;
 }

@@ -34,7 +34,7 @@ TEST_EACH(each_spelling_gives_the_clean_figures, KT_LENGTH(spellings))
     const struct result_set *set = load_text(spellings[row]);
 
     ck_assert_str_eq(figures(set), CLEAN_FIGURES);
-    ck_assert_str_eq(notes(set), "");
+    ck_assert_str_eq(warnings(set), "");
 }
 
 static const char *const refusals[][2] = {
@@ -42,6 +42,11 @@ static const char *const refusals[][2] = {
     {CSV_HEADER "a,t,s,lower,2\na,t,s,lower,\"1,234\"\n", "line 3: \"1,234\" is ambiguous"},
     {"label;test;unit;better;value\na;t;s;lower;987\nb;t;s;lower;1.234\n",
      "line 3: \"1.234\" is ambiguous"},
+    {"label\ttest\tunit\tbetter\tvalue\na\tt\ts\tlower\t990\nb\tt\ts\tlower\t1.090\n",
+     "line 3: \"1.090\" is ambiguous"},
+    {"label;test;unit;better;value\na;t;s;lower;1,090\nb;t;s;lower;990\n",
+     "line 2: \"1,090\" is ambiguous"},
+    {CSV_HEADER "a,t,s,lower,60\na,t,ms,lower,2\n", "line 3: \"t\" has values in both s and ms"},
     {"label;test;unit;better;value\na;t;s;lower;1.5\nb;t;s;lower;2,5\n",
      "line 3: \"2,5\" has a decimal comma, but \"1.5\" on line 2"},
     {CSV_HEADER "\n\na,t,s,lower,#DIV/0!\n", "line 4: the value \"#DIV/0!\" is not a number"},
@@ -57,7 +62,7 @@ static const char *const refusals[][2] = {
     {CSV_HEADER, "no row follows the header on line 1"},
     {"title\nlabel,test,unit,value\na,t,s,1\n", "line 2: the header has no column \"better\""},
     {"label,test,better,value,value\na,t,lower,1,2\n", "two columns \"value\""},
-    {"Dear reader,\nthis is a letter.\n", "not a result file"},
+    {"Dear reader,\nthis is a letter.\n", "not a result file; ktoll reads its own JSON, CSV with"},
     {" \n\n", "the file is empty"},
 };
 
@@ -76,11 +81,13 @@ static const char *const noted[][3] = {
     {"a,t,s,lower,1\nA,t,s,lower,2\n", "a/t/ s lower: 1\nA/t/ s lower: 2\n",
      "line 3: the label \"A\" is spelled almost the same on line 2"},
     {"a,t,s,lower,1\na.,t,s,lower,2\n", "a./t/ s lower: 2\n", "almost the same"},
-    {"a,t,s,lower,1\n\uff41,t,s,lower,2\n", "a/t/ s lower: 1\n", "almost the same"},
-    {"a,\u00e9,s,lower,1\na,e\u0301,s,lower,2\n", "a/\u00e9/ s lower: 1\n", "almost the same"},
+    {"#a,t,s,lower,9\na,t,s,lower,1\n", "a/t/ s lower: 1\n", "line 2 is commented out"},
+    {"a,t,s,lower,1\n// a,\"t,s,lower,9\n", "a/t/ s lower: 1\n", "line 3 is commented out"},
+    {"a,t,s,lower,1\nb,t,s,lower,1\nb,t,ticks,lower,9\n", "b/t/ s lower: 1\n",
+     "line 4: only \"b\" has \"ticks\""},
 };
 
-TEST_EACH(what_is_passed_over_or_doubtful_is_noted, KT_LENGTH(noted))
+TEST_EACH(what_is_passed_over_or_doubtful_is_said, KT_LENGTH(noted))
 {
     char text[200];
 
@@ -89,7 +96,82 @@ TEST_EACH(what_is_passed_over_or_doubtful_is_noted, KT_LENGTH(noted))
     const struct result_set *set = load_text(text);
 
     assert_contains(figures(set), noted[row][1]);
-    assert_contains(notes(set), noted[row][2]);
+    assert_lacks(labels(set), " a");
+    assert_lacks(labels(set), "#");
+    assert_contains(warnings(set), noted[row][2]);
+}
+
+static const char *const conversions[][2] = {
+    {"a,t,ms,lower,950\nb,t,ms,lower,951\nb,t,s,lower,1.9\n",
+     "a/t/ ms lower: 950\nb/t/ ms lower: 951 1900\n"},
+    {"a,t,\u00b5s/op,lower,2\nb,t,ns per op,lower,500\n",
+     "a/t/ \u00b5s/op lower: 2\nb/t/ \u00b5s/op lower: 0.5\n"},
+    {"a,t,MB/s,higher,1\nb,t,Gbit/s,higher,1\nc,t,MiB/sec,higher,1\n",
+     "a/t/ MB/s higher: 1\nb/t/ MB/s higher: 125\nc/t/ MB/s higher: 1.048576\n"},
+    {"a,t,ops/s,higher,1\nb,t,kops/min,higher,6\n",
+     "a/t/ ops/s higher: 1\nb/t/ ops/s higher: 100\n"},
+};
+
+TEST_EACH(units_of_one_quantity_are_converted, KT_LENGTH(conversions))
+{
+    char text[200];
+
+    snprintf(text, sizeof text, CSV_HEADER "%s", conversions[row][0]);
+
+    const struct result_set *set = load_text(text);
+
+    ck_assert_str_eq(figures(set), conversions[row][1]);
+    assert_contains(warnings(set), "are converted to");
+}
+
+TEST(a_later_file_takes_the_units_of_the_first)
+{
+    char operands[1000];
+
+    snprintf(operands, sizeof operands, "%s|%s", test_write("a", CSV_HEADER "a,t,ms,lower,950\n"),
+             test_write("b", CSV_HEADER "b,t,s,lower,1.9\n"));
+    ck_assert_str_eq(figures(load_operands(operands)), "a/t/ ms lower: 950\nb/t/ ms lower: 1900\n");
+}
+
+TEST(three_decimals_beside_a_whole_number_of_their_size_are_decimals)
+{
+    ck_assert_str_eq(
+        figures(load_text(CSV_HEADER "a,t,s,lower,2\nb,t,s,lower,1.125\nb,u,s,lower,990\n")),
+        "a/t/ s lower: 2\nb/t/ s lower: 1.125\nb/u/ s lower: 990\n");
+}
+
+#define POOLED "a/t/ s lower: 1 2\nb/t/ s lower: 3 4\n"
+
+/* The column's name, its four cells, the figures, and the warning. */
+static const char *const columns[][7] = {
+    {"queue", "1", "8", "1", "8",
+     "a/t[queue=1]/ s lower: 1\na/t[queue=8]/ s lower: 2\n"
+     "b/t[queue=1]/ s lower: 3\nb/t[queue=8]/ s lower: 4\n",
+     "counts as a test of its own"},
+    {"Threads", "1", "2", "3", "4",
+     "a/t[Threads=1]/ s lower: 1\na/t[Threads=2]/ s lower: 2\n"
+     "b/t[Threads=3]/ s lower: 3\nb/t[Threads=4]/ s lower: 4\n",
+     "counts as a test of its own"},
+    {"celsius", "51", "52", "53", "54", POOLED, "varies within a test, and is ignored"},
+    {"Run no.", "1", "2", "1", "2", POOLED, ""},
+    {"commit", "x", "x", "y", "y", POOLED, ""},
+};
+
+TEST_EACH(another_column_splits_a_test_only_where_it_holds_settings, KT_LENGTH(columns))
+{
+    const char *const *column = columns[row];
+    char text[200];
+
+    snprintf(text, sizeof text,
+             "label,test,%s,unit,better,value\na,t,%s,s,lower,1\na,t,%s,s,lower,2\n"
+             "b,t,%s,s,lower,3\nb,t,%s,s,lower,4\n",
+             column[0], column[1], column[2], column[3], column[4]);
+
+    const struct result_set *set = load_text(text);
+
+    ck_assert_str_eq(figures(set), column[5]);
+    assert_contains(warnings(set), column[6]);
+    ck_assert_uint_eq(set->warnings.count, *column[6] != '\0');
 }
 
 TEST(a_value_that_gives_no_ratio_costs_the_test_its_score)
@@ -141,5 +223,5 @@ TEST_EACH(the_reference_results_are_whole_and_carry_their_credit, KT_LENGTH(refe
     }
     ck_assert_uint_eq(set->credits.count, 1);
     assert_contains(set->credits.items[0], references[row].credit);
-    ck_assert_str_eq(notes(set), "");
+    ck_assert_str_eq(warnings(set), "");
 }

@@ -10,7 +10,7 @@ TEST(a_run)
     const struct result_run *run = set->runs;
     const struct result_test *test = result_find_test(run, "kernel.control");
 
-    ck_assert_str_eq(notes(set), "");
+    ck_assert_str_eq(warnings(set), "");
     assert_contains(figures(set), "before/kernel.control/time ns/op lower: 2459.73918521 "
                                   "2607.8519337 2091.2953718\n");
     ck_assert_uint_eq(run->test_count, 3);
@@ -34,7 +34,7 @@ TEST(an_ab_experiment)
     const struct result_set *set = load_operands(FORMAT_1 "ab.json");
     const struct result_run *a = &set->runs[0], *b = &set->runs[1];
 
-    ck_assert_str_eq(notes(set), "");
+    ck_assert_str_eq(warnings(set), "");
     ck_assert_uint_eq(set->run_count, 2);
     ck_assert(a->origin == RESULT_FROM_AB && a->experiment && a->experiment == b->experiment);
     ck_assert_double_eq(a->budget_seconds, 0.2);
@@ -47,12 +47,23 @@ TEST(an_ab_experiment)
     ck_assert_double_eq(b->tests[0].rounds[0].slices[0], 4604.569852941177);
 }
 
+TEST(appended_outputs_of_a_workload)
+{
+    const struct result_set *set = load_operands(FORMAT_1 "workload.json");
+
+    ck_assert_str_eq(warnings(set), "");
+    assert_contains(figures(set),
+                    "workload/kernel.syscall/time ns/op lower: 615.866599726 655.768548133\n");
+    ck_assert_double_eq(set->runs[0].tests[0].rounds[1].ops, 76288);
+    ck_assert_str_eq(kt_json_string(set->runs[0].tests[0].rounds[1].state, "ssbd", ""), "off");
+}
+
 TEST(a_plan_with_its_first_boots)
 {
     const struct result_set *set = load_operands("tests/harness/boots/version-1");
     const struct plan_side *off = result_find_side(set, "off");
 
-    ck_assert_str_eq(notes(set), "");
+    ck_assert_str_eq(warnings(set), "");
     ck_assert_int_eq(set->plan->preset, PLAN_MITIGATIONS);
     ck_assert_str_eq(set->plan->baseline, "default");
     ck_assert_uint_eq(set->plan->boots, 2);

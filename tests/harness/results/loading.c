@@ -104,11 +104,16 @@ const char *figures(const struct result_set *loaded)
     return keep(&text);
 }
 
-const char *notes(const struct result_set *loaded)
+const char *labels(const struct result_set *loaded)
+{
+    return keep(&(struct kt_text){.data = kt_strings_join(&loaded->labels, "|")});
+}
+
+const char *warnings(const struct result_set *loaded)
 {
     struct kt_text text = {0};
 
-    for (size_t i = 0; i < loaded->notes.count; i++)
-        kt_text_printf(&text, "%s\n", loaded->notes.items[i]);
+    for (size_t i = 0; i < loaded->warnings.count; i++)
+        kt_text_printf(&text, "%s\n", loaded->warnings.items[i]);
     return keep(&text);
 }

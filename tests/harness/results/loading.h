@@ -18,7 +18,9 @@ const char *refusal_of_operands(const char *operands);
 /* Every figure, a line for each metric: "LABEL/TEST/METRIC UNIT BETTER: 1 2 3". A test without a
  * score has "LABEL/TEST STATUS: REASON". */
 const char *figures(const struct result_set *loaded);
-/* All notes, a line each. */
-const char *notes(const struct result_set *loaded);
+/* "before|after". */
+const char *labels(const struct result_set *loaded);
+/* A line each. */
+const char *warnings(const struct result_set *loaded);
 
 #endif

@@ -14,7 +14,8 @@ static const char *const refusals[][2] = {
     {"{\"format\": 2, \"kind\": \"ab\"}", "open it with a newer ktoll"},
     {"{\"format\": 2, \"kind\": \"plan\"}", "open it with a newer ktoll"},
     {"{\"format\": 2, \"test\": \"os.t\"}", "open it with a newer ktoll"},
-    {"{\"name\": \"a package\"}", "not a ktoll result"},
+    {"{\"name\": \"a package\"}",
+     "not a result file: \"format\" is missing; ktoll reads its own JSON, CSV"},
     {"{\"baseline\": \"A\", \"comparisons\": []}", "it is a printed comparison"},
     {"// mine\n" RUN("", SAMPLES("1")), "other text stands above the JSON"},
     {"{\"format\": 1,\n\"tests\": [", "line 2"},
@@ -40,13 +41,13 @@ TEST(a_minimal_run_is_named_after_its_file_and_may_have_unknown_keys)
                      "put/os.t/time ns lower: 1.5 2\n");
 }
 
-TEST(edited_samples_win_over_the_rounds_with_a_note)
+TEST(edited_samples_win_over_the_rounds_with_a_warning)
 {
     const struct result_set *set =
         load_text(RUN("", SAMPLES("3") ", \"rounds\": [" ROUND(1, 1) "," ROUND(2, 2) "]"));
 
     ck_assert_str_eq(figures(set), "put/os.t/time ns lower: 3\n");
-    assert_contains(notes(set), "differ from its \"rounds\"");
+    assert_contains(warnings(set), "differ from its \"rounds\"");
 }
 
 TEST(appended_outputs_of_a_workload_are_rounds_of_the_same_work)
@@ -74,7 +75,7 @@ TEST(a_run_that_is_given_twice_counts_once)
     const struct result_set *set = load_operands(".|a.json|two.csv|./two.csv");
 
     ck_assert_uint_eq(set->run_count, 4);
-    assert_contains(notes(set), "a.json: \"x\" is the same run as in ./a.json");
+    assert_contains(warnings(set), "a.json: \"x\" is the same run as in ./a.json");
 }
 
 TEST(an_operand_may_give_a_label)

@@ -16,7 +16,7 @@ TEST(xml_gives_samples_means_failures_and_systems)
                      "before/Server: Test: GET/ Requests Per Second higher: 1500\n"
                      "after/Store 1.2: Benchmark: <Fill>/ \u00b5s/op lower: 8 8.1 8.2\n"
                      "after/Server: Test: GET failed: The test quit.\n");
-    assert_contains(notes(set), "line graphs");
+    assert_contains(warnings(set), "line graphs");
     ck_assert_str_eq(set->credits.items[0], "Before & after");
     ck_assert(set->runs[0].tests[1].metrics[0].mean_only);
     ck_assert_str_eq(fact(&set->runs[0], "cpu", "model"), "Example 4-Core @ 3.00GHz");
@@ -64,10 +64,19 @@ static const char *const refusals[][2] = {
     {"<?xml version='1.0'?><svg/>", "the root element is <svg>"},
     {"<!DOCTYPE html><html></html>", "it is a web page"},
     {ROOT(SYSTEM("a")), "it holds no results"},
-    {ROOT(RESULT("", "\n" ENTRY("a", "1", "1,5:2"))), "line 2: \"1,5\" in <RawString>"},
+    {ROOT(RESULT("", "\n" ENTRY("a", "1", "1,5:2"))), "line 2: the value \"1,5\""},
     {ROOT(RESULT("", ENTRY("", "1", ""))), "has no <Identifier>"},
     {"T\nD\ns < Lower Is Better\na .. 1,500 |==\n", "line 4: the value \"1,500\""},
     {"T\nD\ns < Lower Is Better\na .. 15\n|======\n", "line 5: expected \"LABEL"},
+    {"T 1:\n  pts/t-1.0\n  Average: 5 s\n\n  Comparison:\n  s < Lower Is Better\n  a .. 5 |=\n",
+     "line 3: this is the console output"},
+    {"T\nD\ns < Lower Is Better\na .. 1 |=\nT\nD\ns < Lower Is Better\na .. 9 |=\n",
+     "line 7: \"T: D\" also stands on line 3"},
+    {" ,,a\n\"T - D (s)\",LIB,1\n\"T - D (s)\",LIB,9\n", "line 3: \"T: D\" also stands on line 2"},
+    {" ,,a,b\n\"T - D (s)\",LIB,1,5,2,5\n", "line 2: there are more values than systems"},
+    {" ;;a;b\nT - D (s);LIB;990;1.090\n", "line 2: \"1.090\" is ambiguous"},
+    {"{\"results\": {\"pts/t\": {\"units\": \"s\", \"results\": {\"a\": {\"value\": 1}}}}}",
+     "does not say which way is better"},
     {"s < Lower Is Better\na .. 15 |=\n", "line 1: no test's title"},
 };
 
@@ -93,6 +102,57 @@ TEST(a_text_export_gives_means_failures_and_systems)
     ck_assert_str_eq(set->runs[0].tests[0].family, "Store");
     ck_assert_str_eq(fact(&set->runs[1], "kernel", "release"), "6.1.1");
     ck_assert_str_eq(set->credits.items[0], "A model-written sample");
+}
+
+static const char *const spreadsheets[] = {
+    "cat",
+    "sed '1,3d; s/\"\\([A-Z][^\"]*\\)\"/\\1/; s/^ //'",
+    "sed 's/,\\([^ ]\\)/;\\1/g; s/,\\([^ ]\\)/;\\1/g; s/,$/;/; /IB;/s/\\./,/g'",
+};
+
+TEST_EACH(a_csv_export_gives_means_failures_and_systems, KT_LENGTH(spreadsheets))
+{
+    const struct result_set *set =
+        load_text(test_shell("%s <" SEEDS "phoronix_csv/export.csv", spreadsheets[row]).out);
+
+    ck_assert_str_eq(figures(set),
+                     "old/Store: Benchmark: Fill - Size: 4/ MB/s higher: 20.5\n"
+                     "old/Store: Benchmark: Fill - Size: 4/ us/Op lower: 50\n"
+                     "old/Switcher/ Clocks (TSC) lower: 1180\n"
+                     "old/Server: Test: GET/ Reqs/sec higher: 1500000.25\n"
+                     "new, patched/Store: Benchmark: Fill - Size: 4/ MB/s higher: 25\n"
+                     "new, patched/Store: Benchmark: Fill - Size: 4/ us/Op lower: 40.25\n"
+                     "new, patched/Switcher/ Clocks (TSC) lower: 90\n"
+                     "new, patched/Server: Test: GET failed: the file has no value for it\n");
+    ck_assert_str_eq(fact(&set->runs[1], "kernel", "release"), "6.1.1");
+    ck_assert_str_eq(warnings(set), "");
+}
+
+TEST(a_json_export_gives_samples_means_failures_and_systems)
+{
+    const struct result_set *set = load_operands(SEEDS "phoronix_json/export.json");
+
+    ck_assert_str_eq(figures(set), "old/Store 1.2: Benchmark: Fill/ MB/s higher: 20.5\n"
+                                   "old/Server/ Seconds lower: 3\n"
+                                   "new/Store 1.2: Benchmark: Fill/ MB/s higher: 24.5 25.5\n"
+                                   "new/Server failed: The test quit.\n");
+    assert_contains(warnings(set), "line graphs");
+    ck_assert_str_eq(fact(&set->runs[0], "cpu", "model"), "Example 4-Core");
+    ck_assert_str_eq(fact(&set->runs[0], "vulnerabilities", "meltdown"), "Mitigation: PTI");
+    ck_assert_double_eq(result_start_seconds(set->runs), 1709287200);
+}
+
+TEST(under_a_given_label_the_identifiers_are_repeats)
+{
+    char operand[1000];
+
+    snprintf(operand, sizeof operand, "small=%s",
+             test_write("a", ROOT(RESULT("", ENTRY("try-0", "1", "") ENTRY("try-1", "2", "")))));
+
+    const struct result_set *set = load_operands(operand);
+
+    ck_assert_str_eq(figures(set), "small/T/ s lower: 1\nsmall/T/ s lower: 2\n");
+    assert_contains(warnings(set), "its 2 identifiers count as repeats of \"small\"");
 }
 
 static const char *const pastings[] = {

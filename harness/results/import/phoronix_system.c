@@ -1,21 +1,22 @@
 /* Turns Phoronix's descriptions of a system into the keys of ktoll's own system record. */
 #include "phoronix.h"
 
-#include "decode.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Members of an object are found by linear search. */
-enum { MAX_MEMBERS = 100, MAX_DETAILS_BYTES = 1 << 20 };
+enum { MAX_MEMBERS = 100 };
 
-struct kt_json *phoronix_system(struct import *import, const char *label, size_t line)
+struct kt_json *phoronix_system(struct import *import, const char *label, const char *started,
+                                size_t line)
 {
     struct result_run *run = import_run(import, label, line);
 
     if (!run)
         return NULL;
+    if (!run->started && *started)
+        run->started = kt_copy(started);
     if (!run->system)
         run->system = loader_keep(import->loader, kt_json_new(KT_JSON_OBJECT));
     return kt_json_get(run->system, NULL);
@@ -60,7 +61,7 @@ static void describe_processor(struct kt_json *cpu, char *value)
     }
 }
 
-static void describe_part(struct kt_json *system, const char *key, char *value)
+void phoronix_add_part(struct kt_json *system, const char *key, char *value)
 {
     if (strcmp(key, "Processor") == 0) {
         describe_processor(group(system, "cpu"), value);
@@ -106,7 +107,7 @@ void phoronix_describe(struct kt_json *system, const char *prose)
 
         if (colon) {
             *colon = '\0';
-            describe_part(system, result_trim(part), result_trim(colon + 1));
+            phoronix_add_part(system, kt_trim(part), kt_trim(colon + 1));
         }
     }
     free(copy);
@@ -135,25 +136,20 @@ static void add_vulnerabilities(struct kt_json *system, const char *list)
             continue;
         *colon = '\0';
 
-        const char *state = result_trim(colon + 1);
+        const char *state = kt_trim(colon + 1);
         char *worded = kt_starts_with(state, reworded)
                            ? kt_format("Mitigation: %s", state + strlen(reworded))
                            : kt_copy(state);
 
-        put(group(system, "vulnerabilities"), result_trim(item), worded);
+        put(group(system, "vulnerabilities"), kt_trim(item), worded);
         free(worded);
     }
     free(copy);
 }
 
-void phoronix_add_details(struct kt_json *system, const char *json)
+void phoronix_add_details(struct kt_json *system, const struct kt_json *details)
 {
     static const char huge_pages[] = "Transparent Huge Pages: ";
-    struct kt_error ignored;
-    size_t length = strlen(json);
-    /* The figures stand without these details, so damage to them is no error. */
-    struct kt_json *details =
-        length && length <= MAX_DETAILS_BYTES ? kt_json_parse(json, length, &ignored) : NULL;
 
     KT_JSON_EACH (detail, details) {
         const char *value = kt_json_string(detail, NULL, "");
@@ -177,10 +173,4 @@ void phoronix_add_details(struct kt_json *system, const char *json)
         }
         kt_strings_free(&words);
     }
-    kt_json_free(details);
-}
-
-char *phoronix_test_id(const char *title, const char *description)
-{
-    return kt_format("%s%s%s", title, *title && *description ? ": " : "", description);
 }

@@ -1,31 +1,21 @@
 /* Tables of label,test,unit,better,value. The first pass finds out which decimal mark the file
- * uses, and the second reads it. */
-#include "csv_header.h"
-#include "decode.h"
-#include "import.h"
+ * uses and which other columns are settings, and the second reads it. */
+#include "csv_settings.h"
 #include "number.h"
+#include "units.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-struct example {
-    size_t line; /* 0 if there is none */
-    char text[48];
-};
-
-/* The first value of each shape. */
-struct evidence {
-    struct example point, comma;             /* 12.5 and 12,5 */
-    struct example maybe_point, maybe_comma; /* 1.234 and 1,234 */
-    struct example whole;
-};
-
 struct table {
-    struct import import;
+    struct import *import;
     struct csv_header header;
-    struct evidence evidence;
+    struct csv_settings settings;
+    struct units units;
+    struct number_marks marks;
     char decimal_mark; /* 0 during the first pass */
 };
 
@@ -72,55 +62,7 @@ static const char *value_text(const struct table *table, const struct csv_reader
         isalpha((unsigned char)value[length - unit_length - 1]))
         return value;
     value[length - unit_length] = '\0';
-    return result_trim(value);
-}
-
-static void weigh_value(struct evidence *evidence, const char *text, size_t line)
-{
-    double with_point, with_comma;
-    bool point = result_parse_number(text, '.', &with_point);
-    bool comma = result_parse_number(text, ',', &with_comma);
-    struct example *example = point ? &evidence->point : &evidence->comma;
-
-    if (point && comma)
-        example = with_point == with_comma ? &evidence->whole
-                  : strchr(text, ',')      ? &evidence->maybe_comma
-                                           : &evidence->maybe_point;
-    if ((point || comma) && !example->line) {
-        example->line = line;
-        snprintf(example->text, sizeof example->text, "%s", text);
-    }
-}
-
-static int choose_decimal_mark(struct table *table)
-{
-    const struct evidence *seen = &table->evidence;
-    struct loader *loader = table->import.loader;
-    /* Spreadsheets separate with semicolons where the comma is the decimal mark. */
-    bool semicolons = table->header.separator == ';';
-    const struct example *usual = semicolons ? &seen->maybe_comma : &seen->maybe_point;
-    const struct example *unusual = semicolons ? &seen->maybe_point : &seen->maybe_comma;
-
-    if (seen->point.line && seen->comma.line)
-        return loader_fail(loader,
-                           "line %zu: \"%s\" has a decimal comma, but \"%s\" on line %zu has a "
-                           "decimal point; use one of them throughout",
-                           seen->comma.line, seen->comma.text, seen->point.text, seen->point.line);
-    if (seen->point.line || seen->comma.line) {
-        table->decimal_mark = seen->point.line ? '.' : ',';
-    } else if (!unusual->line) {
-        table->decimal_mark = semicolons ? ',' : '.';
-    } else if (semicolons && !usual->line && !seen->whole.line) {
-        /* Every value has three decimals, and the other reading would give the same ratios. */
-        table->decimal_mark = '.';
-    } else {
-        return loader_fail(loader,
-                           "line %zu: \"%s\" is ambiguous: its mark may set off decimals or "
-                           "thousands; save the values without thousands separators, or give "
-                           "this one a fourth decimal",
-                           unusual->line, unusual->text);
-    }
-    return 0;
+    return kt_trim(value);
 }
 
 /* Blank rows, rules such as ---, and comments. */
@@ -135,7 +77,7 @@ static bool is_decoration(const struct csv_reader *row)
 }
 
 /* A footer, a section's title, or a spreadsheet's sum. */
-static bool is_remark(const struct table *table, const struct csv_reader *row)
+static bool is_footer(const struct table *table, const struct csv_reader *row)
 {
     static const char *const sums[] = {"total", "grand total", "sum", "average", "mean", "geomean"};
     size_t filled = 0;
@@ -155,18 +97,20 @@ static bool is_remark(const struct table *table, const struct csv_reader *row)
 /* A row whose "better" cell cannot be read holds no result: is that a mistake? */
 static int read_other_row(struct table *table, const struct csv_reader *row)
 {
-    struct loader *loader = table->import.loader;
+    struct loader *loader = table->import->loader;
 
     if (is_decoration(row))
         return 0;
 
     int is_header = csv_next_header(row, &table->header, loader->error);
 
+    if (is_header > 0)
+        csv_settings_read_header(&table->settings, &table->header, row);
     if (is_header)
         return is_header < 0 ? -1 : 0;
-    if (is_remark(table, row)) {
+    if (is_footer(table, row)) {
         if (table->decimal_mark)
-            loader_note(loader, "line %zu holds no result, and is passed over", row->line);
+            loader_warn(loader, "line %zu holds no result, and is passed over", row->line);
         return 0;
     }
     if (row->cell_count != table->header.cell_count)
@@ -188,7 +132,7 @@ static int check_value_is_whole(const struct table *table, const struct csv_read
         !isdigit((unsigned char)row->cells[next][0]) ||
         !(table->header.unnamed_after_value || row->cell_count > table->header.cell_count))
         return 0;
-    return loader_fail(table->import.loader,
+    return loader_fail(table->import->loader,
                        "line %zu has more cells than the header, so the value may be \"%.40s\" or "
                        "\"%.40s,%.40s\"; quote values that hold a comma",
                        row->line, row->cells[next - 1], row->cells[next - 1], row->cells[next]);
@@ -196,11 +140,14 @@ static int check_value_is_whole(const struct table *table, const struct csv_read
 
 static int read_row(struct table *table, const struct csv_reader *row)
 {
-    struct loader *loader = table->import.loader;
-    struct import_place place = {row->line, cell(table, row, CSV_LABEL), cell(table, row, CSV_TEST),
+    struct loader *loader = table->import->loader;
+    struct import_place place = {.line = row->line,
+                                 .label = cell(table, row, CSV_LABEL),
+                                 .test = cell(table, row, CSV_TEST),
                                  .metric = cell(table, row, CSV_METRIC),
                                  .unit = cell(table, row, CSV_UNIT)};
-    double value;
+    double value = NAN;
+    char reason[64];
 
     if (!parse_better(cell(table, row, CSV_BETTER), &place.better))
         return read_other_row(table, row);
@@ -208,31 +155,56 @@ static int read_row(struct table *table, const struct csv_reader *row)
     const char *text = value_text(table, row);
 
     if (!table->decimal_mark) {
-        weigh_value(&table->evidence, text, row->line);
+        number_observe(&table->marks, place.test, text, row->line);
+        csv_settings_observe(&table->settings, row, &place);
         return check_value_is_whole(table, row);
     }
-    if (result_parse_number(text, table->decimal_mark, &value))
-        return import_value(&table->import, &place, IMPORT_SAMPLE, value);
-    if (!result_is_missing_value(text))
+    if (!number_parse(text, table->decimal_mark, &value) && !number_is_missing(text))
         return loader_fail(loader, "line %zu: the value \"%.60s\" is not a number", row->line,
                            text);
-
-    char reason[64];
-
+    place.test = csv_settings_name(&table->settings, row, place.test);
+    if (units_convert(&table->units, table->import, &place, &value) != 0)
+        return -1;
+    if (!isnan(value))
+        return import_sample(table->import, &place, value);
     snprintf(reason, sizeof reason, "line %zu has no value", row->line);
-    loader_note(loader, "%s", reason);
-    return import_failure(&table->import, &place, reason);
+    loader_warn(loader, "%s", reason);
+    return import_failure(table->import, &place, reason);
+}
+
+/* A comment may hold a stray quote, so it is never split into cells. */
+static void skip_comments(const struct table *table, struct csv_reader *row)
+{
+    for (const char *at; *(at = row->at + strspn(row->at, " ")) == '#' || kt_starts_with(at, "//");
+         row->next_line++) {
+        size_t cell_count = 1;
+
+        for (; *at && *at != '\n'; at++)
+            cell_count += *at == row->separator && at[1] != row->separator;
+        if (table->decimal_mark && cell_count > table->header.positions[CSV_VALUE] &&
+            cell_count > table->header.positions[CSV_BETTER])
+            loader_warn(table->import->loader,
+                        "line %zu is commented out; to read it, put its first cell in quotes",
+                        row->next_line);
+        row->at = at + (*at != '\0');
+    }
 }
 
 static int read_rows(struct table *table, const struct csv_header *header)
 {
-    struct csv_reader row = {header->body, header->separator, header->line + 1};
-    int result;
+    struct kt_error *error = table->import->loader->error;
+    struct csv_reader row = {
+        .at = header->start, .separator = header->separator, .next_line = header->line};
+    int result = csv_read_record(&row, error);
 
     table->header = *header;
-    while ((result = csv_read_record(&row, table->import.loader->error)) == 1)
-        if ((result = read_row(table, &row)) != 0)
-            break;
+    csv_settings_read_header(&table->settings, header, &row);
+    while (result > 0) {
+        skip_comments(table, &row);
+        result = csv_read_record(&row, error);
+        if (result > 0 && read_row(table, &row) != 0)
+            result = -1;
+    }
     kt_text_free(&row.storage);
     return result;
 }
@@ -248,37 +220,34 @@ static void read_credits(struct loader *loader, const char *text, const char *en
         if (kt_starts_with(text, lead)) {
             char *credit = kt_copy_bytes(text + strlen(lead), length - strlen(lead));
 
-            loader_credit(loader, result_trim(credit));
+            loader_credit(loader, kt_trim(credit));
             free(credit);
         }
         text += length + (text[length] == '\n');
     }
 }
 
-bool result_is_csv(const char *text)
+int import_csv(struct import *import, const char *text)
 {
+    struct loader *loader = import->loader;
+    struct table table = {.import = import};
     struct csv_header header;
-    struct kt_error ignored;
+    int result = csv_find_header(text, &header, loader->error);
 
-    return csv_find_header(text, &header, &ignored) == 0;
-}
-
-int result_read_csv(struct loader *loader, const char *text)
-{
-    struct table table = {.import = {loader, RESULT_FROM_CSV}};
-    struct csv_header header;
-
-    if (csv_find_header(text, &header, loader->error) != 0)
-        return -1;
-    read_credits(loader, text, header.body);
-
-    int result = read_rows(&table, &header);
-
-    if (result == 0)
-        result = choose_decimal_mark(&table);
-    if (result == 0)
-        result = read_rows(&table, &header);
-    if (result == 0 && !table.import.series_count)
+    if (result <= 0)
+        return result < 0 && !strstr(text, " |=") ? -1 : IMPORT_UNKNOWN;
+    import->origin = RESULT_FROM_CSV;
+    read_credits(loader, text, header.start);
+    result = read_rows(&table, &header);
+    if (result == 0) {
+        csv_settings_choose(&table.settings, loader);
+        table.decimal_mark = number_choose_mark(&table.marks, header.separator, loader->error);
+        result = table.decimal_mark ? read_rows(&table, &header) : -1;
+    }
+    if (result == 0 && !import->series_count)
         result = loader_fail(loader, "no row follows the header on line %zu", header.line);
-    return import_finish(&table.import, result);
+    csv_settings_free(&table.settings);
+    number_marks_free(&table.marks);
+    units_free(&table.units);
+    return result;
 }

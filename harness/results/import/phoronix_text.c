@@ -6,8 +6,6 @@
  *     Default ......... 20.9 |========
  *
  * Lines are told apart by their own shape, so that lost or added blank lines do no harm. */
-#include "decode.h"
-#include "number.h"
 #include "phoronix.h"
 
 #include <ctype.h>
@@ -16,7 +14,7 @@
 #include <strings.h>
 
 struct reader {
-    struct import import;
+    struct phoronix phoronix;
     size_t line;
     /* The last two lines of plain text, and how many there have been since anything else. */
     char *previous[2];
@@ -25,8 +23,7 @@ struct reader {
     bool seen_block;
     struct kt_json *system; /* being described */
     /* The open block. */
-    char *id, *family;
-    struct import_place place;
+    const char *title; /* NULL between blocks */
     size_t block_line, entry_count;
 };
 
@@ -47,11 +44,6 @@ static bool split_scale(char *line, enum kt_better *better)
         }
     }
     return false;
-}
-
-bool result_is_phoronix_text(const char *text)
-{
-    return strcasestr(text, "> Higher Is Better") || strcasestr(text, "< Lower Is Better");
 }
 
 /* Terminals' colour codes, in output that was captured from one. */
@@ -93,7 +85,7 @@ static bool split_entry(char *line, char **value)
         if (!has_bar && start != end && !isdigit((unsigned char)*start))
             return false;
         *end = dots[-1] = '\0';
-        *value = result_trim(dots_end);
+        *value = kt_trim(dots_end);
         return true;
     }
     return false;
@@ -101,12 +93,11 @@ static bool split_entry(char *line, char **value)
 
 static void close_block(struct reader *reader)
 {
-    if (reader->id && !reader->entry_count)
-        loader_note(reader->import.loader, "line %zu: \"%.200s\" has no values, and is passed over",
-                    reader->block_line, reader->id);
-    free(reader->id);
-    free(reader->family);
-    reader->id = reader->family = NULL;
+    if (reader->title && !reader->entry_count)
+        loader_warn(reader->phoronix.import->loader,
+                    "line %zu: \"%.200s\" has no values, and is passed over", reader->block_line,
+                    reader->title);
+    reader->title = NULL;
 }
 
 static int open_block(struct reader *reader, const char *unit, enum kt_better better)
@@ -115,32 +106,35 @@ static int open_block(struct reader *reader, const char *unit, enum kt_better be
     bool described = reader->text_count >= 2 && reader->previous_blanks <= reader->blanks;
 
     if (!reader->text_count)
-        return loader_fail(reader->import.loader, "line %zu: no test's title stands above it",
-                           reader->line);
+        return loader_fail(reader->phoronix.import->loader,
+                           "line %zu: no test's title stands above it", reader->line);
     close_block(reader);
 
-    const char *title = reader->previous[described ? 1 : 0];
-    const char *space = strrchr(title, ' ');
+    char *title = reader->previous[described ? 1 : 0];
+    char *space = strrchr(title, ' ');
     bool has_version = space && isdigit((unsigned char)space[1]);
+    struct phoronix_result fields = {.title = title,
+                                     .version = has_version ? space + 1 : "",
+                                     .description = described ? reader->previous[0] : "",
+                                     .scale = unit,
+                                     .proportion = better == KT_HIGHER ? "HIB" : "LIB"};
 
-    reader->id = phoronix_test_id(title, described ? reader->previous[0] : "");
-    reader->family = kt_copy_bytes(title, has_version ? (size_t)(space - title) : strlen(title));
-    reader->place = (struct import_place){
-        .test = reader->id, .family = reader->family, .unit = unit, .better = better};
+    if (has_version)
+        *space = '\0';
+    reader->title = title;
     reader->block_line = reader->line;
     reader->entry_count = reader->text_count = 0;
     reader->seen_block = true;
-    return 0;
+    return phoronix_open_result(&reader->phoronix, &fields, reader->line);
 }
 
 static int read_entry(struct reader *reader, const char *label, const char *text)
 {
-    struct loader *loader = reader->import.loader;
-    double value;
+    struct loader *loader = reader->phoronix.import->loader;
 
-    if (!reader->id) {
+    if (!reader->title) {
         if (reader->text_count)
-            loader_note(loader,
+            loader_warn(loader,
                         "line %zu: nothing above it says which way is better, so these values "
                         "are passed over",
                         reader->line);
@@ -148,14 +142,7 @@ static int read_entry(struct reader *reader, const char *label, const char *text
         return 0;
     }
     reader->entry_count++;
-    reader->place.label = label;
-    reader->place.line = reader->line;
-    if (result_is_missing_value(text))
-        return import_failure(&reader->import, &reader->place, "the file has no value for it");
-    if (strchr(text, ',') || !result_parse_number(text, '.', &value))
-        return loader_fail(loader, "line %zu: the value \"%.60s\" is not a number", reader->line,
-                           text);
-    return import_value(&reader->import, &reader->place, IMPORT_MEAN, value);
+    return phoronix_add_entry(&reader->phoronix, label, text, NULL, NULL, reader->line);
 }
 
 /* "Processor: ..." and "OS: ..." describe the system that "LABEL:" has just named. */
@@ -165,7 +152,7 @@ static int read_description(struct reader *reader, const char *line)
 
     if (label && label[strlen(label) - 1] == ':') {
         label[strlen(label) - 1] = '\0';
-        reader->system = phoronix_system(&reader->import, result_trim(label), reader->line);
+        reader->system = phoronix_system(reader->phoronix.import, kt_trim(label), "", reader->line);
         if (!reader->system)
             return -1;
     }
@@ -180,12 +167,18 @@ static int read_line(struct reader *reader, char *line)
     enum kt_better better;
     char *value;
 
+    /* There a chart stands far below its title, and may compare with strangers' machines. */
+    if (strstr(line, "Dynamic Comparison:") ||
+        (kt_starts_with(line, "Average: ") && isdigit((unsigned char)line[strlen("Average: ")])))
+        return import_fail(reader->phoronix.import, reader->line,
+                           "this is the console output of a Phoronix run; give its composite.xml, "
+                           "or what `phoronix-test-suite result-file-to-text` prints");
     if (split_scale(line, &better))
-        return open_block(reader, result_trim(line), better);
+        return open_block(reader, kt_trim(line), better);
     if ((reader->seen_block || strchr(line, '|')) && split_entry(line, &value))
-        return read_entry(reader, result_trim(line), value);
-    if (reader->id && strstr(line, "|="))
-        return loader_fail(reader->import.loader,
+        return read_entry(reader, kt_trim(line), value);
+    if (reader->title && strstr(line, "|="))
+        return loader_fail(reader->phoronix.import->loader,
                            "line %zu: expected \"LABEL ..... VALUE |====\"; was the line wrapped?",
                            reader->line);
     if (!reader->seen_block &&
@@ -199,18 +192,20 @@ static int read_line(struct reader *reader, char *line)
     return 0;
 }
 
-int result_read_phoronix_text(struct loader *loader, char *text)
+int import_phoronix_text(struct import *import, char *text)
 {
-    struct reader reader = {.import = {loader, RESULT_FROM_PHORONIX_TEXT}};
+    struct reader reader = {.phoronix.import = import};
     char *file_title = NULL;
     int result = 0;
 
+    if (!strcasestr(text, "> Higher Is Better") && !strcasestr(text, "< Lower Is Better"))
+        return IMPORT_UNKNOWN;
     while (text && result == 0) {
         char *line = strsep(&text, "\n");
 
         reader.line++;
         remove_colors(line);
-        line = result_trim(line);
+        line = kt_trim(line);
 
         bool blank = !*line;
 
@@ -223,7 +218,8 @@ int result_read_phoronix_text(struct loader *loader, char *text)
     close_block(&reader);
     /* An excerpt without systems starts with a test's title instead. */
     if (reader.system && file_title[strlen(file_title) - 1] != ':')
-        loader_credit(loader, file_title);
+        loader_credit(import->loader, file_title);
     free(file_title);
-    return import_finish(&reader.import, result);
+    phoronix_finish(&reader.phoronix);
+    return result;
 }

@@ -1,11 +1,11 @@
 #include "xml.h"
 
-#include "decode.h"
-#include "result.h"
+#include "import.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_TAG_BYTES = 200, MAX_REFERENCE_BYTES = 40 };
 
@@ -80,7 +80,7 @@ static int read_doctype(struct parser *parser)
     const char *end = find_unquoted(parser->at, "[>");
 
     if (kt_starts_with(parser->at, "<!DOCTYPE html") || kt_starts_with(parser->at, "<!doctype"))
-        return fail(parser, "it is a web page, not a result file");
+        return fail(parser, "it is a web page, not a result file; " IMPORT_ACCEPTED);
     if (!end)
         return fail(parser, "a declaration is never closed");
     if (*end == '[' || !kt_starts_with(parser->at, "<!DOCTYPE"))
@@ -155,8 +155,9 @@ static const char *open_name(const struct parser *parser)
 static int end_element(struct parser *parser)
 {
     size_t name_offset = parser->open[--parser->depth].name_offset;
-    struct xml_element element = {parser->path.data, result_trim(parser->text.data),
-                                  parser->open[parser->depth].line};
+    struct xml_element element = {.path = parser->path.data,
+                                  .text = kt_trim(parser->text.data),
+                                  .line = parser->open[parser->depth].line};
     int result = parser->visitor->visit(parser->visitor->context, &element);
 
     cut(&parser->path, name_offset ? name_offset - 1 : 0);
@@ -177,8 +178,8 @@ static int start_element(struct parser *parser, const char *name, size_t length)
     kt_text_add_bytes(&parser->path, name, length);
     cut(&parser->text, 0);
     if (!parser->seen_root && strcmp(parser->path.data, parser->visitor->root) != 0)
-        return fail(parser, "the root element is <%s>, not <%s>", parser->path.data,
-                    parser->visitor->root);
+        return fail(parser, "the root element is <%s>, not <%s>; " IMPORT_ACCEPTED,
+                    parser->path.data, parser->visitor->root);
     parser->seen_root = true;
     return 0;
 }
@@ -212,6 +213,25 @@ static int read_tag(struct parser *parser)
     return closes || end[-1] == '/' ? end_element(parser) : 0;
 }
 
+/* The text is decoded already, which was only right for these encodings. */
+static int check_encoding(struct parser *parser)
+{
+    static const char *const decoded[] = {"UTF-8",    "UTF8",     "UTF-16",     "UTF-16LE",
+                                          "UTF-16BE", "US-ASCII", "ISO-8859-1", "Windows-1252"};
+    char name[41];
+
+    if (sscanf(parser->at, "<?xml version = %*[\"'.0-9] encoding = %*[\"']%40[A-Za-z0-9._-]",
+               name) != 1)
+        return 0;
+    for (size_t i = 0; i < KT_LENGTH(decoded); i++)
+        if (strcasecmp(name, decoded[i]) == 0)
+            return 0;
+    return fail(parser,
+                "it declares the encoding %s; convert it with: iconv -f %s -t UTF-8 FILE | "
+                "sed '1s/%s/UTF-8/'",
+                name, name, name);
+}
+
 static int read_next(struct parser *parser)
 {
     if (*parser->at != '<')
@@ -230,7 +250,10 @@ static int read_next(struct parser *parser)
 int xml_read(const char *text, const struct xml_visitor *visitor, struct kt_error *error)
 {
     struct parser parser = {.at = text, .line = 1, .visitor = visitor, .error = error};
-    int result = 0;
+
+    advance_to(&parser, text + strspn(text, " \t\n"));
+
+    int result = check_encoding(&parser);
 
     while (result == 0 && *parser.at)
         result = read_next(&parser);

@@ -2,8 +2,8 @@
  * attributes, comments and processing instructions. It expands character references and the five
  * predefined entities, and refuses all others: nothing that a document defines is ever expanded or
  * fetched. */
-#ifndef HARNESS_RESULTS_XML_H
-#define HARNESS_RESULTS_XML_H
+#ifndef HARNESS_RESULTS_IMPORT_XML_H
+#define HARNESS_RESULTS_IMPORT_XML_H
 
 #include <ktoll/error.h>
 #include <stddef.h>

@@ -1,7 +1,5 @@
 #include "csv_reader.h"
 
-#include "decode.h"
-
 #include <string.h>
 
 static const char *skip_padding(const char *at, char separator)
@@ -87,7 +85,7 @@ int csv_read_record(struct csv_reader *reader, struct kt_error *error)
     reader->next_line++;
     reader->cell_count = 0;
     for (size_t i = 0; i < count; i++) {
-        reader->cells[i] = result_trim(reader->storage.data + offsets[i]);
+        reader->cells[i] = kt_trim(reader->storage.data + offsets[i]);
         if (*reader->cells[i])
             reader->cell_count = i + 1;
     }

@@ -1,12 +1,12 @@
 /* Splits decoded text into records and cells, as RFC 4180 does with any separator. */
-#ifndef HARNESS_RESULTS_CSV_READER_H
-#define HARNESS_RESULTS_CSV_READER_H
+#ifndef HARNESS_RESULTS_IMPORT_CSV_READER_H
+#define HARNESS_RESULTS_IMPORT_CSV_READER_H
 
 #include <ktoll/text.h>
 
-enum { CSV_MAX_COLUMNS = 256, CSV_MAX_RECORD_BYTES = 1 << 20 };
+enum { CSV_MAX_COLUMNS = 256, CSV_MAX_TITLE_LINES = 100, CSV_MAX_RECORD_BYTES = 1 << 20 };
 
-/* Start from {text, separator, number of the text's first line}; free `storage` afterwards. */
+/* Start from the first three members, and free `storage` afterwards. */
 struct csv_reader {
     const char *at;
     char separator;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TITLE_LINES = 100, MAX_HEADER_BYTES = 65536 };
+enum { MAX_HEADER_BYTES = 65536 };
 
 /* A column's own name comes first, and beats the others. */
 static const char *const names[CSV_COLUMNS][4] = {
@@ -31,7 +31,8 @@ static unsigned match_columns(const struct csv_reader *reader, struct csv_header
 {
     unsigned found = 0;
 
-    *header = (struct csv_header){reader->at, reader->line, reader->cell_count, reader->separator};
+    *header = (struct csv_header){
+        .line = reader->line, .cell_count = reader->cell_count, .separator = reader->separator};
     *repeated = NULL;
     for (size_t column = 0; column < CSV_COLUMNS; column++) {
         size_t *position = &header->positions[column];
@@ -75,7 +76,7 @@ static int check_header(const struct csv_header *header, const char *repeated,
     if (repeated)
         return kt_usage(error, "line %zu: the header has two columns \"%s\"", header->line,
                         repeated);
-    return 0;
+    return 1;
 }
 
 int csv_next_header(const struct csv_reader *reader, struct csv_header *header,
@@ -87,7 +88,7 @@ int csv_next_header(const struct csv_reader *reader, struct csv_header *header,
     if (match_columns(reader, &candidate, &repeated) < 4)
         return 0;
     *header = candidate;
-    return check_header(header, repeated, error) == 0 ? 1 : -1;
+    return check_header(header, repeated, error);
 }
 
 int csv_find_header(const char *text, struct csv_header *header, struct kt_error *error)
@@ -96,8 +97,7 @@ int csv_find_header(const char *text, struct csv_header *header, struct kt_error
     const char *best_repeated = NULL;
     size_t title_lines = 0;
 
-    header->body = NULL;
-    for (size_t line = 1; *text && title_lines < MAX_TITLE_LINES; line++) {
+    for (size_t line = 1; *text && title_lines < CSV_MAX_TITLE_LINES; line++) {
         size_t length = strcspn(text, "\n");
         const char *next = text + length + (text[length] == '\n');
         /* A line at a time, so that a stray quote in a title cannot swallow the header. */
@@ -105,7 +105,7 @@ int csv_find_header(const char *text, struct csv_header *header, struct kt_error
         bool is_comment = *text == '#' && strchr(copy ? copy : "", ':');
 
         for (const char *separator = ",;\t|"; copy && !is_comment && *separator; separator++) {
-            struct csv_reader reader = {copy, *separator, line};
+            struct csv_reader reader = {.at = copy, .separator = *separator, .next_line = line};
             struct csv_header candidate;
             const char *repeated;
             unsigned found = csv_read_record(&reader, error) == 1
@@ -118,7 +118,7 @@ int csv_find_header(const char *text, struct csv_header *header, struct kt_error
                 most_found = found;
                 best_repeated = repeated;
                 *header = candidate;
-                header->body = next;
+                header->start = text;
             }
             kt_text_free(&reader.storage);
         }
@@ -128,9 +128,5 @@ int csv_find_header(const char *text, struct csv_header *header, struct kt_error
         title_lines += length > 0;
         text = next;
     }
-    if (!header->body)
-        return kt_usage(error, "not a result file: expected ktoll's JSON, a Phoronix composite.xml "
-                               "or text export, or CSV with the header "
-                               "label,test,unit,better,value");
-    return check_header(header, best_repeated, error);
+    return most_found > 1 ? check_header(header, best_repeated, error) : 0;
 }

@@ -1,0 +1,182 @@
+/* What `phoronix-test-suite result-file-to-csv` prints: a title, and two tables with a column for
+ * each system.
+ *
+ *      ,,"old","new"
+ *     Kernel,,6.1.0 (x86_64),6.12.0 (x86_64)
+ *
+ *      ,,"old","new"
+ *     "LevelDB - Benchmark: Overwrite (MB/s)",HIB,20.9,23.1
+ *
+ * It may have been through a spreadsheet, so a first pass finds the decimal mark. */
+#include "csv_reader.h"
+#include "number.h"
+#include "phoronix.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { NAME, PROPORTION, FIRST_SYSTEM };
+
+struct reader {
+    struct phoronix phoronix;
+    struct kt_strings labels; /* of the present table's columns */
+    struct number_marks marks;
+    char decimal_mark; /* 0 during the first pass */
+};
+
+static bool is_result(const struct csv_reader *row)
+{
+    return row->cell_count > PROPORTION && (strcasecmp(row->cells[PROPORTION], "HIB") == 0 ||
+                                            strcasecmp(row->cells[PROPORTION], "LIB") == 0);
+}
+
+static bool is_header(const struct csv_reader *row)
+{
+    return row->cell_count > FIRST_SYSTEM && !*row->cells[NAME] && !*row->cells[PROPORTION];
+}
+
+/* Cuts "TITLE - DESCRIPTION (SCALE)" into its parts. A scale may hold brackets itself. */
+static struct phoronix_result split_name(char *name, const char *proportion)
+{
+    struct phoronix_result result = {
+        .title = name, .version = "", .description = "", .scale = "", .proportion = proportion};
+    size_t length = strlen(name), at = length, depth = 0;
+
+    while (at && (depth += (size_t)(name[at - 1] == ')') - (depth && name[at - 1] == '(')))
+        at--;
+    if (at > 1 && at < length) {
+        name[at - 1] = name[length - 1] = '\0';
+        result.scale = name + at;
+    }
+
+    char *dash = strstr(name, " - ");
+
+    if (dash) {
+        *dash = '\0';
+        result.description = kt_trim(dash + strlen(" - "));
+    }
+    kt_trim(name);
+    return result;
+}
+
+static int read_result(struct reader *reader, const struct csv_reader *row)
+{
+    struct phoronix_result fields = split_name(row->cells[NAME], row->cells[PROPORTION]);
+
+    /* A sensor's readings stand between commas too. */
+    if (row->cell_count > FIRST_SYSTEM + reader->labels.count &&
+        strstr(fields.description, "Monitor"))
+        fields.display = "LINE_GRAPH";
+    else if (row->cell_count > FIRST_SYSTEM + reader->labels.count)
+        return import_fail(reader->phoronix.import, row->line,
+                           "there are more values than systems; quote any that holds a comma");
+
+    int result = phoronix_open_result(&reader->phoronix, &fields, row->line);
+
+    for (size_t i = 0; i < reader->labels.count && result == 0; i++) {
+        const char *text = FIRST_SYSTEM + i < row->cell_count ? row->cells[FIRST_SYSTEM + i] : "";
+        char plain[32];
+        double value;
+
+        if (number_parse(text, reader->decimal_mark, &value)) {
+            snprintf(plain, sizeof plain, "%.17g", value);
+            text = plain;
+        }
+        result = phoronix_add_entry(&reader->phoronix, reader->labels.items[i], text, NULL, NULL,
+                                    row->line);
+    }
+    return result;
+}
+
+/* Parts of a system are not quoted, so one with a comma shifts its row, which is then of no use. */
+static int read_part(struct reader *reader, const struct csv_reader *row)
+{
+    bool is_aligned = row->cell_count <= FIRST_SYSTEM + reader->labels.count;
+
+    for (size_t i = FIRST_SYSTEM; is_aligned && i < row->cell_count; i++) {
+        struct kt_json *system = phoronix_system(
+            reader->phoronix.import, reader->labels.items[i - FIRST_SYSTEM], "", row->line);
+
+        if (!system)
+            return -1;
+        phoronix_add_part(system, row->cells[NAME], row->cells[i]);
+    }
+    return 0;
+}
+
+static int read_row(struct reader *reader, const struct csv_reader *row)
+{
+    if (is_header(row)) {
+        kt_strings_free(&reader->labels);
+        for (size_t i = FIRST_SYSTEM; i < row->cell_count; i++)
+            kt_strings_add(&reader->labels, row->cells[i]);
+    } else if (!reader->decimal_mark) {
+        for (size_t i = FIRST_SYSTEM; is_result(row) && i < row->cell_count; i++)
+            number_observe(&reader->marks, row->cells[NAME], row->cells[i], row->line);
+    } else if (is_result(row) && *row->cells[NAME] != '#') {
+        return read_result(reader, row);
+    } else if (row->cell_count > FIRST_SYSTEM && !reader->phoronix.result_line) {
+        return read_part(reader, row);
+    } else if (row->cell_count > FIRST_SYSTEM) {
+        loader_warn(reader->phoronix.import->loader,
+                    "line %zu is not marked HIB or LIB, or is commented out, and is passed over",
+                    row->line);
+    }
+    return 0;
+}
+
+static int read_rows(struct reader *reader, struct csv_reader row)
+{
+    int result;
+
+    while ((result = csv_read_record(&row, reader->phoronix.import->loader->error)) > 0)
+        if ((result = read_row(reader, &row)) != 0)
+            break;
+    kt_text_free(&row.storage);
+    return result;
+}
+
+/* The first header is the first line that starts with two empty cells, and has a third. */
+static bool find_header(const char *text, struct csv_reader *start)
+{
+    for (size_t line = 1; *text && line <= CSV_MAX_TITLE_LINES; line++) {
+        const char *first = text + strspn(text, " \"");
+        const char *second = *first ? first + 1 + strspn(first + 1, " \"") : first;
+
+        if (*first && strchr(",;\t", *first) && *second == *first &&
+            !strchr(",;\t\n", second[1 + strspn(second + 1, " \"")])) {
+            *start = (struct csv_reader){.at = text, .separator = *first, .next_line = line};
+            return strstr(text, "HIB") || strstr(text, "LIB");
+        }
+        text += strcspn(text, "\n");
+        text += *text != '\0';
+    }
+    return false;
+}
+
+int import_phoronix_csv(struct import *import, const char *text)
+{
+    struct reader reader = {.phoronix.import = import};
+    struct csv_reader start;
+
+    if (!find_header(text, &start))
+        return IMPORT_UNKNOWN;
+
+    int result = read_rows(&reader, start);
+
+    if (result == 0) {
+        reader.decimal_mark =
+            number_choose_mark(&reader.marks, start.separator, import->loader->error);
+        result = reader.decimal_mark ? read_rows(&reader, start) : -1;
+    }
+
+    char *title = kt_copy_bytes(text, start.at == text ? 0 : strcspn(text, "\n"));
+
+    loader_credit(import->loader, kt_trim(title));
+    free(title);
+    kt_strings_free(&reader.labels);
+    number_marks_free(&reader.marks);
+    phoronix_finish(&reader.phoronix);
+    return result;
+}

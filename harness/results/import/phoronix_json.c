@@ -1,0 +1,94 @@
+/* What `phoronix-test-suite result-file-to-json` prints: composite.xml under other keys. */
+#include "phoronix.h"
+
+#include <stdlib.h>
+
+static int read_system(struct import *import, const struct kt_json *described)
+{
+    static const char *const groups[] = {"hardware", "software"};
+    const char *label = kt_json_string(described, "identifier", described->key);
+    struct kt_json *system =
+        phoronix_system(import, label ? label : "", kt_json_string(described, "timestamp", ""), 1);
+
+    for (size_t i = 0; system && i < KT_LENGTH(groups); i++)
+        KT_JSON_EACH (part, kt_json_get(described, groups[i])) {
+            char *value = kt_copy(kt_json_string(part, NULL, ""));
+
+            phoronix_add_part(system, part->key ? part->key : "", value);
+            free(value);
+        }
+    if (system)
+        phoronix_add_details(system, kt_json_get(described, "data"));
+    return system ? 0 : -1;
+}
+
+/* PHP leaves some numbers as strings. */
+static void add_number(struct kt_text *text, const struct kt_json *value)
+{
+    kt_text_add(text, kt_json_string(value, NULL, ""));
+    if (value && value->type != KT_JSON_STRING)
+        kt_json_write(text, value, KT_JSON_ONE_LINE);
+}
+
+static int read_entry(struct phoronix *phoronix, const struct kt_json *entry, const char *label)
+{
+    struct kt_text value = {0}, raw = {0};
+
+    add_number(&value, kt_json_get(entry, "value"));
+    KT_JSON_EACH (sample, kt_json_get(entry, "raw_values")) {
+        add_number(&raw, sample);
+        kt_text_add(&raw, ":");
+    }
+
+    int result = phoronix_add_entry(phoronix, label, value.data, raw.data,
+                                    kt_json_get(entry, "details"), phoronix->result_line);
+
+    kt_text_free(&value);
+    kt_text_free(&raw);
+    return result;
+}
+
+static int read_result(struct phoronix *phoronix, const struct kt_json *object, size_t number)
+{
+    struct phoronix_result fields = {.profile = kt_json_string(object, "identifier", ""),
+                                     .title = kt_json_string(object, "title", ""),
+                                     .version = kt_json_string(object, "app_version", ""),
+                                     .arguments = kt_json_string(object, "arguments", ""),
+                                     .description = kt_json_string(object, "description", ""),
+                                     .scale = kt_json_string(object, "scale", ""),
+                                     .proportion = kt_json_string(object, "proportion", ""),
+                                     .display = kt_json_string(object, "display_format", "")};
+    size_t position = 0;
+
+    if (kt_json_get(object, "units"))
+        return import_fail(phoronix->import, number,
+                           "this export of an older Phoronix Test Suite does not say which way is "
+                           "better; give the composite.xml");
+    if (phoronix_open_result(phoronix, &fields, number) != 0)
+        return -1;
+    KT_JSON_EACH (entry, kt_json_get(object, "results")) {
+        char index[24]; /* PHP prints the identifiers 0, 1, 2 as an array */
+
+        snprintf(index, sizeof index, "%zu", position++);
+        if (read_entry(phoronix, entry, entry->key ? entry->key : index) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+int import_phoronix_json(struct import *import, const struct kt_json *document)
+{
+    struct phoronix phoronix = {.import = import};
+    size_t number = 0;
+    int result = 0;
+
+    loader_credit(import->loader, kt_json_string(document, "title", ""));
+    KT_JSON_EACH (system, kt_json_get(document, "systems"))
+        if (result == 0)
+            result = read_system(import, system);
+    KT_JSON_EACH (object, kt_json_get(document, "results"))
+        if (result == 0)
+            result = read_result(&phoronix, object, ++number);
+    phoronix_finish(&phoronix);
+    return result;
+}
