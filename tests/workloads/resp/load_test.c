@@ -12,18 +12,20 @@ static const char *const tests[] = {
 static const char *const shapes[] = {
     "",
     "--threads 3 --server-threads 3 --connections 4 --pipeline 7 --value-size 300",
+    "--threads 2 --connections 3 --rate 200k",
 };
 
-TEST_EACH(each_test_gives_a_rate_and_latencies, 2 * KT_LENGTH(tests))
+TEST_EACH(each_test_gives_a_rate_and_latencies, KT_LENGTH(shapes) * KT_LENGTH(tests))
 {
+    const char *test = tests[row / KT_LENGTH(shapes)];
     const struct kt_json *result =
-        test_shell_json("ktoll-resp %s %s --json", tests[row / 2], shapes[row % 2]);
+        test_shell_json("ktoll-resp %s %s --json", test, shapes[row % KT_LENGTH(shapes)]);
     ck_assert_double_gt(test_metric(result, "rate"), 0);
     ck_assert_double_gt(test_metric(result, "p50"), 0);
     ck_assert_double_le(test_metric(result, "p50"), test_metric(result, "p99"));
-    if (strstr(tests[row / 2], "--requests"))
+    if (strstr(test, "--requests"))
         ck_assert_double_eq(kt_json_number(result, "ops", 0), 5003);
-    if (!strstr(tests[row / 2], "set") && !strstr(tests[row / 2], "push"))
+    if (!strstr(test, "set") && !strstr(test, "push"))
         ck_assert_double_eq(test_metric(result, "hit-rate"), 100);
 }
 
@@ -48,6 +50,26 @@ TEST(slices_end_with_every_reply_in)
                    "ktoll-resp get -P 1000 -c 1 --warmup 0 --slices --json |"
                    "grep -c '\"slice\", *\"ops\": *[0-9]*000,'");
     ck_assert_str_eq(output.out, "2\n");
+}
+
+TEST(a_fixed_rate_gives_each_slice_its_own_schedule)
+{
+    struct test_output output = test_shell("printf 'slice 200000000\\nslice 200000000\\n' | "
+                                           "ktoll-resp get --rate 9 --warmup 0 --slices --json |"
+                                           "grep -c '\"slice\", *\"ops\": *[12],'");
+    ck_assert_str_eq(output.out, "2\n");
+    const struct kt_json *result = test_shell_json("ktoll-resp lpush -n 100 --rate 2000 --json");
+    ck_assert_double_le(test_metric(result, "rate"), 2000);
+}
+
+/* All are due within a microsecond, and one connection sends them one by one. */
+TEST(at_a_fixed_rate_latency_includes_the_wait_for_a_connection)
+{
+    const struct kt_json *result =
+        test_shell_json("ktoll-resp lpush -n 1000 --rate 1G -c 1 -P 1 --json");
+    double whole_us = kt_json_number(result, "seconds", 0) * 1e6;
+    /* Timed from its sending, the median could not pass a 500th of the whole. */
+    ck_assert_double_gt(test_metric(result, "p50"), whole_us / 400);
 }
 
 static const struct {
@@ -80,6 +102,7 @@ static const struct {
     {"get", {true, "$3\r\n", "?"}, "not RESP"},
     {"get", {true, "$3\r\n", NULL}, "closed the connection"},
     {"get --reply-timeout 200ms", {true, "$3\r\n", ""}, "did not answer"},
+    {"get --reply-timeout 200ms --rate 1k", {true, "$3\r\n", ""}, "did not answer"},
     {"get", {false, "GET", "GOT"}, "refused GET: ERR unknown command"},
     {"set", {false, "\nSET\r\n$35\r\nk", "\nSET\r\n$35\r\nx"}, "after a SET: wrong reply to GET"},
     {"mixed", {false, "\nSET\r\n$35\r\nk", "\nSET\r\n$35\r\nx"}, "after a SET: wrong reply to GET"},
@@ -100,7 +123,7 @@ TEST_EACH(a_server_that_gets_something_wrong_gets_no_score, KT_LENGTH(faults))
         start_faulty(faults[row].fault), test[0] == 'l' ? "-n 100" : "--keys 20 --time 10ms");
     assert_status(output, KT_FAILED);
     assert_contains(output.out, faults[row].message);
-    assert_lacks(output.out, "\"rate\"");
+    assert_lacks(output.out, "\"metrics\"");
 }
 
 static int start_redis_with_data(const char *options)

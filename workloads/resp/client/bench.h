@@ -6,11 +6,13 @@
 #include "target.h"
 
 #include "workloads/lib/event_loop.h"
+#include "workloads/lib/fixed_rate.h"
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 struct resp_bench {
     /* Options. */
-    uint64_t connections, pipeline, keys, value_bytes;
+    uint64_t connections, pipeline, keys, value_bytes, requests_per_s;
     uint64_t requests; /* of the list tests */
     double fill;       /* of the string tests */
     char *ratio;
@@ -35,6 +37,8 @@ struct resp_client {
     struct resp_stream *streams;
     size_t stream_count, busy_count;
     uint64_t budget; /* requests that may still be sent */
+    struct kt_fixed_rate load;
+    STAILQ_HEAD(, resp_stream) idle; /* at a fixed rate */
 
     /* For the traffic. */
     uint64_t sequence, lookups, hits, digest, length_sum;

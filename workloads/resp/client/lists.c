@@ -119,8 +119,10 @@ static int verify_pushes(struct kt_run *run)
 
 int resp_setup_pushes(struct kt_run *run)
 {
-    static const struct resp_traffic traffic = {prepare_requests, verify_pushes, request_push,
-                                                check_push};
+    static const struct resp_traffic traffic = {.load = prepare_requests,
+                                                .verify = verify_pushes,
+                                                .request = request_push,
+                                                .check = check_push};
     const struct resp_bench *bench = run->state;
     return resp_setup(run, &traffic, bench->requests);
 }
@@ -187,7 +189,8 @@ static int verify_pops(struct kt_run *run)
 
 int resp_setup_pops(struct kt_run *run)
 {
-    static const struct resp_traffic traffic = {fill_lists, verify_pops, request_pop, check_pop};
+    static const struct resp_traffic traffic = {
+        .load = fill_lists, .verify = verify_pops, .request = request_pop, .check = check_pop};
     const struct resp_bench *bench = run->state;
     return resp_setup(run, &traffic, bench->requests);
 }

@@ -132,7 +132,8 @@ static int verify(struct kt_run *run)
 
 int resp_setup_strings(struct kt_run *run, uint64_t sets, uint64_t gets)
 {
-    static const struct resp_traffic traffic = {load, verify, request, check};
+    static const struct resp_traffic traffic = {
+        .load = load, .verify = verify, .request = request, .check = check};
     struct resp_bench *bench = run->state;
     bench->sets = sets;
     bench->gets = gets;
