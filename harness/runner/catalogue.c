@@ -69,6 +69,7 @@ struct kt_json *runner_describe(const struct runner_settings *settings)
     kt_json_put_number(spec, "revision", test->revision);
     kt_json_put_boolean(spec, "fixed_work", test->flags & KT_FIXED_WORK);
     kt_json_put_boolean(spec, "whole_runs", test->flags & (KT_FIXED_WORK | KT_WHOLE_RUNS));
+    kt_json_put_number(spec, "steps", runner_steps(settings));
     kt_json_put_boolean(spec, "uses_files", test->flags & KT_USES_FILES);
     kt_json_put_boolean(spec, "one_worker", test->flags & KT_ONE_WORKER);
     kt_json_put_number(spec, "shortest_slice", (double)test->shortest_slice_ns / 1e9);

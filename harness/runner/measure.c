@@ -173,16 +173,18 @@ int runner_measure(const struct runner_settings *settings, const char *directory
     const struct kt_test *test = settings->test;
     if (check_descriptor(test, error) < 0)
         return -1;
-    struct runner_pool pool = {.run = {.test = test,
-                                       .state = settings->state,
-                                       .worker_count = (unsigned)settings->threads,
-                                       .cpu_count = settings->options.cpu_count,
-                                       .placement = (enum kt_placement)settings->placement,
-                                       .seed = settings->seed,
-                                       .time_ns = settings->time_ns,
-                                       .directory = directory,
-                                       .error = error},
-                               .outcome = outcome};
+    struct runner_pool pool = {
+        .run = {.test = test,
+                .state = settings->state,
+                .worker_count = (unsigned)settings->threads,
+                .cpu_count = settings->options.cpu_count,
+                .placement = (enum kt_placement)settings->placement,
+                .seed = settings->seed,
+                .step_count = settings->slices && test->steps ? test->steps : 1,
+                .time_ns = settings->time_ns,
+                .directory = directory,
+                .error = error},
+        .outcome = outcome};
     memset(outcome, 0, sizeof *outcome);
     for (size_t i = 0; i < KT_MAX_METRICS; i++)
         outcome->values[i] = NAN;

@@ -115,8 +115,9 @@ static void work_window(struct runner_pool *pool, struct kt_worker *worker)
     if (run->test->flags & KT_FIXED_WORK) {
         uint64_t share = run->fixed_ops / run->worker_count +
                          (worker->index < run->fixed_ops % run->worker_count);
+        uint64_t count = kt_due_by_step(run, share) - share * (run->step - 1) / run->step_count;
         worker->deadline_ns = UINT64_MAX;
-        result = share ? run->test->run(worker, share) : 0;
+        result = share ? run->test->run(worker, count) : 0;
     } else {
         worker->deadline_ns = start_ns + pool->duration_ns;
         result = run_batches(worker, thread, start_ns);
@@ -189,6 +190,7 @@ int runner_pool_run_window(struct runner_pool *pool, uint64_t duration_ns,
     struct kt_run *run = &pool->run;
     struct runner_window before = sums_so_far(run);
     pthread_mutex_lock(&pool->lock);
+    run->step++;
     pool->duration_ns = duration_ns;
     pool->arrived_count = 0;
     pool->start_ns = 0;

@@ -48,7 +48,8 @@ struct runner_window {
 int runner_pool_create(struct runner_pool *pool);
 /* Starts, places and prepares them. */
 int runner_pool_start(struct runner_pool *pool);
-/* Runs one window, and adds it to the run's sums. Fixed work ignores the duration. */
+/* Runs one window, and adds it to the run's sums. Fixed work ignores the duration, and does its
+ * next step. */
 int runner_pool_run_window(struct runner_pool *pool, uint64_t duration_ns,
                            struct runner_window *window);
 /* Both are safe after any failure. */

@@ -59,13 +59,18 @@ static int bind_all(struct runner_settings *settings, const struct kt_test *test
     return kt_options_bind(&settings->options, steering_options, settings, error);
 }
 
+unsigned runner_steps(const struct runner_settings *settings)
+{
+    return settings->profile == KT_FULL ? 0 : settings->test->steps;
+}
+
 static int check(struct runner_settings *settings, struct kt_error *error)
 {
     const struct kt_test *test = settings->test;
     if (test->flags & KT_ONE_WORKER && settings->threads > 1)
         return kt_usage(error, "%s has one worker; the nearest valid value of --threads is 1",
                         test->name);
-    if (test->flags & KT_FIXED_WORK && settings->slices)
+    if (test->flags & KT_FIXED_WORK && settings->slices && !runner_steps(settings))
         return kt_usage(error, "%s does a fixed amount of work, and cannot run in --slices",
                         test->name);
     if (settings->seed == UNSET)

@@ -23,6 +23,9 @@ int runner_settings_parse(struct runner_settings *settings, const struct kt_test
                           const struct kt_strings *arguments, struct kt_error *error);
 void runner_settings_free(struct runner_settings *settings);
 
+/* The steps in which its fixed work can take turns, or 0. */
+unsigned runner_steps(const struct runner_settings *settings);
+
 /* Adds "options" and "defining" to a result. */
 void runner_settings_record(const struct runner_settings *settings, struct kt_json *result);
 

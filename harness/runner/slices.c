@@ -52,6 +52,16 @@ static int run_slice(struct runner_pool *pool, uint64_t duration_ns, struct runn
     return result;
 }
 
+/* A result is for the whole of fixed work. */
+static int run_remaining_steps(struct runner_pool *pool)
+{
+    struct runner_window window;
+    while (pool->run.test->steps && pool->run.step < pool->run.step_count)
+        if (run_slice(pool, 0, &window) < 0)
+            return -1;
+    return 0;
+}
+
 int runner_serve_slices(struct runner_pool *pool)
 {
     struct kt_run *run = &pool->run;
@@ -64,7 +74,11 @@ int runner_serve_slices(struct runner_pool *pool)
         if (answer(message, run->error) < 0 || read_request(&duration_ns, run->error) < 0)
             return runner_fail(run->error);
         if (!duration_ns)
-            return 0;
+            return run_remaining_steps(pool);
+        if (run->test->steps && run->step == run->step_count) {
+            kt_error_set(run->error, KT_FAILED, 0, "the work has only %u steps", run->step_count);
+            return runner_fail(run->error);
+        }
         if (run_slice(pool, duration_ns, &window) < 0)
             return -1;
         message = event("slice");

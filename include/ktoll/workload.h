@@ -27,7 +27,8 @@
 #include <ktoll/random.h>
 
 enum kt_test_flag {
-    /* Setup sets run->fixed_ops, and each worker's run is called once, with its share. */
+    /* Setup sets run->fixed_ops, and each worker's run is called once, with its share: once
+     * for each step, if the test has steps and runs in slices. */
     KT_FIXED_WORK = 1 << 0,
     /* Gets run->directory. */
     KT_USES_FILES = 1 << 1,
@@ -52,6 +53,7 @@ struct kt_run {
     uint64_t time_ns;      /* --time; never size the work or the data from it */
     const char *directory; /* empty and private */
     uint64_t fixed_ops;
+    unsigned step, step_count; /* of fixed work, from 1; a whole run is step 1 of 1 */
     /* Set in setup by a test that paces itself: its time per operation is then the mean latency. */
     bool fixed_rate;
     /* Sums over the timed windows, for verify. Settle may add to ops and bytes. */
@@ -82,6 +84,10 @@ struct kt_test {
     unsigned revision;      /* rises whenever the measured work changes */
     unsigned flags;
     uint64_t shortest_slice_ns; /* the shortest honest slice, if that is above 5 ms */
+    /* Lets fixed work take turns, in this many equal parts (an even number), each drained and
+     * settled. Only for work that is the same when it is cut so. The full profile runs whole, since
+     * it lasts long enough to leave writeback behind. */
+    unsigned steps;
 
     const struct kt_option *options;
     size_t state_size, worker_size;
@@ -108,6 +114,12 @@ struct kt_test {
 };
 
 #define KT_TEST(name) KT_REGISTER(struct kt_test, "kt_tests", name)
+
+/* How much of a fixed amount is done by the end of the current step. */
+static inline uint64_t kt_due_by_step(const struct kt_run *run, uint64_t amount)
+{
+    return amount * run->step / run->step_count;
+}
 
 /* From verify: the value of a KT_REPORTED metric, in its unit's base (see enum kt_unit). A metric
  * that is never reported, or a latency without samples, is left out of the result. */

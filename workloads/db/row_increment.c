@@ -12,8 +12,8 @@ static int setup(struct kt_run *run)
 static int run(struct kt_worker *worker, uint64_t count)
 {
     struct rows_client *client = worker->local;
-    for (uint64_t row = 0, counter; row < count && !kt_stopping(); row++) {
-        if (rows_increment(worker, row, &counter) < 0)
+    for (uint64_t counter; count && !kt_stopping(); count--) {
+        if (rows_increment(worker, client->next_row++, &counter) < 0)
             return -1;
         client->count_sum += counter;
     }
@@ -46,6 +46,7 @@ KT_TEST(row_increment_test) = {
                   "There is no JVM.",
     .revision = 1,
     .flags = KT_USES_FILES | KT_FIXED_WORK,
+    .steps = 10,
     .setup = setup,
     .run = run,
     .verify = verify,

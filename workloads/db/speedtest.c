@@ -14,6 +14,7 @@ struct state {
     bool sync;
     struct speed_data data;
     struct embedded_db *db;
+    size_t phases_done;
     struct speed_answer answers[SPEED_PHASES];
     uint64_t phase_ns[SPEED_PHASES];
 };
@@ -75,7 +76,8 @@ static int setup(struct kt_run *run)
 static int run(struct kt_worker *worker, uint64_t count)
 {
     struct state *state = worker->state;
-    for (size_t i = 0; i < SPEED_PHASES; i++) {
+    while (state->phases_done < kt_due_by_step(worker->run, SPEED_PHASES)) {
+        size_t i = state->phases_done++;
         if (kt_stopping())
             return 0;
         struct speed_job job = {state->db, &state->data, speed_phases[i].number};
@@ -183,6 +185,7 @@ KT_TEST(speedtest_test) = {
                   "functions and sorting is in memory, so the score is not an SQL engine's.",
     .revision = 1,
     .flags = KT_FIXED_WORK | KT_USES_FILES | KT_ONE_WORKER,
+    .steps = SPEED_PHASES,
     .options = options,
     .state_size = sizeof(struct state),
     .quick = "size=8 cache=128K",

@@ -130,11 +130,19 @@ static int run(struct kt_worker *worker, uint64_t share)
 {
     (void)share;
     struct state *state = worker->state;
-    for (uint64_t number; (number = state->next_visit++) < state->visits && !kt_stopping();) {
+    uint64_t end = kt_due_by_step(worker->run, state->visits);
+    for (uint64_t number; (number = state->next_visit++) < end && !kt_stopping();) {
         if (visit(worker, number) < 0)
             return -1;
         worker->ops++;
     }
+    return 0;
+}
+
+/* Each worker has drawn one number too many. */
+static int settle(struct kt_run *run)
+{
+    ((struct state *)run->state)->next_visit = run->ops;
     return 0;
 }
 
@@ -174,6 +182,7 @@ KT_TEST(trade_test) = {
                   "collection takes up the time: the score is not a JVM's.",
     .revision = 1,
     .flags = KT_FIXED_WORK,
+    .steps = 30,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct broker_session),
@@ -189,6 +198,7 @@ KT_TEST(trade_test) = {
     .setup = setup,
     .prepare = prepare,
     .run = run,
+    .settle = settle,
     .verify = verify,
     .teardown = teardown,
 };

@@ -85,7 +85,9 @@ int kv_settle(struct kt_run *run)
         return 0;
     atomic_store(&state->extra_writer.wanted, false);
     state->owed_bytes = kt_lsm_statistics(state->store->engine).owed_bytes;
-    bool wait = state->plan.writes && state->settings.settle && !kt_stopping();
+    /* What a step leaves to the background would run in the other side's turn. */
+    bool wait = state->plan.writes && (state->settings.settle || run->step < run->step_count) &&
+                !kt_stopping();
     return wait ? kt_lsm_settle(state->store->engine, run->error) : 0;
 }
 

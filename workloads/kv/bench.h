@@ -125,7 +125,7 @@ void kv_teardown(struct kt_run *run);
     .prepare = kv_prepare, .run = kv_run, .settle = kv_settle, .reset = kv_reset,                  \
     .verify = kv_verify, .teardown = kv_teardown
 #define KV_WRITE_TEST                                                                              \
-    KV_FUNCTIONS, .flags = KT_FIXED_WORK | KT_USES_FILES, .options = kv_write_options
+    KV_FUNCTIONS, .flags = KT_FIXED_WORK | KT_USES_FILES, .steps = 20, .options = kv_write_options
 #define KV_READ_TEST KV_FUNCTIONS, .options = kv_read_options
 
 #endif

@@ -16,8 +16,8 @@ static int run_phases(struct pm_spool *spool, const struct pm_settings *settings
                       struct kt_error *error)
 {
     bool done = pm_spool_open(spool, settings, error) == 0 && pm_spool_create(spool, error) == 0 &&
-                pm_spool_transact(spool, error) == 0 && pm_spool_audit(spool, error) == 0 &&
-                pm_spool_delete(spool, error) == 0;
+                pm_spool_transact(spool, spool->settings.transactions, error) == 0 &&
+                pm_spool_audit(spool, error) == 0 && pm_spool_delete(spool, error) == 0;
     pm_spool_close(spool);
     return done ? 0 : -1;
 }

@@ -186,16 +186,16 @@ int pm_spool_create(struct pm_spool *spool, struct kt_error *error)
     return 0;
 }
 
-int pm_spool_transact(struct pm_spool *spool, struct kt_error *error)
+int pm_spool_transact(struct pm_spool *spool, uint64_t count, struct kt_error *error)
 {
     const struct pm_settings *settings = &spool->settings;
     struct pm_tally *tally = &spool->tallies[PM_TRANSACTIONS];
     uint64_t start_ns = kt_now_ns();
-    for (; tally->transactions < settings->transactions && !kt_stopping(); tally->transactions++)
+    for (; count && !kt_stopping(); count--, tally->transactions++)
         if ((settings->read_bias != PM_STEP_OFF && read_or_append(spool, tally, error) != 0) ||
             (settings->create_bias != PM_STEP_OFF && create_or_delete(spool, tally, error) != 0))
             return -1;
-    tally->elapsed_ns = kt_now_ns() - start_ns;
+    tally->elapsed_ns += kt_now_ns() - start_ns;
     return 0;
 }
 

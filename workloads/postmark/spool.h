@@ -39,7 +39,7 @@ int pm_settings_check(const struct pm_settings *settings, struct kt_error *error
 int pm_spool_open(struct pm_spool *spool, const struct pm_settings *settings,
                   struct kt_error *error);
 int pm_spool_create(struct pm_spool *spool, struct kt_error *error);
-int pm_spool_transact(struct pm_spool *spool, struct kt_error *error);
+int pm_spool_transact(struct pm_spool *spool, uint64_t count, struct kt_error *error);
 /* Untimed: checks the length and every byte of each file. */
 int pm_spool_audit(struct pm_spool *spool, struct kt_error *error);
 int pm_spool_delete(struct pm_spool *spool, struct kt_error *error);

@@ -31,10 +31,10 @@ static int prepare(struct kt_worker *worker)
 
 static int run(struct kt_worker *worker, uint64_t count)
 {
-    (void)count; /* the one worker's share is all of them */
     struct pm_spool *spool = &((struct state *)worker->state)->spool;
-    int result = pm_spool_transact(spool, worker->error);
-    worker->ops += spool->tallies[PM_TRANSACTIONS].transactions;
+    uint64_t before = spool->tallies[PM_TRANSACTIONS].transactions;
+    int result = pm_spool_transact(spool, count, worker->error);
+    worker->ops += spool->tallies[PM_TRANSACTIONS].transactions - before;
     return result;
 }
 
@@ -113,6 +113,7 @@ KT_TEST(transactions_test) = {
                   "read, and cannot run out of files.",
     .revision = 1,
     .flags = KT_FIXED_WORK | KT_USES_FILES | KT_ONE_WORKER,
+    .steps = 30,
     .options = options,
     .state_size = sizeof(struct state),
     .quick = "files=60 transactions=600",

@@ -10,6 +10,7 @@ KT_TEST(lpush_test) = {
                   "the full profile makes twenty times the original's million requests.",
     .revision = 1,
     .flags = KT_FIXED_WORK | KT_MUST_TEAR_DOWN,
+    .steps = 40,
     .options = resp_list_options,
     .defaults = "keys=1 requests=2M",
     .quick = "requests=800k",
