@@ -1,9 +1,11 @@
 # `make help` lists the targets. Sources are found by wildcard: there is no list to edit.
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 BIN := $(BUILD)/bin
+# Builds that differ only in how they link share their objects.
+OBJ := $(BUILD)/obj
 VERSION := $(shell sed -n 's/.*KT_VERSION "\(.*\)"/\1/p' include/ktoll/version.h)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
@@ -19,7 +21,7 @@ LINK = $(if $(STATIC),harness/packaging/link_static.sh) $(CC) $(CODE_FLAGS) \
 LIBRARIES := -llz4 -lm -lrt $(LDLIBS)
 
 find = $(sort $(shell find $1 -name '$2' $3 2>/dev/null))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+objects = $(patsubst %.c,$(OBJ)/%.o,$1)
 family_objects = $(call objects,$(call find,workloads/$1,*.c,-not -path '*/programs/*'))
 helpers = $(foreach source,$(wildcard workloads/$1/programs/*.c), \
 	$(BUILD)/libexec/ktoll/$(basename $(notdir $(source))))
@@ -50,18 +52,21 @@ clean: ## remove build/
 	rm -rf build
 
 # Other flags rebuild everything, so that the build record in a result is true.
-$(BUILD)/flags: FORCE
-	@mkdir -p $(@D)
-	@echo '$(filter-out -Werror,$(COMPILE)) $(LINK)' | cmp -s - $@ || \
-		echo '$(filter-out -Werror,$(COMPILE)) $(LINK)' >$@
+record = mkdir -p $(@D) && echo '$1' | cmp -s - $@ || { $2 echo '$1' >$@; }
+$(OBJ)/flags: FORCE
+	@$(call record,$(filter-out -Werror,$(COMPILE)),$(NEED) --only-name lz4 &&)
+$(BUILD)/link-flags: FORCE
+	@$(call record,$(strip $(STATIC) $(LDFLAGS) $(LIBRARIES)))
 
-$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+$(OBJ)/%.o: %.c $(OBJ)/flags
 	$(call say,CC)
 	$(Q)$(COMPILE) $(FILE_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/harness/base/version.o: FILE_FLAGS = -DKT_BUILD_FLAGS='"$(strip $(CODE_FLAGS))"'
+# No test times the harness, so a static link may drop each function of it that is not called.
+$(OBJ)/harness/%.o: FILE_FLAGS = -ffunction-sections -fdata-sections
+$(OBJ)/harness/base/version.o: FILE_FLAGS = -DKT_BUILD_FLAGS='"$(strip $(CODE_FLAGS))"'
 
-$(BASE): $(call objects,$(wildcard harness/base/*.c))
+$(BASE): $(call objects,$(wildcard harness/base/*.c)) $(BUILD)/link-flags
 $(RUNNER): $(call objects,$(wildcard harness/runner/*.c))
 $(HARNESS): $(call objects,$(filter-out harness/base/% harness/runner/% harness/cli/% \
 	harness/packaging/%,$(call find,harness,*.c)))
@@ -69,17 +74,17 @@ $(foreach family,lib $(FAMILIES), \
 	$(eval $(BUILD)/lib/family-$(family).a: $(call family_objects,$(family))))
 $(BUILD)/lib/%.a:
 	$(call say,AR)
-	$(Q)rm -f $@ && $(AR) qcsD $@ $^
+	$(Q)rm -f $@ && $(AR) qcsD $@ $(filter %.o,$^)
 
 # Commands and tests register themselves, so their objects are linked directly.
 $(BIN)/ktoll: $(call objects,$(sort $(wildcard harness/cli/*.c))) $(HARNESS) $(BASE)
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
 
-$(BUILD)/obj/name-of-%.o: harness/runner/family.c $(BUILD)/flags
+$(OBJ)/name-of-%.o: harness/runner/family.c $(OBJ)/flags
 	$(Q)mkdir -p $(@D) && $(COMPILE) -DKT_FAMILY='"$*"' -c $< -o $@
 
-$(BIN)/ktoll-%: $(BUILD)/obj/name-of-%.o $$(call family_objects,$$*) $(SHARED) $(RUNNER) $(BASE) \
+$(BIN)/ktoll-%: $(OBJ)/name-of-%.o $$(call family_objects,$$*) $(SHARED) $(RUNNER) $(BASE) \
 		| $$(call helpers,$$*)
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
@@ -94,4 +99,4 @@ $(BUILD)/libexec/ktoll/%:
 	$(Q)$(LINK) $^ -Wl,--as-needed $(LIBRARIES) -o $@
 
 include $(call find,harness tests,rules.mk)
--include $(call find,$(BUILD)/obj,*.d)
+-include $(call find,$(OBJ),*.d)

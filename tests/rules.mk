@@ -6,14 +6,15 @@ CHECK_LIBRARIES = $(shell pkg-config --libs check 2>/dev/null || echo -lcheck)
 suite_family = $(filter $(FAMILIES),$(if $(filter workloads/%,$1),$(word 2,$(subst /, ,$1))))
 suite_archives = $(if $(filter workloads/%,$1), \
 	$(patsubst %,$(BUILD)/lib/family-%.a,$(call suite_family,$1)) $(SHARED) $(RUNNER), \
-	$(HARNESS) $(RUNNER))
+	$(if $(filter harness/base harness/runner,$1),,$(HARNESS)) $(RUNNER))
 suite_programs = $(if $(filter workloads/%,$1), \
 	$(patsubst %,$(BIN)/ktoll-%,$(call suite_family,$1)), \
-	$(if $(filter harness/cli harness/driver harness/runner end_to_end%,$1),$(PROGRAMS), \
-	$(if $(filter harness/base harness/stats,$1),,$(BIN)/ktoll)))
+	$(if $(filter harness/cli harness/driver end_to_end%,$1),$(PROGRAMS), \
+	$(if $(filter harness/base harness/runner harness/stats,$1),,$(BIN)/ktoll)))
 
 # Check's macros do not pass the strictest warnings.
-$(BUILD)/obj/tests/%.o: FILE_FLAGS = -Wno-pedantic -Wno-conversion -Wno-sign-conversion
+TEST_FLAGS := -Wno-pedantic -Wno-conversion -Wno-sign-conversion
+$(OBJ)/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
 
 $(BUILD)/tests/%/suite: $$(call objects,$$(wildcard tests/$$*/*.c)) $(SUPPORT) \
 		$$(call suite_archives,$$*) $(BASE)
@@ -24,27 +25,43 @@ $(BUILD)/tests/%/suite: $$(call objects,$$(wildcard tests/$$*/*.c)) $(SUPPORT) \
 $(SUITES:%=test/%): test/%: $(BUILD)/tests/%/suite $$(call suite_programs,$$*) FORCE
 	@KTOLL_TEST_BIN='$(abspath $(BIN))' $<
 
+# ThreadSanitizer finds nothing elsewhere: ktoll itself has one thread.
+THREADED_SUITES := harness/runner $(filter-out workloads/timed,$(filter workloads/%,$(SUITES)))
+CHOSEN_SUITES := $(if $(filter thread,$(SANITIZE)),$(THREADED_SUITES), \
+	$(filter-out $(if $(SANITIZE),workloads/timed peers),$(SUITES)))
+
 .PHONY: test test-programs
 test: ## install what is missing, build, run all suites (SANITIZE=address,undefined or thread)
 	@$(NEED) lz4 check
 	+@$(BUILD_NOW) test-programs
-	+@tests/total.sh $(BUILD_NOW) --keep-going --output-sync=target $(SUITES:%=test/%)
+	+@tests/total.sh $(BUILD_NOW) --keep-going --output-sync=target $(CHOSEN_SUITES:%=test/%)
 
-test-programs: all $(SUITES:%=$(BUILD)/tests/%/suite)
+test-programs: $(if $(SANITIZE),,all) $(CHOSEN_SUITES:%=$(BUILD)/tests/%/suite)
 
 ONLY ?= include harness workloads tests
-.PHONY: lint format
-lint: $(patsubst %,build/lint/%.ok,$(call find,$(ONLY),*.c)) ## clang-format, clang-tidy, shellcheck
+.PHONY: lint format check-all
+# The analyzer's time goes into the few functions whose paths it cannot exhaust, so it gets a budget
+# for each. DEEP=1 gives it Clang's own, which takes three times as long.
+LINT := build/lint$(if $(DEEP),-deep)
+TIDY_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(FILE_FLAGS) \
+	$(if $(DEEP),,-Xclang -analyzer-config -Xclang max-nodes=40000)
+
+lint: $(patsubst %,$(LINT)/%.ok,$(call find,$(ONLY),*.c)) ## clang-format, clang-tidy, shellcheck, layers
 	@clang-format --dry-run --Werror $(call find,$(ONLY),*.[ch])
 	@echo $(call find,$(ONLY),*.sh) $(call find,$(ONLY),*.bash) $(wildcard .ci/run) | \
 		xargs -r shellcheck -x
+	@tests/layers.sh
 
-build/lint/%.ok: % .clang-tidy
+$(LINT)/tests/%.ok: FILE_FLAGS = $(TEST_FLAGS)
+$(LINT)/%.ok: % .clang-tidy
 	$(call say,TIDY)
 	$(Q)$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
-	$(Q)clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
--include $(call find,build/lint,*.d)
+-include $(if $(filter lint $(LINT)/%,$(MAKECMDGOALS)),$(call find,$(LINT),*.d))
 
 format: ## rewrite the C files in the project's layout
 	@clang-format -i $(call find,$(ONLY),*.[ch])
+
+check-all: ## what CI checks, and the slow checks of things that rarely change
+	@env -u MAKEFLAGS .ci/run all

@@ -68,9 +68,9 @@ uninstall: ## remove what install put there
 	$(Q)for directory in "$$KTOLL_ROOT/libexec/ktoll" "$$KTOLL_ROOT/share/doc/ktoll"; do \
 		[ ! -d "$$directory" ] || find "$$directory" -type d -empty -delete; done
 
-dist: ## write build/ktoll-VERSION-ARCH.tar.gz, of static programs
+dist: $(if $(CROSS),,all) ## write build/ktoll-VERSION-ARCH.tar.gz, of static programs
 	$(Q)$(MAKE) --no-print-directory dist-tree BUILD=build/dist-$(ARCHITECTURE) STATIC=1 SANITIZE= \
-		LDFLAGS='$(strip $(LDFLAGS) -s)'
+		$(if $(CROSS),,OBJ=build/obj) LDFLAGS='$(strip $(LDFLAGS) -s)'
 	$(Q)harness/packaging/archive.sh build/dist-$(ARCHITECTURE)/$(DIST) build/$(DIST).tar.gz
 
 SOURCES = $(wildcard GNUmakefile README.md LICENSE .clang-format .clang-tidy .gitignore \

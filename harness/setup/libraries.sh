@@ -1,7 +1,15 @@
 #!/bin/sh
-# libraries.sh lz4|check...: installs those that $CC cannot link with, through the system's package
-# manager. It shows each command first. With NO_INSTALL=1 it only shows them, and fails.
+# libraries.sh [--only-name] lz4|check...
+# Installs those that $CC cannot link with, through the system's package manager. It shows each
+# command first. With --only-name or NO_INSTALL=1 it only shows them, and fails.
 set -eu
+
+only_show=
+case ${NO_INSTALL:-0} in 0) ;; *) only_show='NO_INSTALL is set' ;; esac
+if [ "$1" = --only-name ]; then
+    only_show='this target only builds; run the above, or make run-all'
+    shift
+fi
 
 # pkg-config knows what Check's static library needs in turn.
 # shellcheck disable=SC2046,SC2086 # CC and the libraries are lists of words
@@ -62,8 +70,6 @@ done
 [ -n "$manager" ] ||
     fail "found none of apt-get, dnf, pacman and zypper; install the development files of:$missing"
 
-only_show=
-case ${NO_INSTALL:-0} in 0) ;; *) only_show='NO_INSTALL is set' ;; esac
 [ "$(id -u)" = 0 ] || command -v sudo >/dev/null || only_show=${only_show:-'there is no sudo'}
 
 echo "Missing:$missing. To install:"

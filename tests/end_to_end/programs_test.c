@@ -1,5 +1,5 @@
 /* What every real program and test owes its users. */
-#include "tests/support/test.h"
+#include "tests/mock/mock.h"
 
 static const struct kt_json *all_tests(void)
 {
@@ -102,4 +102,12 @@ TEST(a_terminal_gets_colour_and_its_width_unless_told_otherwise)
         ck_assert_uint_le(strcspn(line, "\r\n"), 40);
         line += strcspn(line, "\r\n");
     }
+}
+
+TEST(the_manuals_example_is_a_working_test)
+{
+    mock_use();
+    const struct kt_json *run =
+        test_shell_json("ktoll run example --set time=10ms --rounds 2 -o -");
+    ck_assert_uint_eq(kt_json_get(mock_entry(run, "example.stat"), "samples")->count, 2);
 }

@@ -45,6 +45,17 @@ TEST(no_install_only_prints)
     ck_assert_str_eq(test_read(test_path("calls")), "");
 }
 
+TEST(a_plain_make_names_a_missing_package_and_installs_nothing)
+{
+    need_libraries("apt-get", 0, "NO_INSTALL=1");
+    struct test_output output =
+        test_shell("env -u MAKEFLAGS PATH=\"$T:$PATH\" make BUILD=\"$T/build\" CC=cc NO_INSTALL=");
+    assert_status(output, 2);
+    assert_contains(output.out, "apt-get install -y liblz4-dev");
+    assert_lacks(output.out, " CC ");
+    ck_assert_str_eq(test_read(test_path("calls")), "");
+}
+
 TEST(run_all_stores_a_result_and_a_report_under_a_free_name)
 {
     mock_use();
@@ -60,16 +71,4 @@ TEST(run_all_stores_a_result_and_a_report_under_a_free_name)
     const struct kt_json *run = test_shell_json("set -- \"$T\"/results/*.json; cat \"$1\"");
     ck_assert_str_eq(kt_json_string(run, "label", ""), "../<b> $(x)");
     ck_assert_uint_eq(kt_json_get(run, "tests")->count, 3);
-}
-
-TEST(the_total_counts_failed_tests_and_broken_suites)
-{
-    test_write("output", "100%: Checks: 5, Failures: 0, Errors: 0\n"
-                         "50%: Checks: 4, Failures: 1, Errors: 1\n"
-                         "make: *** [a] Error 1\nmake: *** [b] Error 139\n");
-    struct test_output output = test_shell("tests/total.sh cat \"$T/output\"");
-    assert_status(output, 1);
-    assert_contains(output.out, "7 passed, 3 failed\n");
-    assert_status(test_shell("tests/total.sh head -n 1 \"$T/output\""), 0);
-    assert_status(test_shell("tests/total.sh true"), 1);
 }

@@ -3,8 +3,8 @@
 KERNEL ?= build/kernel
 
 .PHONY: static kernel guests
-static: ## build the static programs that guests run, into build/static/bin
-	@$(MAKE) --no-print-directory STATIC=1 SANITIZE= BUILD=build/static all
+static: all ## build the static programs that guests run, into build/static/bin
+	@$(MAKE) --no-print-directory STATIC=1 SANITIZE= BUILD=build/static OBJ=build/obj all
 
 kernel: ## unpack Debian's kernel into build/kernel, without installing it
 	@harness/boots/debian-kernel.sh '$(KERNEL)'

@@ -9,10 +9,9 @@
 /* Puts them first on PATH, names their directory $MOCK, and makes $T/scratch the scratch space. */
 static inline void mock_use(void)
 {
-    const char *directory =
-        test_shell(
-            "mkdir \"$T/scratch\" && cd \"${PATH%%%%:*}/../tests/mock\" && printf %%s \"$PWD\"")
-            .out;
+    const char *directory = test_shell("mkdir \"$T/scratch\" && bin=${PATH%%%%:*} && cd "
+                                       "\"${bin%%/*}/tests/mock\" && printf %%s \"$PWD\"")
+                                .out;
     char *path = kt_format("%s:%s", directory, getenv("PATH"));
     setenv("MOCK", directory, 1);
     setenv("PATH", path, 1);

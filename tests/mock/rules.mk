@@ -21,5 +21,6 @@ $(MOCK)/speculation.so: tests/mock/speculation.c
 	$(call say,LINK)
 	$(Q)$(CC) $(SOURCE_FLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
-$(foreach suite,harness/runner harness/driver end_to_end,$(BUILD)/tests/$(suite)/suite): \
+$(BUILD)/tests/harness/runner/suite: | $(MOCK)/ktoll-mock
+$(foreach suite,harness/driver end_to_end,$(BUILD)/tests/$(suite)/suite): \
 	| $(addprefix $(MOCK)/,ktoll ktoll-mock ktoll-example speculation.so)

@@ -1,11 +1,12 @@
 #!/bin/bash
 # check.sh [STEP...]
 # Builds and uses ktoll in every way that it is handed to others. Run it from the top of the tree.
-# The steps are tarball, archive, install, clang, aarch64 and bare-root; the default is all.
+# The steps are tarball and bare-root, which are the default, and archive, install, clang and
+# aarch64, which each compile the tree again. "all" is all six.
 set -euo pipefail
 
 # Settings of the make that started this must not reach the builds under test.
-unset MAKEFLAGS MFLAGS MAKELEVEL CC CFLAGS CPPFLAGS LDFLAGS SANITIZE STATIC BUILD PREFIX DESTDIR
+unset MAKEFLAGS MFLAGS MAKELEVEL CC CFLAGS CPPFLAGS LDFLAGS SANITIZE STATIC BUILD OBJ PREFIX DESTDIR
 here=$PWD/tests/packaging
 version=$(sed -n 's/.*KT_VERSION "\(.*\)"/\1/p' include/ktoll/version.h)
 name=ktoll-$version-$(uname -m)
@@ -170,9 +171,11 @@ step_bare-root() {
     grep -q '"status": "ok"' "$work/root/work/result.json" || fail "no test gave a score"
 }
 
-(($#)) || set -- tarball archive install clang aarch64 bare-root
+(($#)) || set -- tarball bare-root
+[[ $1 != all ]] || set -- tarball bare-root archive install clang aarch64
 for step; do
     declare -F "step_$step" >/dev/null || fail "there is no step called $step"
-    echo "== $step"
+    SECONDS=0
     "step_$step"
+    echo "  $step: $SECONDS s"
 done

@@ -1,3 +1,3 @@
 .PHONY: check-packaging
-check-packaging: ## prove the tarball, installation, Clang and aarch64; STEPS= picks some
+check-packaging: ## prove the tarball; STEPS=all adds installation, Clang and aarch64
 	+@tests/packaging/check.sh $(STEPS)

@@ -159,11 +159,3 @@ TEST(the_next_run_removes_what_a_killed_one_left)
     test_eventually("ktoll-mock files >/dev/null && test -z \"$(ls -A \"$T/scratch\")\"");
     mock_assert_nothing_left();
 }
-
-TEST(the_manuals_example_is_a_working_test)
-{
-    mock_use();
-    const struct kt_json *run =
-        test_shell_json("ktoll run example --set time=10ms --rounds 2 -o -");
-    ck_assert_uint_eq(kt_json_get(mock_entry(run, "example.stat"), "samples")->count, 2);
-}
