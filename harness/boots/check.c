@@ -36,8 +36,10 @@ static int check_like_earlier(const struct ledger *ledger, size_t earlier,
     return result;
 }
 
-int boots_check_baseline(const struct plan *plan, const struct kt_json *record,
-                         struct kt_warnings *warnings, struct kt_error *error)
+/* The second record stands for every other side, and may be NULL. */
+static int check_sides_differ(const struct plan *plan, const struct kt_json *record,
+                              const struct kt_json *others, struct kt_warnings *warnings,
+                              struct kt_error *error)
 {
     if ((plan->preset == PLAN_MITIGATIONS || plan->preset == PLAN_ATTRIBUTE) &&
         !kt_json_first(kt_json_get(record, "vulnerabilities")))
@@ -47,13 +49,27 @@ int boots_check_baseline(const struct plan *plan, const struct kt_json *record,
     struct kt_warnings unwanted = {0};
     int result = 0;
     for (size_t i = 1; i < plan->side_count && result == 0; i++) {
-        struct host_boot side = {.flags = &plan->sides[i].flags};
+        struct host_boot side = {.flags = &plan->sides[i].flags, .record = others};
         if (same_kernel(&plan->sides[i], plan->sides) &&
             host_check_flags_differ(side, baseline, warnings ? warnings : &unwanted, error) < 0)
             result = kt_fail_within(error, "side '%s'", plan->sides[i].label);
     }
     kt_warnings_free(&unwanted);
     return result;
+}
+
+int boots_check_baseline(const struct plan *plan, const struct kt_json *record,
+                         struct kt_warnings *warnings, struct kt_error *error)
+{
+    return check_sides_differ(plan, record, NULL, warnings, error);
+}
+
+/* Where the baseline has flags, one that is idle in the usual boot may yet undo those. */
+int boots_check_usual(const struct plan *plan, const struct kt_json *record,
+                      struct kt_warnings *warnings, struct kt_error *error)
+{
+    return check_sides_differ(plan, record, record, plan->sides->flags.count ? NULL : warnings,
+                              error);
 }
 
 void boots_warn_of_overlaps(const struct plan_side *side, const struct kt_strings *overlaps,

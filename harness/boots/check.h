@@ -8,6 +8,9 @@
  * plan must be fitted to that machine. The warnings may be NULL. */
 int boots_check_baseline(const struct plan *plan, const struct kt_json *record,
                          struct kt_warnings *warnings, struct kt_error *error);
+/* The same from a boot with no side's flags. */
+int boots_check_usual(const struct plan *plan, const struct kt_json *record,
+                      struct kt_warnings *warnings, struct kt_error *error);
 
 /* Checks from a system record that the position's flags took effect, and that nothing else has
  * changed since the boots already counted. Warns of what could not be settled. */

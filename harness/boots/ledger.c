@@ -1,5 +1,6 @@
 #include "ledger.h"
 #include "check.h"
+#include "harness/results/run_write.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -43,104 +44,128 @@ size_t ledger_position_of(const struct ledger *ledger, const struct kt_json *rec
     return LEDGER_NONE;
 }
 
-static size_t count_tests(const struct kt_json *result, const char *status)
+static size_t count_tests(const struct result_run *run, enum result_status status)
 {
     size_t count = 0;
-    KT_JSON_EACH (test, kt_json_get(result, "tests"))
-        count += strcmp(kt_json_string(test, "status", ""), status) == 0;
+    for (size_t i = 0; i < run->test_count; i++)
+        count += run->tests[i].status == status;
     return count;
 }
 
-static int check_place(const struct ledger *ledger, size_t position, const struct kt_json *result,
+static int check_place(const struct ledger *ledger, size_t position, const struct result_run *run,
                        struct kt_error *error)
 {
-    const struct kt_json *system = kt_json_get(result, "system");
     const char *label = plan_side_at(&ledger->plan, position)->label;
-    if (strcmp(kt_json_string(result, "label", ""), label) != 0)
+    if (strcmp(run->label, label) != 0)
         return kt_fail(error, "boot %zu of the plan must be labelled '%s'", position + 1, label);
-    if (!kt_json_string(system, "boot_id", NULL))
+    if (!kt_json_string(run->system, "boot_id", NULL))
         return kt_fail(error, "the result does not say which boot it is of");
-    size_t earlier = ledger_position_of(ledger, system);
+    size_t earlier = ledger_position_of(ledger, run->system);
     if (earlier != LEDGER_NONE)
         return kt_fail(error, "this boot is already counted, as number %zu", earlier + 1);
     return 0;
 }
 
-static void remember(struct ledger *ledger, size_t position, const struct kt_json *result)
+static void remember(struct ledger *ledger, size_t position, const struct result_run *run)
 {
     while (ledger->counted_length <= position)
         (void)KT_APPEND(ledger->counted, ledger->counted_length);
     ledger->counted[position] = (struct ledger_boot){
-        .system = kt_json_copy(kt_json_get(result, "system")),
-        .failed_tests = count_tests(result, "failed"),
-        .seconds = kt_json_number(kt_json_get(result, "conditions"), "seconds", NAN),
+        .system = kt_json_copy(run->system),
+        .failed_tests = count_tests(run, RESULT_FAILED),
+        .seconds = kt_json_number(run->conditions, "seconds", NAN),
     };
     ledger->counted_count++;
+}
+
+/* Returns the file's only run, which the set owns, or NULL. */
+static struct result_run *load_run(struct result_set *set, const char *path, struct kt_error *error)
+{
+    if (result_load(set, path, error) < 0)
+        return NULL;
+    if (set->run_count == 1)
+        return set->runs;
+    kt_error_set(error, KT_FAILED, 0, "%s is not one run", path);
+    return NULL;
 }
 
 static int load_counted(struct ledger *ledger, size_t position, struct kt_error *error)
 {
     char *path = result_path(&ledger->plan, position);
-    struct kt_json *result = NULL;
+    struct result_set set = {0};
     int outcome = 0;
     if (access(path, F_OK) == 0 || errno != ENOENT) {
-        result = kt_json_load(path, error);
-        const char *plan_id = kt_json_string(kt_json_get(result, "plan"), "id", "");
-        if (!result)
-            outcome = -1;
-        else if (strcmp(plan_id, ledger->plan.id) != 0)
+        const struct result_run *run = load_run(&set, path, error);
+        if (!run)
+            outcome = kt_fail_within(error, "not a result of this plan");
+        else if (!run->plan_id || strcmp(run->plan_id, ledger->plan.id) != 0)
             outcome = kt_fail(error, "%s is not a result of this plan; move it away", path);
-        else if (check_place(ledger, position, result, error) < 0)
+        else if (check_place(ledger, position, run, error) < 0)
             outcome = kt_fail_within(error, "%s", path);
         else
-            remember(ledger, position, result);
+            remember(ledger, position, run);
     }
-    kt_json_free(result);
+    result_set_free(&set);
     free(path);
     return outcome;
 }
 
-static int check_run(const struct kt_json *result, struct kt_error *error)
+static int check_run(const struct result_run *run, struct kt_error *error)
 {
-    if (!kt_json_boolean(result, "complete", false))
+    if (!run->complete)
         return kt_fail(error, "the run did not finish");
-    if (count_tests(result, "ok"))
+    if (count_tests(run, RESULT_OK))
         return 0;
-    const struct kt_json *test = kt_json_first(kt_json_get(result, "tests"));
-    return kt_fail(error, "no test gave a score (%s: %s)", kt_json_string(test, "id", "no tests"),
-                   kt_json_string(test, "reason", "no reason given"));
+    if (!run->test_count)
+        return kt_fail(error, "the run has no tests");
+    return kt_fail(error, "no test gave a score (%s: %s)", run->tests->id, run->tests->reason);
 }
 
-static void mark(struct kt_json *result, const struct plan *plan, size_t position,
-                 const struct kt_warnings *warnings)
+static int store(const struct plan *plan, size_t position, const struct result_run *run,
+                 const struct kt_warnings *warnings, struct kt_error *error)
 {
     size_t block = position / plan->side_count;
-    struct kt_json *place = kt_json_put_object(result, "plan");
+    struct kt_json *document = result_write_run(run);
+    struct kt_json *place = kt_json_put_object(document, "plan");
     kt_json_put_string(place, "id", plan->id);
     kt_json_put_number(place, "position", (double)position + 1);
     kt_json_put_number(place, "block", (double)block + 1);
     struct kt_json *texts = kt_json_put_array(place, "notes");
     for (size_t i = 0; i < warnings->count; i++)
         kt_json_put_string(texts, NULL, warnings->items[i].text);
-    if (plan->exploratory)
-        kt_json_put_boolean(result, "exploratory", true);
+    char *path = result_path(plan, position);
+    int outcome = kt_json_save(path, document, false, error);
+    free(path);
+    kt_json_free(document);
+    return outcome;
 }
 
-int ledger_count(struct ledger *ledger, size_t position, struct kt_json *result,
+int ledger_count(struct ledger *ledger, size_t position, struct result_run *run,
                  struct kt_error *error)
 {
     struct kt_warnings warnings = {0};
-    char *path = result_path(&ledger->plan, position);
     int outcome = -1;
-    if (check_run(result, error) == 0 && check_place(ledger, position, result, error) == 0 &&
-        boots_check_boot(ledger, position, kt_json_get(result, "system"), &warnings, error) == 0) {
-        mark(result, &ledger->plan, position, &warnings);
-        outcome = kt_json_save(path, result, false, error);
+    if (check_run(run, error) == 0 && check_place(ledger, position, run, error) == 0 &&
+        boots_check_boot(ledger, position, run->system, &warnings, error) == 0) {
+        kt_warnings_add_all(&run->warnings, &warnings);
+        run->exploratory |= ledger->plan.exploratory;
+        outcome = store(&ledger->plan, position, run, &warnings, error);
     }
-    if (outcome == 0)
-        remember(ledger, position, result);
-    free(path);
+    if (outcome == 0) {
+        remember(ledger, position, run);
+        kt_warnings_add_all(&ledger->warnings, &warnings);
+    }
     kt_warnings_free(&warnings);
+    return outcome;
+}
+
+int ledger_count_file(struct ledger *ledger, size_t position, const char *path,
+                      struct kt_error *error)
+{
+    struct result_set set = {0};
+    struct result_run *run = load_run(&set, path, error);
+    int outcome = run ? ledger_count(ledger, position, run, error) : -1;
+    result_set_free(&set);
     return outcome;
 }
 
@@ -161,10 +186,8 @@ static int count_pending(struct ledger *ledger, struct kt_error *error)
             ledger_boot_at(ledger, position))
             continue;
         char *path = kt_format("%s/%s", ledger->work, names.items[i]);
-        struct kt_json *result = kt_json_load(path, error);
-        if (result && ledger_count(ledger, position, result, error) < 0 && error->code)
+        if (ledger_count_file(ledger, position, path, error) < 0 && error->code)
             outcome = -1;
-        kt_json_free(result);
         free(path);
     }
     kt_strings_free(&names);
@@ -228,6 +251,7 @@ void ledger_close(struct ledger *ledger)
     for (size_t i = 0; i < ledger->counted_length; i++)
         kt_json_free(ledger->counted[i].system);
     free(ledger->counted);
+    kt_warnings_free(&ledger->warnings);
     plan_free(&ledger->plan);
     kt_close(&ledger->lock);
 }

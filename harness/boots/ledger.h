@@ -3,7 +3,7 @@
 #ifndef HARNESS_BOOTS_LEDGER_H
 #define HARNESS_BOOTS_LEDGER_H
 
-#include "harness/base/warning.h"
+#include "harness/results/result.h"
 #include "plan.h"
 
 #define LEDGER_NONE SIZE_MAX /* in place of a position */
@@ -20,6 +20,7 @@ struct ledger {
     size_t counted_length, counted_count;
     char *work; /* an empty directory, for a writer only */
     int lock;
+    struct kt_warnings warnings; /* of the boots counted since it was opened */
 };
 
 /* A writer locks the directory, counts a run that finished just before its command was killed, and
@@ -38,9 +39,11 @@ size_t ledger_position_of(const struct ledger *ledger, const struct kt_json *rec
 /* A fresh path for a run to write to, and from which a later writer can count it. */
 KT_ALLOCATES char *ledger_pending_path(const struct ledger *ledger, size_t position);
 
-/* Checks a run's result (see boots_check_boot), marks it as the plan's and stores it. It refuses a
+/* Checks a run (see boots_check_boot), adds the plan's warnings to it and stores it. It refuses a
  * run that is unfinished or gave no score, and a boot that has been counted. */
-int ledger_count(struct ledger *ledger, size_t position, struct kt_json *result,
+int ledger_count(struct ledger *ledger, size_t position, struct result_run *run,
                  struct kt_error *error);
+int ledger_count_file(struct ledger *ledger, size_t position, const char *path,
+                      struct kt_error *error);
 
 #endif

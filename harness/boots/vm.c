@@ -262,11 +262,14 @@ static int count_reply(struct boots_vm *vm, size_t position, const struct kt_jso
     }
     if (vm->machine.emulated)
         mark_emulated(result);
-    if (ledger_count(vm->ledger, position, result, error) < 0)
-        return -1;
-    KT_JSON_EACH (line, kt_json_get(kt_json_get(result, "plan"), "notes"))
-        note(vm, kt_json_string(line, NULL, ""));
-    return 0;
+    struct result_set set = {0};
+    int outcome = result_load_json(&set, "the guest's result", result, error);
+    if (outcome == 0)
+        outcome = ledger_count(vm->ledger, position, set.runs, error);
+    result_set_free(&set);
+    for (size_t i = 0; i < vm->ledger->warnings.count; i++)
+        note(vm, vm->ledger->warnings.items[i].text);
+    return outcome;
 }
 
 int boots_vm_boot(struct boots_vm *vm, size_t position, struct kt_error *error)

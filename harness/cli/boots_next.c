@@ -51,15 +51,13 @@ static int measure(struct ledger *ledger, size_t position, const char *scratch,
 {
     char *path = ledger_pending_path(ledger, position);
     int status = run_tests(&ledger->plan, position, scratch, path, error), outcome = -1;
-    struct kt_json *result = NULL;
     if (status >= 0 && access(path, F_OK) < 0)
         kt_error_set(error, KT_FAILED, 0, "ktoll run %s", kt_ending_of(status).text);
-    else if (status >= 0 && (result = kt_json_load(path, error)))
-        outcome = ledger_count(ledger, position, result, error);
+    else if (status >= 0)
+        outcome = ledger_count_file(ledger, position, path, error);
     /* After an error of the system's, such as a full disk, the next command tries to store it. */
     if (outcome == 0 || !error->code)
         unlink(path);
-    kt_json_free(result);
     free(path);
     return outcome < 0 ? kt_fail_within(error, "this boot is not counted") : 0;
 }
@@ -92,6 +90,18 @@ static int take_boot(struct ledger *ledger, const struct settings *settings, str
     return ledger_boot_at(ledger, boot.position)->failed_tests ? KT_FAILED : 0;
 }
 
+/* A plan that is under way may finish where it is. */
+static int check_directory(const struct ledger *ledger, struct kt_error *error)
+{
+    if (host_check_survives_reboot(ledger->plan.directory, error) == 0)
+        return 0;
+    if (!ledger->counted_count)
+        return -1;
+    if (ledger->counted_count < ledger->plan.position_count)
+        kt_print_wrapped(stdout, "Warning: ", "%s.", error->message);
+    return 0;
+}
+
 static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
@@ -104,6 +114,8 @@ static int run(struct kt_invocation *call)
     if (interrupt_hold(call->error) < 0)
         return -1;
     int result = ledger_open(&ledger, directory, !settings->check, call->error);
+    if (result == 0 && !settings->root)
+        result = check_directory(&ledger, call->error);
     if (result == 0) {
         bool is_complete = ledger_open_position(&ledger, NULL) == LEDGER_NONE;
         if (!is_complete)

@@ -166,25 +166,48 @@ static int save_new(struct plan *plan, const char *directory, struct kt_error *e
                            : kt_fail_errno(error, "resolve %s", directory);
 }
 
+static void warn_of_secrets(const struct kt_strings *words, struct kt_warnings *warnings)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (host_is_secret(words->items[i]))
+            kt_warn(warnings, "secret", NAN,
+                    "The value of %.*s may be a secret. Results hide it, but plan.json and guests' "
+                    "logs hold it.",
+                    (int)strcspn(words->items[i], "="), words->items[i]);
+}
+
+/* None is an error: the plan may be meant for guests, for another machine, or for the next boot. */
+static void find_warnings(const struct plan *plan, const struct kt_json *record, const char *root,
+                          struct kt_warnings *warnings)
+{
+    struct kt_error obstacle;
+    if (boots_check_usual(plan, record, warnings, &obstacle) < 0)
+        kt_warn(warnings, "flag-idle", NAN,
+                "If this boot is the usual one, the plan is only of use in guests or on another "
+                "machine: %s.",
+                obstacle.message);
+    if (!root && host_check_survives_reboot(plan->directory, &obstacle) < 0)
+        kt_warn(warnings, "volatile", NAN, "Only guests can run the plan from here: %s.",
+                obstacle.message);
+    for (size_t i = 0; i < plan->side_count; i++) {
+        boots_warn_of_overlaps(&plan->sides[i], &plan->sides[i].overlaps, warnings);
+        warn_of_secrets(&plan->sides[i].flags, warnings);
+    }
+    warn_of_secrets(&plan->settings, warnings);
+}
+
 static int create(struct plan *plan, const struct kt_invocation *call, struct kt_warnings *warnings)
 {
     const struct settings *settings = call->settings;
     struct kt_json *record = host_record(&(struct host_request){.root = settings->root});
-    struct kt_error obstacle;
     int result = -1;
     fill_run(plan, call);
     if (add_sides(plan, settings, record, call->error) == 0 &&
         boots_select_tests(plan, &call->operands, call->error) == 0 &&
         boots_plan_fit(plan, record, call->error) == 0)
         result = save_new(plan, settings->output, call->error);
-    /* The plan may be meant for guests, for another machine, or for the next boot. */
-    if (result == 0 && boots_check_baseline(plan, record, warnings, &obstacle) < 0)
-        kt_warn(warnings, "flag-idle", NAN,
-                "If this boot is the usual one, the plan is only of use in guests "
-                "or on another machine: %s.",
-                obstacle.message);
-    for (size_t i = 0; i < plan->side_count; i++)
-        boots_warn_of_overlaps(&plan->sides[i], &plan->sides[i].overlaps, warnings);
+    if (result == 0)
+        find_warnings(plan, record, settings->root, warnings);
     kt_json_free(record);
     return result;
 }

@@ -46,7 +46,7 @@ static const struct {
     {"Identity", {"host {host_id}", "boot {boot_id}"}},
     {"This task",
      {"SSBD {task.ssbd}", "STIBP {task.stibp}", "seccomp filters {task.seccomp_filters}"}},
-    {"FSGSBASE", {"{fsgsbase}"}},
+    {"Features", {"FSGSBASE {fsgsbase}", "page-table isolation {page_table_isolation}"}},
     {"Clock",
      {"{clock.source}", "{clock.cost_ns} ns a reading", "smallest step {clock.resolution_ns} ns"}},
     {"Scratch",

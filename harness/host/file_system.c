@@ -1,8 +1,10 @@
 /* The file system that holds the scratch space. */
+#include "host.h"
 #include "parts.h"
 #include "tree.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ktoll/file.h>
 #include <math.h>
 #include <stdlib.h>
@@ -115,6 +117,31 @@ static double examine_live(struct mount *mount, const char *path)
     }
     kt_close(&descriptor);
     return free_bytes;
+}
+
+/* A live system is an overlay whose upper layer is in memory. */
+static bool is_in_memory(const char *path, bool follow_overlay)
+{
+    struct mount mount = {0};
+    examine_live(&mount, path);
+    bool in_memory =
+        mount.type && fnmatch("@(tmp|devtmp|ram|root)fs", mount.type, FNM_EXTMATCH) == 0;
+    for (size_t i = 0; i < mount.options.count && follow_overlay; i++)
+        if (kt_starts_with(mount.options.items[i], "upperdir="))
+            in_memory |= is_in_memory(strchr(mount.options.items[i], '=') + 1, false);
+    kt_strings_free(&mount.options);
+    free(mount.type);
+    return in_memory;
+}
+
+int host_check_survives_reboot(const char *directory, struct kt_error *error)
+{
+    bool in_memory = is_in_memory(directory, true);
+    if (!in_memory && !lies_under(directory, "/tmp"))
+        return 0;
+    return kt_fail(
+        error, "a reboot would empty %s, which is %s; move it to your home directory or /var/lib",
+        directory, in_memory ? "in memory" : "under /tmp");
 }
 
 void host_add_scratch(struct kt_json *record, const char *root, const char *directory,

@@ -58,6 +58,13 @@ KT_ALLOCATES char *host_summary(const struct kt_json *record);
  * replaced by <host>, <user> and ~: for commands and reasons that go into a result. */
 KT_ALLOCATES char *host_without_names(const char *text);
 
+/* Whether the value of NAME=VALUE may be a secret, by its name or as a URL's credentials. */
+bool host_is_secret(const char *setting);
+
+/* Fails, with the reason and the remedy, for a directory in memory or under /tmp. The path must be
+ * a real one. */
+int host_check_survives_reboot(const char *directory, struct kt_error *error);
+
 /* The kernel's counters at one moment. Holds no pointer. */
 struct host_sample {
     uint64_t time_ns;

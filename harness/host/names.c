@@ -142,26 +142,40 @@ char *host_names_hide(const struct host_names *names, const char *text)
     return kt_text_take(&hidden);
 }
 
+#define SECRET_KEYS "*@(pass|pwd|psk|key|token|secret|cred|auth|cookie|setenv)*"
+#define HARMLESS_KEYS "@(*bypass_disable|*passthrough|*nopauth|rcu*bypass*)"
+/* Their values name machines, people or disks. */
+#define PRIVATE_KEYS                                                                               \
+    "@(ip|ds|unc|user|*name|*addr|*domain|*server*|nfsroot*|netroot|BOOTIF|*iscsi*|*luks*|"        \
+    "netconsole|*machine_id|lowerdir*|upperdir|workdir|rd.lvm.*|cryptdevice)"
+
+static bool key_matches(const char *pattern, const char *setting)
+{
+    char *key = kt_copy_bytes(setting, strcspn(setting, "="));
+    bool matches = fnmatch(pattern, key, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    free(key);
+    return matches;
+}
+
+bool host_is_secret(const char *setting)
+{
+    bool secret = fnmatch("*=*:*@*", setting, 0) == 0;
+    /* One flag may wrap another, as in init_args=token=x. */
+    for (const char *rest = setting; !secret && strchr(rest, '='); rest = strchr(rest, '=') + 1)
+        secret = key_matches(SECRET_KEYS, rest) && !key_matches(HARMLESS_KEYS, rest);
+    return secret;
+}
+
 char *host_names_hide_setting(const struct host_names *names, const char *setting)
 {
-    static const char *const private_keys[] = {
-        "ip",       "ds",      "unc",     "user",     "*name",       "*addr",       "*domain",
-        "*server*", "*pass*",  "*key*",   "*token*",  "*secret*",    "*cred*",      "nfsroot*",
-        "netroot",  "BOOTIF",  "*iscsi*", "*luks*",   "netconsole",  "*machine_id", "lowerdir*",
-        "upperdir", "workdir", "*setenv", "rd.lvm.*", "cryptdevice",
-    };
     const char *equals = strchr(setting, '=');
     if (!equals)
         return host_names_hide(names, setting);
-
-    char *key = kt_copy_bytes(setting, (size_t)(equals - setting));
-    bool is_private = strstr(equals, ":/") || strchr(equals, '@') || strstr(equals, "=nfs:");
-    for (size_t i = 0; i < KT_LENGTH(private_keys); i++)
-        is_private |= fnmatch(private_keys[i], key, FNM_CASEFOLD) == 0;
+    bool is_private = host_is_secret(setting) || key_matches(PRIVATE_KEYS, setting) ||
+                      strstr(equals, ":/") || strchr(equals, '@') || strstr(equals, "=nfs:");
     char *value = is_private ? kt_copy("<hidden>") : host_names_hide(names, equals + 1);
-    char *hidden = kt_format("%s=%s", key, value);
+    char *hidden = kt_format("%.*s=%s", (int)(equals - setting), setting, value);
     free(value);
-    free(key);
     return hidden;
 }
 

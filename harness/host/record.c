@@ -23,7 +23,7 @@ static void add_boot_flags(struct kt_json *kernel, const char *root, const struc
     struct kt_json *shown = kt_json_put_array(kernel, "boot_flags");
     for (size_t i = 0; i < flags.count; i++) {
         /* The values of these are keywords and numbers, even on a host called "auto". */
-        if (host_flag_affects_speed(flags.items[i]))
+        if (host_flag_affects_speed(flags.items[i]) && !host_is_secret(flags.items[i]))
             kt_json_put_string(shown, NULL, flags.items[i]);
         else if (!anonymous)
             host_put_owned(shown, NULL, host_names_hide_setting(names, flags.items[i]));

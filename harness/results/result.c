@@ -117,6 +117,7 @@ void result_run_free(struct result_run *run)
     kt_warnings_free(&run->warnings);
     kt_json_free(run->kept);
     free(run->experiment_id);
+    free(run->plan_id);
     free(run->label);
     free(run->path);
     free(run->id);

@@ -113,6 +113,7 @@ struct result_run {
     unsigned experiment;
     char *experiment_id;   /* what names it across a plan's files; NULL elsewhere */
     double budget_seconds; /* of that experiment */
+    char *plan_id;         /* NULL unless it is a boot of a plan */
     unsigned plan_block;   /* from 1, for a boot of a plan: one boot of each variant per block */
     struct kt_strings changes; /* "seccomp", "set:work=1020" */
     struct kt_strings varied;  /* options that the experiment itself varies */

@@ -145,6 +145,8 @@ static int read_run(struct loader *loader, const struct kt_json *record, struct 
     run->profile = fields_copy(record, "profile");
     run->started = fields_copy(record, "started");
     run->wrap = fields_copy(record, "wrap");
+    if (run->plan_block)
+        run->plan_id = fields_copy(fields_get(record, "plan"), "id");
     run->cpus = fields_copy(record, "cpus");
     run->host_id = fields_copy(run->system, "host_id");
     run->boot_id = fields_copy(run->system, "boot_id");

@@ -42,14 +42,28 @@ void count_boot(void)
     ck_assert(!boot.already_counted);
     if (boot.plan_changed)
         assert_ok(boots_plan_save(&ledger.plan, true, &error), error);
-    struct kt_json *result =
-        kt_json_copy(test_json("{\"complete\": true, \"tests\": [{\"status\": \"ok\"}]}"));
+    struct result_set set = {0};
+    struct kt_json *result = kt_json_copy(test_json(
+        "{\"format\": 1, \"tests\": [{\"id\": \"kernel.control\", \"status\": \"ok\", "
+        "\"rounds\": [{\"round\": 1, \"metrics\": {\"time\": 1}}], "
+        "\"metrics\": [{\"name\": \"time\", \"unit\": \"ns\", \"better\": \"lower\"}]}]}"));
     kt_json_put_string(result, "label", plan_side_at(&ledger.plan, boot.position)->label);
     kt_json_put(result, "system", host_record(&machine));
-    assert_ok(ledger_count(&ledger, boot.position, result, &error), error);
+    assert_ok(result_load_json(&set, "made up", result, &error), error);
+    assert_ok(ledger_count(&ledger, boot.position, set.runs, &error), error);
+    result_set_free(&set);
     kt_json_free(result);
     kt_warnings_free(&boot.warnings);
     ledger_close(&ledger);
+}
+
+bool can_start_here(void)
+{
+    struct kt_error error;
+    if (host_check_survives_reboot(test_directory(), &error) == 0)
+        return true;
+    test_cannot_run("TMPDIR does not survive a reboot");
+    return false;
 }
 
 void assert_refused(const char *reason)

@@ -21,6 +21,8 @@ size_t counted_boots(void);
 void assert_sides(const char *expected);
 /* Recognises the machine's boot and counts a made-up result for it. */
 void count_boot(void);
+/* Whether `boots next` would start a plan in $T. If not, the test is marked as skipped. */
+bool can_start_here(void);
 void assert_refused(const char *reason);
 /* Writes an x86 image with this banner, under $T. */
 void write_kernel(const char *name, const char *banner);

@@ -126,12 +126,16 @@ TEST(guests_resume_from_any_point)
 
 TEST(a_real_boot_resumes_from_any_point)
 {
+    if (!can_start_here())
+        return;
     assert_status(test_shell(PLAN "--variant other=ktoll.absent --rounds 1 --set time=1ms"), 0);
     kill_everywhere("ktoll boots next \"$T/plan\"", "files boot-001.json plan.json\n");
 }
 
 TEST_EACH(half_a_run_is_not_counted, 2)
 {
+    if (!can_start_here())
+        return;
     int signal_number = row ? SIGKILL : SIGINT;
     assert_status(test_shell(PLAN "--variant other=ktoll.absent --rounds 1000 --set time=5ms"), 0);
     pid_t next = test_start("ktoll boots next \"$T/plan\" >/dev/null 2>&1");

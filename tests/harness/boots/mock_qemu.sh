@@ -24,10 +24,12 @@ esac
 
 read -r boot </proc/sys/kernel/random/uuid
 system="{\"boot_id\": \"$boot\", ${system#?}"
+test='{"id": "kernel.control", "status": "ok", "rounds": [{"round": 1, "metrics": {"time": 1}}],'
+test="$test "'"metrics": [{"name": "time", "unit": "ns", "better": "lower"}]}'
 echo started >"$reply"
 if label=$(grep -a -o -e '--label=[^"]*' "$initramfs"); then
     printf '{"result": {"format": 1, "label": "%s", "complete": true, "system": %s, %s}}\n' \
-        "${label#*=}" "$system" '"tests": [{"id": "kernel.control", "status": "ok"}]' >>"$reply"
+        "${label#*=}" "$system" "\"tests\": [$test]" >>"$reply"
 else
     printf '{"system": %s}\n' "$system" >>"$reply"
 fi

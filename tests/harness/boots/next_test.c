@@ -169,6 +169,8 @@ TEST(an_attribution_is_fitted_to_the_machine_of_its_first_boot)
 
 TEST(this_boot_is_measured_once)
 {
+    if (!can_start_here())
+        return;
     assert_status(test_shell(PLAN "--variant other=ktoll.absent --rounds 2 --set time=2ms "
                                   "--set threads=cpus --cpu-count 3"),
                   0);
@@ -184,4 +186,30 @@ TEST(this_boot_is_measured_once)
     ck_assert_str_eq(test_read(test_path("plan/boot-001.json")), stored);
     ck_assert_str_eq(test_shell("ls -A \"$T/plan\"").out, "boot-001.json\nplan.json\n");
     assert_status(test_shell("ktoll boots next \"$T/plan\" --root /"), 2);
+}
+
+TEST_EACH(a_plan_does_not_start_where_a_reboot_would_lose_it, 2)
+{
+    struct test_output output = test_shell(
+        "place=$(mktemp -d -p %s) && ln -s \"$place\" \"$T/plan\" && " PLAN "--variant other=x; "
+        "ktoll boots next \"$T/plan\"; echo exit $? with $(ls -A \"$place\"); rm -r \"$place\"",
+        row ? "/dev/shm" : "/tmp");
+    assert_contains(output.out, "Only guests can run the plan from here");
+    assert_contains(output.err, "a reboot would empty");
+    assert_contains(output.out, "exit 1 with plan.json\n");
+}
+
+TEST(a_plan_of_version_1_resumes_on_hardware)
+{
+    setenv("KTOLL_HOST", "fixture", 1);
+    assert_status(test_shell("cp -r tests/harness/boots/version-1-hardware \"$T/plan\""), 0);
+    test_system("intel");
+    assert_accepted("already counted as number 1");
+    static const char *const rest[] = {"mitigations=off", "mitigations=off", ""};
+    for (size_t i = 0; i < KT_LENGTH(rest); i++) {
+        test_system(*rest[i] ? "intel-off" : "intel");
+        test_system_reboot(rest[i]);
+        count_boot();
+    }
+    ck_assert(kt_json_boolean(plan_status(), "complete", false));
 }

@@ -129,6 +129,29 @@ TEST(a_plan_of_version_1_opens)
     assert_contains(test_shell("ktoll compare \"$T/plan\"").out, "kernel.syscall");
 }
 
+TEST(a_plan_of_version_1_resumes_in_guests)
+{
+    struct ledger ledger;
+    struct kt_error error;
+    assert_status(test_shell(COPY_VERSION_1 " && sed 's/\"boot_id\": \"./\"boot_id\": \"x/' "
+                                            "\"$T/plan/boot-002.json\" >\"$T/next.json\""),
+                  0);
+    assert_ok(ledger_open(&ledger, test_path("plan"), true, &error), error);
+    assert_ok(ledger_count_file(&ledger, 2, test_path("next.json"), &error), error);
+    ledger_close(&ledger);
+    ck_assert_uint_eq(counted_boots(), 3);
+}
+
+TEST(results_outlive_damage_to_the_rest_of_their_plan)
+{
+    assert_status(test_shell(COPY_VERSION_1
+                             " && sed -i 's/\"\\(order\\|tests\\|role\\)\"/\"x\\1\"/; "
+                             "s/\"mitigations\"/\"new\"/' \"$T/plan/plan.json\""),
+                  0);
+    assert_status(test_shell("ktoll boots status \"$T/plan\""), 2);
+    assert_contains(test_shell("ktoll compare \"$T/plan\"").out, "kernel.syscall");
+}
+
 static const struct {
     const char *damage, *complaint;
 } damages[] = {
