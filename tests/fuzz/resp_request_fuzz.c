@@ -9,7 +9,7 @@ enum { LIMIT_BYTES = 4096 };
 static struct kt_buffer converse(const uint8_t *data, size_t size, size_t piece_bytes)
 {
     struct resp_store *store = resp_store_create(LIMIT_BYTES, 1);
-    struct resp_session session = {0};
+    struct resp_session session = {.unix_ms = 1};
     struct kt_buffer transcript = {0};
     for (size_t at = 0; at < size; at += piece_bytes) {
         size_t length = size - at < piece_bytes ? size - at : piece_bytes;
@@ -35,8 +35,8 @@ static void check_replies(struct kt_buffer transcript)
         struct resp_reply reply;
         FUZZ_REQUIRE(resp_reply_parse(&reply, kt_buffer_data(&transcript),
                                       kt_buffer_length(&transcript)) == RESP_COMPLETE);
-        FUZZ_REQUIRE(owed == 0 || reply.type == RESP_BULK);
-        owed = reply.type == RESP_ARRAY ? reply.number : owed - (owed > 0);
+        FUZZ_REQUIRE(owed == 0 || reply.type != RESP_ERROR);
+        owed += (reply.type == RESP_ARRAY ? reply.number : 0) - (owed > 0);
         kt_buffer_consume(&transcript, reply.size_bytes);
     }
     FUZZ_REQUIRE(owed == 0);

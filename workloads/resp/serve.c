@@ -126,11 +126,13 @@ static int serve(struct kt_invocation *call)
 KT_COMMAND(serve_command) = {
     .name = "serve",
     .summary = "run the server alone, for redis-cli, redis-benchmark or another client",
-    .description = "Prints its address once it listens, and runs until SIGINT or SIGTERM. Data "
-                   "lives in memory only.\n"
-                   "It knows PING, ECHO, GET, SET, MSET, DEL, INCR, LPUSH, RPUSH, LPOP, RPOP, "
-                   "LRANGE, LLEN, DBSIZE, FLUSHALL, CONFIG GET and QUIT, as arrays or inline. A "
-                   "request may have 16 MiB and 65536 arguments, and an inline one 64 KiB.",
+    .description =
+        "Prints its address once it listens, and runs until SIGINT or SIGTERM. Data "
+        "lives in memory only.\n"
+        "It knows GET, SET, MSET, DEL, INCR, LPUSH, RPUSH, LPOP, RPOP, LRANGE, LLEN, SADD, SPOP, "
+        "HSET, ZADD, ZPOPMIN, XADD, DBSIZE, FLUSHALL, PING, ECHO, HELLO 2, INFO, SELECT 0, "
+        "COMMAND, CLIENT, CONFIG GET and QUIT, as arrays or inline. SET, ZADD and XADD take no "
+        "options. A request may have 16 MiB and 65536 arguments, and an inline one 64 KiB.",
     .examples = "ktoll-resp serve --port 7000\nktoll-resp serve --port 0 --threads 4",
     .options = options,
     .settings_size = sizeof(struct settings),

@@ -48,17 +48,19 @@ TEST(redis_benchmark_works_and_threads_lose_no_update)
     if (!have_redis_tools())
         return;
     int port = start_ktoll("", "--threads 4");
-    struct test_output output =
-        test_shell("redis-benchmark -p %d -n 3200 -P 8 -c 20 --csv "
-                   "-t ping,set,get,incr,lpush,rpush,lpop,rpop,lrange_100,mset",
-                   port);
+    struct test_output output = test_shell("redis-benchmark -p %d -n 3200 -P 8 -c 20 --csv", port);
     assert_status(output, 0);
     ck_assert_str_eq(output.err, "");
     assert_contains(output.out, "\"PING_INLINE\"");
+    assert_contains(output.out, "\"ZPOPMIN\"");
     assert_contains(output.out, "\"MSET (10 keys)\"");
     output = test_shell("redis-cli -p %d get counter:__rand_int__; redis-cli -p %d llen mylist",
                         port, port);
     ck_assert_str_eq(output.out, "3200\n3200\n");
+    output = test_shell(
+        "redis-benchmark -p %d -n 3200 -P 8 -r 1000 -q -t sadd,hset,spop,zadd,zpopmin", port);
+    assert_status(output, 0);
+    ck_assert_str_eq(output.err, "");
     expect_clean_exit();
 }
 

@@ -165,6 +165,7 @@ void resp_pool_adopt(struct resp_pool *pool, int socket)
     }
     commons->client_count++;
     connection->pool = pool;
+    connection->session.id = ++commons->clients_ever;
     connection->watch = (struct kt_watch){socket, EPOLLIN, take_turn, connection};
     struct kt_error ignored;
     pthread_mutex_lock(&pool->lock);

@@ -14,7 +14,7 @@
 struct resp_commons {
     struct resp_store *store;
     struct resp_limits limits;
-    atomic_size_t client_count, buffer_bytes;
+    atomic_size_t client_count, clients_ever, buffer_bytes;
 };
 
 /* Belongs to its thread, except that any may call resp_pool_adopt. */

@@ -14,7 +14,9 @@ enum {
 struct resp_session {
     struct kt_buffer input, output;
     struct resp_request request;
-    bool ended; /* by QUIT or an error: send what is left, then close */
+    uint64_t id;      /* for HELLO */
+    uint64_t unix_ms; /* the time that XADD sees; 0 for the clock's */
+    bool ended;       /* by QUIT or an error: send what is left, then close */
 };
 
 /* Answers the complete requests in the input. True if it paused with input left. */
