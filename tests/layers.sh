@@ -36,9 +36,8 @@ find include harness workloads -name '*.[ch]' -print0 | sort -z | xargs -0 awk '
         arrow("process", "host")
         arrow("machine", "process")
         arrow("experiment", "machine results stats")
-        arrow("driver", "experiment report")
-        arrow("boots", "experiment driver")
-        arrow("packaging", "experiment driver")
+        arrow("boots", "experiment")
+        arrow("packaging", "experiment")
         arrow("cli", "boots report")
     }
     FNR == 1 {

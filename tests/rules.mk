@@ -9,7 +9,7 @@ suite_archives = $(if $(filter workloads/%,$1), \
 	$(if $(filter harness/base harness/runner,$1),,$(HARNESS)) $(RUNNER))
 suite_programs = $(if $(filter workloads/%,$1), \
 	$(patsubst %,$(BIN)/ktoll-%,$(call suite_family,$1)), \
-	$(if $(filter harness/cli harness/driver end_to_end%,$1),$(PROGRAMS), \
+	$(if $(filter harness/cli harness/experiment end_to_end%,$1),$(PROGRAMS), \
 	$(if $(filter harness/base harness/runner harness/stats,$1),,$(BIN)/ktoll)))
 
 # Check's macros do not pass the strictest warnings.

@@ -1,6 +1,6 @@
 #include "initramfs.h"
-#include "elf_file.h"
 #include "guest.h"
+#include "harness/machine/elf_file.h"
 
 #include <fcntl.h>
 #include <ktoll/file.h>
@@ -49,12 +49,14 @@ static int add_program(struct kt_text *archive, const char *bin, const char *pat
                                                 : kt_format("%s/../%s", bin, path);
     char *target = kt_format(BOOTS_GUEST_HOME "/%s", path);
     struct kt_text program = {0};
+    char *loader = NULL;
     int result = kt_read_file(source, MAX_PROGRAM_BYTES, &program, error);
-    if (result == 0 && !boots_elf_is_static(program.data, program.length))
+    if (result == 0 && (loader = elf_interpreter(program.data, program.length)))
         result = kt_fail(error, "%s is linked dynamically", source);
     if (result == 0)
         boots_archive_add(archive, target, S_IFREG | 0755, program.data, program.length);
     kt_text_free(&program);
+    free(loader);
     free(target);
     free(source);
     return result;

@@ -1,7 +1,7 @@
 /* Choosing a guest's kernel modules. Dependencies come from the modules themselves, because an
  * unpacked package has no modules.dep. */
-#include "elf_file.h"
 #include "guest.h"
+#include "harness/machine/elf_file.h"
 #include "initramfs.h"
 #include "process.h"
 
@@ -106,8 +106,8 @@ static int select_file(struct selection *selection, size_t index, unsigned depth
 
     struct kt_text module = {0};
     int result = read_module(path, &module, error);
-    char *release = boots_module_field(module.data, module.length, "vermagic");
-    char *dependencies = boots_module_field(module.data, module.length, "depends");
+    char *release = elf_module_field(module.data, module.length, "vermagic");
+    char *dependencies = elf_module_field(module.data, module.length, "depends");
     if (result == 0 && !release)
         result = kt_fail(error, "%s is not a module of a 64-bit kernel", path);
     if (result == 0 && dependencies)

@@ -1,6 +1,6 @@
 #include "process.h"
 #include "harness/base/program.h"
-#include "harness/driver/interrupt.h"
+#include "harness/process/signals.h"
 
 #include <fcntl.h>
 #include <ktoll/file.h>
@@ -18,7 +18,7 @@
 static _Noreturn void become(char *const *arguments, pid_t parent, int output, int errors,
                              int report)
 {
-    interrupt_restore();
+    signals_restore();
     int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent &&
         signal(SIGTERM, SIG_DFL) != SIG_ERR && dup2(input, STDIN_FILENO) >= 0 &&
@@ -53,13 +53,13 @@ pid_t boots_start(const struct kt_strings *arguments, int output, int errors,
 bool boots_has_ended(pid_t process, int *wait_status)
 {
     static pid_t told_to_stop;
-    if (interrupt_signal() && told_to_stop != process) {
+    if (signals_interruption() && told_to_stop != process) {
         kill(process, SIGTERM);
         told_to_stop = process;
     }
     if (waitpid(process, wait_status, WNOHANG) != 0)
         return true;
-    struct pollfd signals = {.fd = interrupt_descriptor(), .events = POLLIN};
+    struct pollfd signals = {.fd = signals_descriptor(), .events = POLLIN};
     poll(&signals, 1, signals.fd < 0 ? 5 : 500);
     return false;
 }

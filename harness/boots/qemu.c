@@ -1,7 +1,7 @@
 #include "qemu.h"
 #include "guest.h"
 #include "harness/base/program.h"
-#include "harness/driver/watchdog.h"
+#include "harness/process/watchdog.h"
 #include "process.h"
 
 #include <fcntl.h>

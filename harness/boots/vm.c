@@ -1,8 +1,8 @@
 #include "vm.h"
 #include "check.h"
-#include "harness/driver/interrupt.h"
 #include "harness/host/host.h"
 #include "harness/host/names.h"
+#include "harness/process/signals.h"
 #include "initramfs.h"
 #include "kernel_image.h"
 #include "presets.h"
@@ -181,7 +181,7 @@ static char *start_log(const struct boots_vm *vm, const char *name, struct kt_er
 static void keep_failed_log(const char *path, struct kt_error *error)
 {
     char *kept = NULL;
-    if (interrupt_signal())
+    if (signals_interruption())
         return;
     for (unsigned attempt = 1; !kept || access(kept, F_OK) == 0; attempt++) {
         free(kept);

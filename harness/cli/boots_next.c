@@ -3,7 +3,7 @@
 #include "harness/base/program.h"
 #include "harness/boots/process.h"
 #include "harness/boots/recognise.h"
-#include "harness/driver/interrupt.h"
+#include "harness/process/signals.h"
 
 #include <ktoll/command.h>
 #include <ktoll/file.h>
@@ -111,7 +111,7 @@ static int run(struct kt_invocation *call)
         return kt_usage(call->error, "--root needs --check: tests can only run on this machine");
     const char *directory = call->operands.items[0];
     struct ledger ledger;
-    if (interrupt_hold(call->error) < 0)
+    if (signals_hold(call->error) < 0)
         return -1;
     int result = ledger_open(&ledger, directory, !settings->check, call->error);
     if (result == 0 && !settings->root)
@@ -121,12 +121,12 @@ static int run(struct kt_invocation *call)
         if (!is_complete)
             result = take_boot(&ledger, settings, call->error);
         /* After a refusal, too: that is when it is needed most. */
-        if (!interrupt_signal() && (is_complete || result < 0 || !settings->check))
+        if (!signals_interruption() && (is_complete || result < 0 || !settings->check))
             boots_print_next_step(stdout, &ledger, directory);
         fflush(stdout);
     }
     ledger_close(&ledger);
-    interrupt_release();
+    signals_release();
     return result;
 }
 

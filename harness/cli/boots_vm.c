@@ -2,8 +2,8 @@
 #include "boots_print.h"
 #include "harness/boots/guest.h"
 #include "harness/boots/vm.h"
-#include "harness/driver/interrupt.h"
 #include "harness/host/host.h"
+#include "harness/process/signals.h"
 
 #include <ktoll/clock.h>
 #include <ktoll/command.h>
@@ -60,7 +60,7 @@ static int boot_all(struct boots_vm *vm, struct kt_error *error)
 {
     const struct plan *plan = &vm->ledger->plan;
     size_t printed_notes = 0, failures = 0, failures_in_a_row = 0;
-    for (size_t i = 0; i < plan->position_count && !interrupt_signal(); i++) {
+    for (size_t i = 0; i < plan->position_count && !signals_interruption(); i++) {
         if (ledger_boot_at(vm->ledger, i))
             continue;
         uint64_t start_ns = kt_now_ns();
@@ -69,7 +69,7 @@ static int boot_all(struct boots_vm *vm, struct kt_error *error)
         const char *label = plan_side_at(plan, i)->label;
         int result = boots_vm_boot(vm, i, error);
         print_new_notes(vm, &printed_notes);
-        if (result < 0 && (vm->hopeless || interrupt_signal()))
+        if (result < 0 && (vm->hopeless || signals_interruption()))
             return -1;
         if (result == 0)
             kt_print_wrapped(stderr, lead, "%s: counted after %s", label,
@@ -106,7 +106,7 @@ static int carry_out(struct boots_vm *vm, const char *directory, struct kt_error
         fputc('\n', stderr);
     }
     boots_print_progress(stdout, ledger);
-    if (result == 0 && !interrupt_signal())
+    if (result == 0 && !signals_interruption())
         boots_print_next_step(stdout, ledger, directory);
     fflush(stdout);
     for (size_t i = 0; i < ledger->counted_length && result == 0; i++)
@@ -154,14 +154,14 @@ static int run(struct kt_invocation *call)
         .disk_bytes = settings->disk_bytes,
         .timeout_ns = settings->timeout_ns,
     };
-    if (interrupt_hold(call->error) < 0)
+    if (signals_hold(call->error) < 0)
         return -1;
     int result = ledger_open(&ledger, call->operands.items[0], true, call->error);
     if (result == 0)
         result = carry_out(&vm, call->operands.items[0], call->error);
     boots_vm_free(&vm);
     ledger_close(&ledger);
-    interrupt_release();
+    signals_release();
     return result;
 }
 

@@ -1,5 +1,5 @@
 /* ktoll exec: any program under the changes that ktoll ab applies to its workloads. */
-#include "harness/driver/change.h"
+#include "harness/machine/change.h"
 
 #include <ktoll/command.h>
 #include <signal.h>

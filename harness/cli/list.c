@@ -1,5 +1,5 @@
 /* ktoll list: the tests. */
-#include "harness/driver/catalogue.h"
+#include "harness/experiment/catalogue.h"
 
 #include <ktoll/command.h>
 #include <ktoll/terminal.h>
@@ -23,7 +23,7 @@ static void print_json(const struct catalogue *catalogue)
     for (size_t i = 0; i < catalogue->count; i++) {
         struct kt_json *test = kt_json_put_object(tests, NULL);
         for (size_t k = 0; k < KT_LENGTH(keys); k++) {
-            const struct kt_json *value = kt_json_get(catalogue->tests[i].topic, keys[k]);
+            const struct kt_json *value = kt_json_get(catalogue->tests[i].spec, keys[k]);
             if (value)
                 kt_json_put(test, keys[k], kt_json_copy(value));
         }
@@ -38,7 +38,7 @@ static void print_table(const struct catalogue *catalogue)
     for (size_t i = 0; i < catalogue->count; i++) {
         const struct catalogue_test *test = &catalogue->tests[i];
         kt_table_add(&table, KT_BOLD, "%s", test->id);
-        kt_table_add(&table, KT_PLAIN, "%s", kt_json_string(test->topic, "summary", ""));
+        kt_table_add(&table, KT_PLAIN, "%s", kt_json_string(test->spec, "summary", ""));
     }
     kt_table_print(&table, stdout);
 }
@@ -47,7 +47,7 @@ static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
     struct catalogue catalogue;
-    int result = catalogue_load(&catalogue, &call->operands, call->error);
+    int result = catalogue_load(&catalogue, NULL, &call->operands, call->error);
     if (result == 0)
         (settings->json ? print_json : print_table)(&catalogue);
     catalogue_free(&catalogue);

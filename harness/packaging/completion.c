@@ -1,4 +1,4 @@
-#include "harness/driver/change.h"
+#include "harness/machine/change.h"
 #include "harness/packaging/manuals.h"
 
 #include <string.h>

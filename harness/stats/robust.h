@@ -18,7 +18,6 @@ struct stats_summary {
 /* It passes over NaN. */
 struct stats_summary stats_summarize(const double *values, size_t count);
 
-
 /* The mean without the lowest and the highest fifth, with Tukey and McLaughlin's error. Unless it
  * is NULL, `residuals` gets each value's part in that error: their squares sum to the variance. */
 struct stats_estimate stats_trimmed_mean(const double *values, size_t count, double *residuals);

@@ -1,7 +1,7 @@
 /* Kernel images, modules and programs, as `boots vm` looks into them. */
 #include "fuzz.h"
-#include "harness/boots/elf_file.h"
 #include "harness/boots/kernel_image.h"
+#include "harness/machine/elf_file.h"
 
 #include <string.h>
 
@@ -13,9 +13,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FUZZ_REQUIRE(!kernel.version || kernel.release);
     boots_kernel_free(&kernel);
 
-    char *field = boots_module_field(file, size, "depends");
+    char *field = elf_module_field(file, size, "depends");
     FUZZ_REQUIRE(!field || memmem(file, size, field, strlen(field)));
     free(field);
-    FUZZ_REQUIRE(!boots_elf_is_static(file, size) || memcmp(file, "\177ELF", 4) == 0);
+    char *found[] = {elf_interpreter(file, size), elf_family(file, size)};
+    for (size_t i = 0; i < KT_LENGTH(found); i++) {
+        FUZZ_REQUIRE(!found[i] || memmem(file, size, found[i], strlen(found[i])));
+        free(found[i]);
+    }
     return 0;
 }

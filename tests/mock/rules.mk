@@ -1,4 +1,4 @@
-# A directory of programs for testing the runner and the driver: ktoll, the mock family that
+# A directory of programs for testing the runner and experiments: ktoll, the mock family that
 # misbehaves on request, and the worked example, which is taken out of the manual.
 
 MOCK := $(BUILD)/tests/mock
@@ -22,5 +22,5 @@ $(MOCK)/speculation.so: tests/mock/speculation.c
 	$(Q)$(CC) $(SOURCE_FLAGS) $(WARNINGS) -shared -fPIC $< -o $@
 
 $(BUILD)/tests/harness/runner/suite: | $(MOCK)/ktoll-mock
-$(foreach suite,harness/driver end_to_end,$(BUILD)/tests/$(suite)/suite): \
+$(foreach suite,harness/experiment end_to_end,$(BUILD)/tests/$(suite)/suite): \
 	| $(addprefix $(MOCK)/,ktoll ktoll-mock ktoll-example speculation.so)

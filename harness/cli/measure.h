@@ -1,0 +1,28 @@
+/* What the commands that measure share: their common options, and running an experiment with
+ * progress on standard error and its result saved as it grows. */
+#ifndef HARNESS_CLI_MEASURE_H
+#define HARNESS_CLI_MEASURE_H
+
+#include "harness/experiment/experiment.h"
+#include "output.h"
+
+#include <ktoll/command.h>
+
+struct measure_settings {
+    struct experiment_design design;
+    char *output;
+    bool force;
+};
+
+/* Over a struct measure_settings, for KT_INCLUDE. */
+extern const struct kt_option measure_options[];
+
+/* Completes the design from the rest of the command line. */
+void measure_complete_design(struct experiment_design *design, const struct kt_invocation *call);
+/* Opens --output, if it was given. */
+int measure_open_output(struct output *output, struct experiment *experiment,
+                        const struct measure_settings *settings, struct kt_error *error);
+/* Signals must be held. The output may be NULL; the caller finishes it. */
+int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error);
+
+#endif

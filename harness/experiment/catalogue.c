@@ -1,0 +1,154 @@
+#include "catalogue.h"
+
+#include "harness/machine/elf_file.h"
+#include "harness/process/child.h"
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ktoll/clock.h>
+#include <ktoll/file.h>
+#include <ktoll/options.h>
+#include <ktoll/version.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PREFIX "ktoll-"
+#define ANSWER_NS (60 * KT_SECOND)
+
+bool catalogue_matches(const char *pattern, const char *id)
+{
+    return fnmatch(pattern, id, 0) == 0 ||
+           (kt_starts_with(id, pattern) && id[strlen(pattern)] == '.');
+}
+
+const struct kt_json *catalogue_option(const struct catalogue_test *test, const char *name)
+{
+    /* These belong to the conversation between the harness and a workload. */
+    if (!strcmp(name, "json") || !strcmp(name, "slices") || !strcmp(name, "describe"))
+        return NULL;
+    KT_JSON_EACH (option, kt_json_get(test->spec, "options"))
+        if (kt_option_names_match(kt_json_string(option, "name", ""), name))
+            return option;
+    return NULL;
+}
+
+/* Nothing is run to find this out. A renamed copy would list its tests a second time. */
+static bool is_workload(const char *name, const char *path)
+{
+    char start[16384];
+    int file = kt_starts_with(name, PREFIX) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    ssize_t length = file < 0 ? -1 : kt_pread_all(file, start, sizeof start, 0);
+    char *family = length > 0 ? elf_family(start, (size_t)length) : NULL;
+    bool is = family && strcmp(family, name + strlen(PREFIX)) == 0;
+    kt_close(&file);
+    free(family);
+    return is;
+}
+
+static struct kt_json *ask(const char *path, struct kt_error *error)
+{
+    struct kt_strings arguments = {0};
+    struct kt_json *answer = NULL;
+    struct child_output printed;
+    kt_strings_add(&arguments, path);
+    kt_strings_add(&arguments, "--describe");
+    if (child_run(&(struct child_request){.arguments = &arguments}, ANSWER_NS, &printed, error) ==
+        0)
+        answer = kt_json_parse(printed.output.data, printed.output.length, error);
+    if (answer && kt_json_number(answer, "format", 0) != KT_FORMAT) {
+        kt_error_set(error, KT_FAILED, 0, "it belongs to another version of ktoll");
+        kt_json_free(answer);
+        answer = NULL;
+    }
+    if (!answer)
+        kt_error_prefix(error, "%s did not list its tests", path);
+    child_output_free(&printed);
+    kt_strings_free(&arguments);
+    return answer;
+}
+
+static int ask_all(struct kt_json *programs, const char *chosen, struct kt_error *error)
+{
+    struct kt_strings names = {0};
+    char *place = chosen ? kt_copy(chosen) : kt_beside_program("", error);
+    int result = place ? kt_list_directory(place, &names, error) : -1;
+    char *directory = result == 0 ? realpath(place, NULL) : NULL;
+    for (size_t i = 0; result == 0 && i < names.count; i++) {
+        char *path = kt_format("%s/%s", directory, names.items[i]);
+        if (is_workload(names.items[i], path)) {
+            struct kt_json *answer = ask(path, error);
+            result = answer ? 0 : -1;
+            if (answer)
+                kt_json_put_string(kt_json_put(programs, NULL, answer), "path", path);
+        }
+        free(path);
+    }
+    if (result == 0 && !programs->count)
+        result = kt_fail(error, "there is no workload program (ktoll-FAMILY) in %s", place);
+    kt_strings_free(&names);
+    free(directory);
+    free(place);
+    return result;
+}
+
+static int check_pattern(const struct catalogue *catalogue, const char *pattern,
+                         struct kt_error *error)
+{
+    struct kt_strings spellings = {0};
+    const char *by_name = NULL;
+    bool matched = false;
+    for (size_t i = 0; i < catalogue->count; i++) {
+        const struct catalogue_test *test = &catalogue->tests[i];
+        matched = matched || catalogue_matches(pattern, test->id);
+        by_name = strcmp(pattern, test->name) == 0 ? test->id : by_name;
+        kt_strings_add(&spellings, test->id);
+        kt_strings_printf(&spellings, "%.*s.*", (int)strcspn(test->id, "."), test->id);
+    }
+    if (!matched)
+        kt_error_set(error, KT_USAGE, 0, "no test matches '%s' (`ktoll list` shows them all)%s",
+                     pattern, kt_did_you_mean("", by_name ? by_name : pattern, &spellings).text);
+    kt_strings_free(&spellings);
+    return matched ? 0 : -1;
+}
+
+static bool is_chosen(const struct kt_strings *patterns, const char *id)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        if (catalogue_matches(patterns->items[i], id))
+            return true;
+    return patterns->count == 0;
+}
+
+int catalogue_load(struct catalogue *catalogue, const char *directory,
+                   const struct kt_strings *patterns, struct kt_error *error)
+{
+    *catalogue = (struct catalogue){.programs = kt_json_new(KT_JSON_ARRAY)};
+    if (ask_all(catalogue->programs, directory, error) < 0)
+        return -1;
+    KT_JSON_EACH (program, catalogue->programs)
+        KT_JSON_EACH (spec, kt_json_get(program, "tests"))
+            *KT_APPEND(catalogue->tests, catalogue->count) =
+                (struct catalogue_test){.id = kt_json_string(spec, "id", ""),
+                                        .name = kt_json_string(spec, "name", ""),
+                                        .program = kt_json_string(program, "path", ""),
+                                        .spec = spec,
+                                        .build = kt_json_get(program, "build")};
+    if (!catalogue->count)
+        return kt_fail(error, "the workload programs have no tests");
+    for (size_t i = 0; i < patterns->count; i++)
+        if (check_pattern(catalogue, patterns->items[i], error) < 0)
+            return -1;
+    size_t kept = 0;
+    for (size_t i = 0; i < catalogue->count; i++)
+        if (is_chosen(patterns, catalogue->tests[i].id))
+            catalogue->tests[kept++] = catalogue->tests[i];
+    catalogue->count = kept;
+    return 0;
+}
+
+void catalogue_free(struct catalogue *catalogue)
+{
+    free(catalogue->tests);
+    kt_json_free(catalogue->programs);
+    *catalogue = (struct catalogue){0};
+}

@@ -1,0 +1,34 @@
+/* The tests that exist. The harness links no workload: it asks every ktoll-FAMILY program that
+ * stands beside it and is marked as one. */
+#ifndef HARNESS_EXPERIMENT_CATALOGUE_H
+#define HARNESS_EXPERIMENT_CATALOGUE_H
+
+#include <ktoll/json.h>
+
+/* All borrowed from the catalogue. */
+struct catalogue_test {
+    const char *id, *name, *program;
+    const struct kt_json *spec;  /* as `ktoll-FAMILY TEST --describe` prints it */
+    const struct kt_json *build; /* of its program */
+};
+
+struct catalogue {
+    struct catalogue_test *tests; /* by family, then name */
+    size_t count;
+    struct kt_json *programs; /* each one's --describe, with its "path" */
+};
+
+/* A NULL directory is that of ktoll. Keeps the tests that match any of the patterns, or all if
+ * there are none. A pattern that matches nothing is KT_USAGE, with the nearest spelling. Free it
+ * whether or not that succeeds. */
+int catalogue_load(struct catalogue *catalogue, const char *directory,
+                   const struct kt_strings *patterns, struct kt_error *error);
+void catalogue_free(struct catalogue *catalogue);
+
+/* The description of a test's option that users may set, or NULL. */
+const struct kt_json *catalogue_option(const struct catalogue_test *test, const char *name);
+
+/* A pattern is a glob over ids, or the name of a family. */
+bool catalogue_matches(const char *pattern, const char *id);
+
+#endif

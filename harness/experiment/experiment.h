@@ -1,0 +1,96 @@
+/* An experiment: sides, each a set of changes on a machine, that take turns over some tests. With
+ * one side it is a plain run. It prints nothing. */
+#ifndef HARNESS_EXPERIMENT_EXPERIMENT_H
+#define HARNESS_EXPERIMENT_EXPERIMENT_H
+
+#include "harness/machine/machine.h"
+#include "harness/results/result.h"
+#include "harness/results/side.h"
+#include "job.h"
+#include "privacy.h"
+
+#include <ktoll/clock.h>
+#include <ktoll/random.h>
+
+enum { EXPERIMENT_FEWEST_PAIRS = 6 };
+
+/* What to measure, and how much of it. Start from {0}. The experiment borrows all of it. */
+struct experiment_design {
+    struct kt_strings patterns; /* of tests; none for all */
+    struct kt_strings settings; /* [TEST:]OPTION=VALUE */
+    unsigned profile;           /* enum kt_profile */
+    char *directory, *cpus, *placement;
+    uint64_t seed;
+    uint64_t cpu_count;  /* that tests are sized for; 0 for those available */
+    uint64_t timeout_ns; /* 0 to follow the profile */
+    bool anonymous;
+
+    uint64_t rounds;    /* processes of each side and test; 0 to follow the budget */
+    uint64_t budget_ns; /* measured for each test, over two sides; 0 for each test's own time */
+    uint64_t slice_ns;  /* 0 to choose for each test */
+    bool whole_runs;
+
+    char *programs;                        /* where the families are; NULL for beside ktoll */
+    struct machine *(*make_machine)(void); /* NULL for this machine */
+};
+
+struct experiment_side {
+    const struct side *side;
+    struct changes changes;
+    struct machine *machine;
+    struct job *jobs; /* one for each test */
+    struct result_run *run;
+};
+
+/* How one test is measured, and how far it has got. */
+struct experiment_test {
+    const char *id;
+    bool sliced, ended; /* an ended one has failed, was skipped or is not affected */
+    unsigned steps;     /* the slices that its fixed work comes in, or 0 */
+    uint64_t slice_ns, side_ns;
+    unsigned planned_rounds, rounds;
+    size_t first_side;
+    double measured_seconds, wall_seconds;
+    struct kt_strings unaffected; /* why changes have no effect on it, though others have */
+};
+
+/* All optional. */
+struct experiment_observer {
+    void (*round_begins)(void *context, size_t test);
+    /* Every test that was due has had a round. */
+    void (*pass_ended)(void *context, bool is_last);
+    /* A failure, or what a wrapper wrote. */
+    void (*message)(void *context, const char *text);
+    void *context;
+};
+
+struct experiment {
+    const struct experiment_design *design;
+    struct experiment_observer observer;
+    struct catalogue catalogue;
+    struct experiment_side *sides; /* the first is the baseline */
+    struct result_run *runs;       /* one for each side, with the tests in the same order */
+    size_t side_count;
+    struct experiment_test *tests;
+    size_t test_count;
+    unsigned finished_passes;
+
+    struct privacy privacy;
+    struct kt_random random; /* for the schedule */
+    struct host_sample beginning;
+};
+
+/* Checks all that can be known without measuring, and confines this process to the design's CPUs.
+ * Free the experiment whether or not that succeeds. */
+int experiment_prepare(struct experiment *experiment, const struct experiment_design *design,
+                       const struct side *sides, size_t side_count, struct kt_error *error);
+/* Returns early on an interruption (see signals.h). A test that fails ends only itself. */
+int experiment_run(struct experiment *experiment, struct kt_error *error);
+void experiment_free(struct experiment *experiment);
+
+/* The result as it stands, for the caller to free. */
+KT_ALLOCATES struct kt_json *experiment_document(struct experiment *experiment);
+/* How many of the tests have that status. */
+size_t experiment_count(const struct experiment *experiment, enum result_status status);
+
+#endif

@@ -1,0 +1,196 @@
+#include "job.h"
+
+#include "harness/machine/machine.h"
+#include <ktoll/clock.h>
+#include <ktoll/options.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define ANSWER_NS (60 * KT_SECOND)
+
+/* [PATTERN:]OPTION=VALUE, cut into pieces of one copy. */
+struct setting {
+    char *copy;
+    const char *pattern, *option, *value;
+};
+
+static bool setting_parse(struct setting *setting, const char *text)
+{
+    char *copy = kt_copy(text), *value = copy;
+    strsep(&value, "=");
+    char *colon = strrchr(copy, ':');
+    if (colon)
+        *colon = '\0';
+    *setting = (struct setting){.copy = copy,
+                                .pattern = colon ? copy : "*",
+                                .option = colon ? colon + 1 : copy,
+                                .value = value};
+    return value && *setting->option && *setting->pattern;
+}
+
+bool job_settings_have(const struct kt_strings *settings, const char *option)
+{
+    bool have = false;
+    for (size_t i = 0; i < settings->count; i++) {
+        struct setting setting;
+        have |= setting_parse(&setting, settings->items[i]) &&
+                kt_option_names_match(setting.option, option);
+        free(setting.copy);
+    }
+    return have;
+}
+
+/* A thread count passes over tests with one worker, unless it is meant for no other. */
+static bool takes(const struct job *job, const struct setting *setting, bool even_one_worker)
+{
+    return catalogue_option(job->test, setting->option) &&
+           catalogue_matches(setting->pattern, job->test->id) &&
+           (even_one_worker || strcmp(setting->option, "threads") != 0 ||
+            !kt_json_boolean(job->test->spec, "one_worker", false));
+}
+
+static bool is_overridden(const struct job *job, const struct setting *setting,
+                          const struct setting *end)
+{
+    for (const struct setting *later = setting + 1; later < end; later++)
+        if (kt_option_names_match(later->option, setting->option) &&
+            strcmp(later->value, setting->value) != 0 && takes(job, later, false))
+            return true;
+    return false;
+}
+
+static int explain_refusal(const struct job *jobs, size_t count, const struct setting *setting,
+                           struct kt_error *error)
+{
+    struct kt_strings ids = {0}, names = {0};
+    for (const struct job *job = jobs; job < jobs + count; job++) {
+        kt_strings_add(&ids, job->test->id);
+        if (!catalogue_matches(setting->pattern, job->test->id))
+            continue;
+        KT_JSON_EACH (option, kt_json_get(job->test->spec, "options"))
+            if (catalogue_option(job->test, kt_json_string(option, "name", "")))
+                kt_strings_add(&names, kt_json_string(option, "name", ""));
+    }
+    if (names.count)
+        kt_error_set(error, KT_USAGE, 0, "none of the chosen tests has an option '%s'%s",
+                     setting->option, kt_did_you_mean("", setting->option, &names).text);
+    else
+        kt_error_set(error, KT_USAGE, 0, "none of the chosen tests matches '%s'%s",
+                     setting->pattern, kt_did_you_mean("", setting->pattern, &ids).text);
+    kt_strings_free(&ids);
+    kt_strings_free(&names);
+    return -1;
+}
+
+/* The settings that follow it reach to `end`. */
+static int give(struct job *jobs, size_t count, const struct setting *setting,
+                const struct setting *end, struct kt_error *error)
+{
+    size_t takers = 0, keepers = 0;
+    for (int even_one_worker = 0; even_one_worker < 2 && !takers; even_one_worker++) {
+        for (struct job *job = jobs; job < jobs + count; job++) {
+            if (!takes(job, setting, even_one_worker))
+                continue;
+            kt_strings_printf(&job->options, "--%s=%s", setting->option, setting->value);
+            job->resized |=
+                kt_json_boolean(catalogue_option(job->test, setting->option), "defining", false);
+            takers++;
+            keepers += !is_overridden(job, setting, end);
+        }
+    }
+    if (!takers)
+        return explain_refusal(jobs, count, setting, error);
+    if (!keepers)
+        return kt_usage(error,
+                        "the option %s is set twice, and the later value would win in every "
+                        "test; keep one",
+                        setting->option);
+    return 0;
+}
+
+static int distribute(struct job *jobs, size_t count, const struct kt_strings *texts,
+                      struct kt_error *error)
+{
+    struct setting *settings = kt_allocate(texts->count + 1, sizeof *settings);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < texts->count; i++)
+        if (!setting_parse(&settings[i], texts->items[i]))
+            result = kt_usage(error, "the setting '%s' should read [TEST:]OPTION=VALUE",
+                              texts->items[i]);
+    for (size_t i = 0; result == 0 && i < texts->count; i++)
+        result = give(jobs, count, &settings[i], settings + texts->count, error);
+    for (size_t i = 0; i < texts->count; i++)
+        free(settings[i].copy);
+    free(settings);
+    return result;
+}
+
+int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
+{
+    struct changes variables = {.environment = job->changes->environment};
+    struct kt_strings arguments = {0};
+    struct child_request request = {.arguments = &arguments,
+                                    .prepare = machine_apply_changes,
+                                    .context = runs_here ? job->changes : &variables};
+    struct child_output printed;
+    kt_strings_add(&arguments, job->test->program);
+    kt_strings_add(&arguments, job->test->name);
+    kt_strings_add_all(&arguments, &job->options);
+    kt_strings_add(&arguments, "--describe");
+    int result = child_run(&request, ANSWER_NS, &printed, error);
+    const char *message = child_last_message(&printed.messages),
+               *after_name = strstr(message, ": ");
+    const char *start = strchrnul(printed.output.data, '{');
+    struct kt_json *spec = result == 0 ? kt_json_parse(start, strcspn(start, "\n"), error) : NULL;
+    if (WIFEXITED(printed.wait_status) && WEXITSTATUS(printed.wait_status) == KT_USAGE)
+        result = kt_usage(error, "%s: %s", job->test->id, after_name ? after_name + 2 : message);
+    else if (job->changes->environment.count && strstr(printed.messages.data, "): ignored."))
+        result = kt_usage(error, "%s", printed.messages.data);
+    else if (kt_json_get(spec, "resolved"))
+        job->resolved = kt_json_copy(kt_json_get(spec, "resolved"));
+    else if (error->status != KT_SKIPPED)
+        result = kt_fail_within(error, "%s", job->test->id);
+    kt_json_free(spec);
+    child_output_free(&printed);
+    kt_strings_free(&arguments);
+    /* Each process gets a seed of its own. */
+    bool seed_given = false;
+    for (size_t i = 0; i < job->options.count; i++)
+        seed_given = seed_given || kt_starts_with(job->options.items[i], "--seed=");
+    if (result == 0 && !seed_given)
+        kt_json_remove(kt_json_get(job->resolved, "options"), "seed");
+    return result;
+}
+
+int jobs_prepare(struct job *jobs, const struct catalogue *catalogue,
+                 const struct kt_strings *common, const struct kt_strings *settings,
+                 const struct changes *changes, struct kt_error *error)
+{
+    for (size_t i = 0; i < catalogue->count; i++) {
+        jobs[i] = (struct job){.test = &catalogue->tests[i], .changes = changes};
+        kt_strings_add_all(&jobs[i].options, common);
+    }
+    if (distribute(jobs, catalogue->count, settings, error) < 0 ||
+        distribute(jobs, catalogue->count, &changes->settings, error) < 0)
+        return -1;
+    for (size_t i = 0; i < catalogue->count; i++) {
+        if (changes->directory && kt_json_boolean(jobs[i].test->spec, "uses_files", false))
+            kt_strings_printf(&jobs[i].options, "--dir=%s", changes->directory);
+    }
+    return 0;
+}
+
+void jobs_free(struct job *jobs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        kt_strings_free(&jobs[i].options);
+        kt_json_free(jobs[i].resolved);
+    }
+    free(jobs);
+}
+
+const struct kt_json *job_option(const struct job *job, const char *name)
+{
+    return kt_json_get(kt_json_get(job->resolved, "options"), name);
+}

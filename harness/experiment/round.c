@@ -1,0 +1,137 @@
+/* One round: the sides take turns, in whole runs or in slices. */
+#include "parts.h"
+
+#include "harness/base/profile.h"
+#include <stdlib.h>
+
+/* Differs between tests and between rounds, and not with the choice of the other tests. */
+static uint64_t seed_of(const struct round *round)
+{
+    uint64_t mixed = kt_mix(round->experiment->design->seed) + round->number;
+    for (const char *at = round->experiment->tests[round->test].id; *at; at++)
+        mixed = kt_mix(mixed) + (unsigned char)*at;
+    return (uint32_t)kt_mix(mixed);
+}
+
+/* How long the watchdog waits for one step of a trial. */
+static uint64_t timeout_ns(const struct round *round)
+{
+    static const double set_up_seconds[] = {[KT_QUICK] = 30, [KT_STANDARD] = 60, [KT_FULL] = 3600};
+    const struct experiment *experiment = round->experiment;
+    bool slow = experiment->runs->emulated;
+    double seconds = (double)experiment->tests[round->test].side_ns / 1e9;
+    if (experiment->design->timeout_ns)
+        return experiment->design->timeout_ns;
+    for (size_t side = 0; side < experiment->side_count; side++) {
+        const struct job *job = &experiment->sides[side].jobs[round->test];
+        slow |= job->resized;
+        seconds += kt_json_number(job_option(job, "warmup"), NULL, 0);
+    }
+    return (
+        uint64_t)((set_up_seconds[experiment->design->profile] * (slow ? 10 : 1) + 3 * seconds) *
+                  1e9);
+}
+
+/* What a hook sets holds for the whole machine, so it runs whenever the turn passes to its side. */
+static int take_turn(struct round *round, size_t index, struct kt_error *error)
+{
+    const struct experiment_side *side = &round->experiment->sides[index];
+    int result = 0;
+    if (round->turn == index)
+        return 0;
+    round->turn = index;
+    for (size_t i = 0; result == 0 && i < side->changes.hooks.count; i++) {
+        struct kt_strings arguments = {0};
+        kt_strings_split(&arguments, "/bin/sh -c", " ");
+        kt_strings_add(&arguments, side->changes.hooks.items[i]);
+        if (side->machine->calls->run(side->machine, &arguments, timeout_ns(round), error) < 0)
+            result = kt_fail(error, "the hook %s", error->message);
+        kt_strings_free(&arguments);
+    }
+    return result;
+}
+
+/* A slice of each side, forwards or backwards through the order. */
+static int run_slice_each(struct round *round, const size_t *order, bool backwards,
+                          struct kt_error *error)
+{
+    const struct experiment_test *test = &round->experiment->tests[round->test];
+    size_t count = round->experiment->side_count;
+    bool has_ratios = !test->steps;
+    for (size_t i = 0; i < count; i++) {
+        size_t side = order[backwards ? count - 1 - i : i];
+        struct trial *trial = &round->trials[side];
+        if (take_turn(round, side, error) < 0 || trial_slice(trial, test->slice_ns, error) < 0)
+            return -1;
+        has_ratios &= trial->last_value > 0;
+    }
+    /* A slice without a completed operation has no ratio, and steps differ in weight. Their time
+     * stays in the total. */
+    for (struct trial *trial = round->trials; has_ratios && trial < round->trials + count; trial++)
+        *KT_APPEND(trial->slices, trial->slice_count) = trial->last_value;
+    return 0;
+}
+
+static bool has_had_its_time(const struct round *round, unsigned slices)
+{
+    const struct experiment_test *test = &round->experiment->tests[round->test];
+    double seconds = 0;
+    for (size_t side = 0; side < round->experiment->side_count; side++)
+        seconds += round->trials[side].measured_seconds / (double)round->experiment->side_count;
+    return test->steps ? slices >= test->steps
+                       : slices && slices % 2 == 0 && seconds >= (double)test->side_ns / 1e9;
+}
+
+/* Blocks of a random order and its mirror image, such as ABBA or BAAB: a steady drift falls equally
+ * on all sides, and chance keeps the order from locking on to anything periodic. */
+static int run_slices(struct round *round, size_t *order, struct kt_error *error)
+{
+    size_t count = round->experiment->side_count;
+    for (unsigned slices = 0; !has_had_its_time(round, slices); slices++) {
+        if (slices % 2 == 0)
+            kt_random_shuffle(&round->experiment->random, order, count, sizeof *order);
+        if (run_slice_each(round, order, slices % 2, error) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (take_turn(round, order[i], error) < 0 ||
+            trial_finish(&round->trials[order[i]], error) < 0)
+            return -1;
+    return 0;
+}
+
+int round_run(struct round *round, struct kt_error *error)
+{
+    const struct experiment *experiment = round->experiment;
+    const struct experiment_test *test = &experiment->tests[round->test];
+    size_t count = experiment->side_count, *order = kt_allocate(count, sizeof *order);
+    struct trial_plan plan = {.seed = seed_of(round),
+                              .time_ns = experiment->design->budget_ns ? test->side_ns : 0,
+                              .timeout_ns = timeout_ns(round),
+                              .sliced = test->sliced};
+    int result = 0;
+    round->trials = kt_allocate(count, sizeof *round->trials);
+    round->turn = count;
+    /* Each even round mirrors the one before, and then another side leads. */
+    size_t shift = test->first_side + (count > 2 ? (round->number - 1) / 2 : 0);
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        size_t side = order[i] = (shift + (round->number % 2 ? i : count - 1 - i)) % count;
+        struct trial *trial = &round->trials[side];
+        if (take_turn(round, side, error) < 0 ||
+            trial_start(trial, experiment->sides[side].machine,
+                        &experiment->sides[side].jobs[round->test], &plan, error) < 0 ||
+            (!plan.sliced && trial_finish(trial, error) < 0))
+            result = -1;
+    }
+    if (result == 0 && plan.sliced)
+        result = run_slices(round, order, error);
+    free(order);
+    return result;
+}
+
+void round_free(struct round *round)
+{
+    for (size_t side = 0; round->trials && side < round->experiment->side_count; side++)
+        trial_free(&round->trials[side]);
+    free(round->trials);
+}

@@ -1,0 +1,187 @@
+/* Fills in each side's result. Text from users and from workloads passes through privacy.h. */
+#include "parts.h"
+
+#include "harness/base/profile.h"
+#include "harness/process/other_runs.h"
+#include "harness/results/run_write.h"
+#include <inttypes.h>
+#include <ktoll/scratch.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *scratch_of(const struct experiment *experiment, size_t side)
+{
+    const char *own = experiment->sides[side].changes.directory;
+    const char *common = experiment->design->directory;
+    return own ? own : common ? common : kt_scratch_default_parent();
+}
+
+static void set_options(struct experiment *experiment, size_t side, size_t index,
+                        const struct kt_json *source)
+{
+    const struct catalogue_test *test = experiment->sides[side].jobs[index].test;
+    struct kt_json *options = kt_json_new(KT_JSON_OBJECT);
+    KT_JSON_EACH (option, kt_json_get(source, "options")) {
+        /* A choice is one of ktoll's own words, which may happen to be a host's or a user's name.
+         */
+        if (option->type == KT_JSON_STRING &&
+            !kt_json_string(catalogue_option(test, option->key), "choices", NULL)) {
+            char *shown = privacy_option(&experiment->privacy, option->key, option->string);
+            kt_json_put_string(options, option->key, shown);
+            free(shown);
+        } else if (strcmp(option->key, "seed") != 0) {
+            kt_json_put(options, option->key, kt_json_copy(option));
+        }
+    }
+    struct result_run *run = &experiment->runs[side];
+    result_set_options(run, &run->tests[index], options, kt_json_get(source, "defining"));
+}
+
+/* The defining options in which any side differs from the baseline. */
+static void find_varied(const struct experiment *experiment, struct kt_strings *names)
+{
+    for (size_t side = 1; side < experiment->side_count; side++) {
+        for (size_t i = 0; i < experiment->test_count; i++) {
+            const struct job *base = &experiment->sides->jobs[i];
+            const struct job *job = &experiment->sides[side].jobs[i];
+            KT_JSON_EACH (item, kt_json_get(base->resolved, "defining")) {
+                const char *name = kt_json_string(item, NULL, "");
+                if (!kt_json_equal(job_option(base, name), job_option(job, name)) &&
+                    !kt_strings_contain(names, name))
+                    kt_strings_add(names, name);
+            }
+        }
+    }
+}
+
+static void put_changes(struct experiment *experiment, const struct side *side,
+                        struct result_run *run)
+{
+    struct kt_strings wrappers = {0};
+    for (size_t i = 0; i < side->changes.count; i++) {
+        char *shown = privacy_change(&experiment->privacy, side->changes.items[i]);
+        kt_strings_add(&run->changes, shown);
+        if (kt_starts_with(shown, "wrap:"))
+            kt_strings_add(&wrappers, shown + strlen("wrap:"));
+        free(shown);
+    }
+    run->wrap = kt_strings_join(&wrappers, " ");
+    kt_strings_free(&wrappers);
+}
+
+void runs_begin(struct experiment *experiment, size_t side)
+{
+    const struct experiment_design *design = experiment->design;
+    const struct job *jobs = experiment->sides[side].jobs;
+    struct result_run *run = &experiment->runs[side];
+    *run =
+        (struct result_run){.label = kt_copy(experiment->sides[side].side->label),
+                            .origin = experiment->side_count > 1 ? RESULT_FROM_AB : RESULT_FROM_RUN,
+                            .experiment = experiment->side_count > 1,
+                            .id = kt_format("%016" PRIx64, kt_random_fresh()),
+                            .profile = kt_copy(kt_profile_name(design->profile)),
+                            .started = kt_copy(kt_timestamp_now().text),
+                            .seed = (double)design->seed,
+                            .budget_seconds = (double)design->budget_ns / 1e9,
+                            .cpus = kt_copy(design->cpus ? design->cpus : ""),
+                            .build = jobs->test->build};
+    privacy_add_path(&experiment->privacy, scratch_of(experiment, side));
+    put_changes(experiment, experiment->sides[side].side, run);
+    find_varied(experiment, &run->varied);
+    for (size_t i = 0; i < experiment->test_count; i++) {
+        result_describe_test(run, jobs[i].test->id, jobs[i].test->spec);
+        set_options(experiment, side, i, jobs[i].resolved);
+        if (!kt_json_equal(jobs[i].test->build, run->build))
+            kt_warn(&run->warnings, "mixed-builds", NAN,
+                    "%s was built differently from the build record of this run.",
+                    strrchr(jobs[i].test->program, '/') + 1);
+    }
+}
+
+int runs_describe_machine(struct experiment *experiment, size_t side, struct kt_error *error)
+{
+    struct machine *machine = experiment->sides[side].machine;
+    struct result_run *run = &experiment->runs[side];
+    struct host_request request = {.scratch = scratch_of(experiment, side),
+                                   .anonymous = experiment->design->anonymous};
+    run->system = result_keep(run, machine->calls->describe(machine, &request, error));
+    if (!run->system)
+        return -1;
+    run->emulated = kt_json_boolean(run->system, "emulated", false);
+    host_warnings(run->system, &run->warnings);
+    return 0;
+}
+
+void runs_add_round(const struct round *round, double wall_seconds)
+{
+    struct experiment *experiment = round->experiment;
+    for (size_t side = 0; side < experiment->side_count; side++) {
+        struct trial *trial = &round->trials[side];
+        struct result_run *run = &experiment->runs[side];
+        struct result_test *test = &run->tests[round->test];
+        /* What really ran: a wrapper can change the CPUs, and with them a thread count. */
+        set_options(experiment, side, round->test, trial->result);
+        struct kt_json *notes = kt_json_new(KT_JSON_OBJECT);
+        KT_JSON_EACH (note, kt_json_get(trial->result, "notes")) {
+            char *shown = privacy_text(&experiment->privacy, kt_json_string(note, NULL, ""));
+            kt_json_put_string(notes, note->key, shown);
+            free(shown);
+        }
+        test->notes = result_keep(run, notes);
+
+        struct result_round *kept = result_add_round(run, test, trial->result);
+        kept->number = round->number;
+        kept->started = kt_copy(trial->started.text);
+        kept->wall_seconds = wall_seconds / (double)experiment->side_count;
+        kept->slices = trial->slices;
+        kept->slice_count = trial->slice_count;
+        trial->slices = NULL;
+    }
+}
+
+void runs_end_test(struct experiment *experiment, size_t index, enum result_status status,
+                   const char *reason)
+{
+    experiment->tests[index].ended = true;
+    for (size_t side = 0; side < experiment->side_count; side++) {
+        struct result_test *test = &experiment->runs[side].tests[index];
+        test->status = status;
+        free(test->reason);
+        test->reason = kt_copy(reason);
+    }
+}
+
+size_t experiment_count(const struct experiment *experiment, enum result_status status)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < experiment->test_count; i++)
+        count += experiment->runs->tests[i].status == status;
+    return count;
+}
+
+struct kt_json *experiment_document(struct experiment *experiment)
+{
+    struct host_sample now = host_sample_now(NULL);
+    size_t count = experiment->side_count;
+    /* Conditions are of the whole time so far, so their warnings go into copies. */
+    struct result_run *copies = kt_allocate(count, sizeof *copies);
+    struct kt_json *conditions = host_conditions(&experiment->beginning, &now);
+    for (size_t i = 0; i < count; i++) {
+        if (other_runs_seen())
+            kt_warn(&experiment->runs[i].warnings, "other-run", NAN,
+                    "Another ktoll run was measuring on this machine at the same time, and each "
+                    "disturbed the other. Run one at a time.");
+        copies[i] = experiment->runs[i];
+        copies[i].conditions = conditions;
+        copies[i].warnings = (struct kt_warnings){0};
+        kt_warnings_add_all(&copies[i].warnings, &experiment->runs[i].warnings);
+        host_condition_warnings(conditions, &copies[i].warnings);
+    }
+    struct kt_json *document =
+        count > 1 ? result_write_ab(copies, count) : result_write_run(copies);
+    for (size_t i = 0; i < count; i++)
+        kt_warnings_free(&copies[i].warnings);
+    kt_json_free(conditions);
+    free(copies);
+    return document;
+}

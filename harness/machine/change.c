@@ -1,0 +1,127 @@
+#include "change.h"
+
+#include "seccomp.h"
+#include "speculation.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+static int set_directory(struct changes *changes, const char *path, struct kt_error *error)
+{
+    struct stat status;
+    if (changes->directory)
+        return kt_usage(error, "one side can have only one dir:");
+    changes->directory = realpath(path, NULL);
+    if (!changes->directory)
+        return kt_usage(error, "dir:%s: %s", path, strerror(errno));
+    if (stat(changes->directory, &status) < 0 || !S_ISDIR(status.st_mode))
+        return kt_usage(error, "dir:%s is not a directory", path);
+    return 0;
+}
+
+/* The last would win in silence. */
+static int add_assignment(struct kt_strings *list, const char *kind, const char *assignment,
+                          struct kt_error *error)
+{
+    int length = (int)strcspn(assignment, "=");
+    for (size_t i = 0; i < list->count; i++)
+        if (strncmp(list->items[i], assignment, (size_t)length + 1) == 0 &&
+            strcmp(list->items[i], assignment) != 0)
+            return kt_usage(error, "one side has two values for %s:%.*s", kind, length, assignment);
+    kt_strings_add(list, assignment);
+    return 0;
+}
+
+static int parse_one(struct changes *changes, const char *word, struct kt_error *error)
+{
+    const struct {
+        const char *name, *argument;
+        bool *flag;
+        struct kt_strings *list;
+    } kinds[] = {{.name = "none", .flag = &changes->none},
+                 {.name = "ssbd", .flag = &changes->ssbd},
+                 {.name = "stibp", .flag = &changes->stibp},
+                 {.name = "seccomp", .flag = &changes->seccomp},
+                 {.name = "no-thp", .flag = &changes->no_thp},
+                 {.name = "env", .argument = "NAME=VALUE", .list = &changes->environment},
+                 {.name = "set", .argument = "OPTION=VALUE", .list = &changes->settings},
+                 {.name = "wrap", .argument = "COMMAND", .list = &changes->wrappers},
+                 {.name = "hook", .argument = "COMMAND", .list = &changes->hooks},
+                 {.name = "dir", .argument = "PATH"}};
+    size_t length = strcspn(word, ":");
+    const char *argument = word + length + (word[length] == ':');
+    for (size_t i = 0; i < KT_LENGTH(kinds); i++) {
+        if (strlen(kinds[i].name) != length || strncmp(word, kinds[i].name, length) != 0)
+            continue;
+        if (!kinds[i].argument) {
+            *kinds[i].flag = true;
+            return word[length] ? kt_usage(error, "the change %s takes no value", kinds[i].name)
+                                : 0;
+        }
+        bool assigns = strchr(kinds[i].argument, '=');
+        if (!argument[strspn(argument, " ")] ||
+            (assigns && (*argument == '=' || !strchr(argument, '='))))
+            return kt_usage(error, "the change '%s' should read %s:%s", word, kinds[i].name,
+                            kinds[i].argument);
+        if (!kinds[i].list)
+            return set_directory(changes, argument, error);
+        if (assigns)
+            return add_assignment(kinds[i].list, kinds[i].name, argument, error);
+        kt_strings_add(kinds[i].list, argument);
+        return 0;
+    }
+    struct kt_strings names = {0};
+    char *typed = kt_copy_bytes(word, length);
+    for (size_t i = 0; i < KT_LENGTH(kinds); i++)
+        kt_strings_add(&names, kinds[i].name);
+    kt_error_set(error, KT_USAGE, 0, "a change is %s, and not '%s'%s", CHANGE_SPELLINGS, word,
+                 kt_did_you_mean("", typed, &names).text);
+    kt_strings_free(&names);
+    free(typed);
+    return -1;
+}
+
+int changes_parse(struct changes *changes, const struct kt_strings *words, struct kt_error *error)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (parse_one(changes, words->items[i], error) < 0)
+            return -1;
+    return 0;
+}
+
+void changes_free(struct changes *changes)
+{
+    kt_strings_free(&changes->environment);
+    kt_strings_free(&changes->settings);
+    kt_strings_free(&changes->wrappers);
+    kt_strings_free(&changes->hooks);
+    free(changes->directory);
+    *changes = (struct changes){0};
+}
+
+const char *changes_variable(const struct changes *changes, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = changes->environment.count; i-- > 0;) {
+        const char *entry = changes->environment.items[i];
+        if (kt_starts_with(entry, name) && entry[length] == '=')
+            return entry + length + 1;
+    }
+    return getenv(name);
+}
+
+int changes_apply(const struct changes *changes, const struct kt_speculation *speculation,
+                  struct kt_error *error)
+{
+    if ((changes->ssbd && speculation_mitigate(SPECULATION_SSBD, speculation, error) < 0) ||
+        (changes->stibp && speculation_mitigate(SPECULATION_STIBP, speculation, error) < 0))
+        return -1;
+    if (changes->no_thp && prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL) < 0)
+        return kt_skip(error, "no-thp: this kernel cannot turn huge pages off for a process (%s)",
+                       strerror(errno));
+    for (size_t i = 0; i < changes->environment.count; i++)
+        if (putenv(changes->environment.items[i]) != 0)
+            return kt_fail_errno(error, "env:%s", changes->environment.items[i]);
+    return changes->seccomp ? seccomp_install(error) : 0;
+}

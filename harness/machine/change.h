@@ -1,0 +1,33 @@
+/* The CHANGEs of `ktoll ab`: parsing them, and putting a process under them. */
+#ifndef HARNESS_MACHINE_CHANGE_H
+#define HARNESS_MACHINE_CHANGE_H
+
+#include "harness/base/task_state.h"
+
+#define CHANGE_SPELLINGS                                                                           \
+    "none, ssbd, stibp, seccomp, no-thp, env:NAME=VALUE, dir:PATH, set:OPTION=VALUE, "             \
+    "wrap:COMMAND or hook:COMMAND"
+
+/* One side. Start from {0}. */
+struct changes {
+    bool none, ssbd, stibp, seccomp, no_thp;
+    struct kt_strings environment; /* NAME=VALUE */
+    struct kt_strings settings;    /* [TEST:]OPTION=VALUE */
+    struct kt_strings wrappers;    /* the outermost first */
+    struct kt_strings hooks;
+    char *directory; /* absolute, or NULL */
+};
+
+/* Adds to the side. Errors are KT_USAGE. */
+int changes_parse(struct changes *changes, const struct kt_strings *words, struct kt_error *error);
+void changes_free(struct changes *changes);
+
+/* The value that the side's processes get, or NULL. */
+const char *changes_variable(const struct changes *changes, const char *name);
+
+/* Applies what a process hands down through fork and exec: speculation controls, huge pages, the
+ * environment and the filter. KT_SKIPPED where this kernel cannot. */
+int changes_apply(const struct changes *changes, const struct kt_speculation *speculation,
+                  struct kt_error *error);
+
+#endif

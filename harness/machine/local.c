@@ -1,0 +1,92 @@
+/* The machine that this process runs on. */
+#include "machine.h"
+
+#include <stdlib.h>
+
+struct local {
+    struct machine machine;
+    struct child *tasks; /* a free one has no group */
+    size_t task_count;
+};
+
+int machine_apply_changes(const void *changes, struct kt_error *error)
+{
+    return changes ? changes_apply(changes, &kt_kernel_speculation, error) : 0;
+}
+
+static struct kt_json *describe(struct machine *machine, const struct host_request *request,
+                                struct kt_error *error)
+{
+    (void)machine;
+    (void)error;
+    return host_record(request);
+}
+
+static void end(struct machine *machine, int task)
+{
+    struct child *child = &((struct local *)machine)->tasks[task];
+    child_free(child);
+    child->group = NULL;
+}
+
+static int spawn(struct machine *machine, const struct kt_strings *arguments,
+                 const struct changes *changes, struct kt_error *error)
+{
+    struct local *local = (struct local *)machine;
+    struct child_request request = {
+        .arguments = arguments, .prepare = machine_apply_changes, .context = changes};
+    size_t task = 0;
+    while (task < local->task_count && local->tasks[task].group)
+        task++;
+    if (task == local->task_count)
+        (void)KT_APPEND(local->tasks, local->task_count);
+    if (child_start(&local->tasks[task], &request, error) == 0)
+        return (int)task;
+    end(machine, (int)task);
+    return -1;
+}
+
+static int await(struct machine *machine, int task, const char *request, struct watchdog *watchdog,
+                 struct machine_event *event, struct kt_error *error)
+{
+    struct child *child = &((struct local *)machine)->tasks[task];
+    (void)error;
+    if (request)
+        child_send(child, request);
+    *event = (struct machine_event){0};
+    event->kind = child_read(child, watchdog, &event->text);
+    event->wait_status = child->wait_status;
+    if (event->kind != CHILD_LINE)
+        event->text = kt_text_take(&child->messages);
+    return 0;
+}
+
+static int run(struct machine *machine, const struct kt_strings *arguments, uint64_t limit_ns,
+               struct kt_error *error)
+{
+    struct child_output output;
+    (void)machine;
+    int result =
+        child_run(&(struct child_request){.arguments = arguments}, limit_ns, &output, error);
+    child_output_free(&output);
+    return result;
+}
+
+static void free_local(struct machine *machine)
+{
+    free(((struct local *)machine)->tasks);
+    free(machine);
+}
+
+struct machine *machine_local(void)
+{
+    static const struct machine_calls calls = {.describe = describe,
+                                               .spawn = spawn,
+                                               .await = await,
+                                               .end = end,
+                                               .run = run,
+                                               .free = free_local};
+    struct local *local = kt_allocate(1, sizeof *local);
+    local->machine.calls = &calls;
+    return &local->machine;
+}

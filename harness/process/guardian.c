@@ -1,0 +1,104 @@
+#include "guardian.h"
+
+#include <fcntl.h>
+#include <ktoll/file.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { MAX_GROUPS = 1024 };
+
+/* Shared with the guardian. A group is 0 for none, and negated once its leader has been reaped. */
+static struct duties {
+    _Atomic pid_t groups[MAX_GROUPS];
+} * duties;
+static pid_t harness;
+
+/* An id is not reused while its group has a member. So if a reaped leader seems to be alive, that
+ * is a stranger, and the group has ended. */
+static bool signal_group(_Atomic pid_t *group, int signal_number)
+{
+    pid_t id = abs(*group);
+    if (id && ((*group < 0 && kill(id, 0) == 0) || kill(-id, signal_number) < 0))
+        *group = 0;
+    return *group != 0;
+}
+
+static bool signal_all(int signal_number)
+{
+    bool any = false;
+    for (size_t i = 0; duties && i < MAX_GROUPS; i++)
+        any |= signal_group(&duties->groups[i], signal_number);
+    return any;
+}
+
+void guardian_signal_groups(int signal_number)
+{
+    signal_all(signal_number);
+}
+
+static _Noreturn void guard(int lifeline)
+{
+    sigset_t all;
+    struct kt_strings descriptors = {0};
+    struct kt_error ignored;
+    char nothing;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid();
+    prctl(PR_SET_NAME, "kt-guardian"); /* which `killall ktoll` spares */
+    /* It must hold no lock, and no pipe that somebody waits to see closed. */
+    kt_list_directory("/proc/self/fd", &descriptors, &ignored);
+    for (size_t i = 0; i < descriptors.count; i++)
+        if (strtol(descriptors.items[i], NULL, 10) != lifeline)
+            close((int)strtol(descriptors.items[i], NULL, 10));
+    kt_read_all(lifeline, &nothing, 1);
+
+    signal_all(SIGTERM);
+    for (uint64_t end_ns = kt_now_ns() + GUARDIAN_GRACE_NS;
+         signal_all(SIGCONT) && kt_now_ns() < end_ns;)
+        kt_sleep_ns(10 * KT_MILLISECOND);
+    signal_all(SIGKILL);
+    _exit(0);
+}
+
+static int start(struct kt_error *error)
+{
+    int lifeline[2];
+    duties = kt_shared_map(sizeof *duties, error);
+    if (!duties)
+        return -1;
+    if (pipe2(lifeline, O_CLOEXEC) < 0)
+        return kt_fail_errno(error, "start a process");
+    pid_t guardian = fork();
+    if (guardian == 0) {
+        close(lifeline[1]);
+        guard(lifeline[0]);
+    }
+    int result = guardian < 0 ? kt_fail_to_start(error, errno, "start a process") : 0;
+    close(lifeline[0]);
+    if (result == 0)
+        harness = getpid();
+    else
+        close(lifeline[1]);
+    return result;
+}
+
+_Atomic pid_t *guardian_reserve(struct kt_error *error)
+{
+    if (harness != getpid() && start(error) < 0)
+        return NULL;
+    for (size_t i = 0; i < MAX_GROUPS; i++)
+        if (!signal_group(&duties->groups[i], 0))
+            return &duties->groups[i];
+    kt_error_set(error, KT_FAILED, 0, "%d commands have left processes running, which is the limit",
+                 MAX_GROUPS);
+    return NULL;
+}
+
+void guardian_leader_gone(_Atomic pid_t *group)
+{
+    *group = -*group;
+    signal_group(group, 0);
+}

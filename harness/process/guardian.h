@@ -1,0 +1,20 @@
+/* The guardian is a process that sleeps until the harness has ended, even by SIGKILL, and then ends
+ * whatever is left of the harness's children and of all that they started. */
+#ifndef HARNESS_PROCESS_GUARDIAN_H
+#define HARNESS_PROCESS_GUARDIAN_H
+
+#include <ktoll/clock.h>
+#include <ktoll/error.h>
+#include <sys/types.h>
+
+/* From SIGTERM to SIGKILL: above the longest time that a workload gives its test to tear down. */
+#define GUARDIAN_GRACE_NS (12 * KT_SECOND)
+
+/* Starts it if need be, and returns the place where a new child must store its process group, or
+ * NULL. */
+_Atomic pid_t *guardian_reserve(struct kt_error *error);
+/* After a child was reaped. Its group stays guarded for as long as it has members. */
+void guardian_leader_gone(_Atomic pid_t *group);
+void guardian_signal_groups(int signal_number);
+
+#endif

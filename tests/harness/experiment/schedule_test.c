@@ -1,0 +1,95 @@
+/* Schedules, on the fake machine. */
+#include "fake.h"
+#include "tests/support/test.h"
+
+#define SIDES(...) ((const char *[]){__VA_ARGS__, NULL})
+
+static struct experiment *measure(struct experiment_design design, const char *patterns,
+                                  const char *const *sides)
+{
+    struct experiment *experiment = fake_prepare(design, patterns, sides);
+    struct kt_error error;
+    assert_ok(experiment_run(experiment, &error), error);
+    return experiment;
+}
+
+TEST(one_side_has_whole_runs_only)
+{
+    struct experiment *experiment =
+        measure((struct experiment_design){.rounds = 5}, "mock", SIDES(""));
+    ck_assert_uint_eq(fake.starts.length, 20);
+    ck_assert_uint_eq(fake.slices.length, 0);
+    ck_assert(experiment->runs->complete);
+}
+
+TEST(two_sides_alternate_in_balanced_random_order)
+{
+    measure((struct experiment_design){.rounds = 6, .budget_ns = KT_SECOND}, "mock.steady",
+            SIDES("", "none"));
+    const char *starts = fake.starts.data;
+    ck_assert(!strcmp(starts, "ABBAABBAABBA") || !strcmp(starts, "BAABBAABBAAB"));
+    bool opened[2] = {false, false};
+    ck_assert_uint_ge(fake.slices.length, 200);
+    for (const char *block = fake.slices.data; *block; block += 4) {
+        ck_assert(kt_starts_with(block, "ABBA") || kt_starts_with(block, "BAAB"));
+        opened[*block == 'B'] = true;
+    }
+    ck_assert(opened[0] && opened[1]);
+}
+
+TEST(with_more_sides_each_has_every_place_equally_often)
+{
+    struct experiment *experiment =
+        measure((struct experiment_design){.rounds = 6, .budget_ns = KT_SECOND}, "mock.steady",
+                SIDES("", "none", "set:cost=20us"));
+    unsigned places[3][3] = {{0}};
+    for (size_t i = 0; i < fake.starts.length; i++)
+        places[fake.starts.data[i] - 'A'][i % 3]++;
+    for (size_t i = 0; i < 9; i++)
+        ck_assert_uint_eq(places[i / 3][i % 3], 2);
+    for (const char *block = fake.slices.data; *block; block += 6)
+        ck_assert(block[0] == block[5] && block[1] == block[4] && block[2] == block[3] &&
+                  block[0] + block[1] + block[2] == 'A' + 'B' + 'C');
+    ck_assert_double_eq_tol(experiment->runs[2].tests->metrics->samples[5], 20, 1e-9);
+}
+
+static const struct {
+    const char *system, *state, *reason;
+} huge_pages[] = {
+    {"{\"memory\": {\"huge_pages\": \"never\"}}", "{}", "already off"},
+    {"{\"memory\": {\"huge_pages\": \"madvise\"}}", "{}", "uses no transparent"},
+    {"{\"memory\": {\"huge_pages\": \"always\"}}", "{\"huge_pages\": true}", NULL},
+};
+
+TEST_EACH(sides_differ_only_where_the_change_can_apply, KT_LENGTH(huge_pages))
+{
+    fake.system = huge_pages[row].system;
+    fake.state = huge_pages[row].state;
+    const struct result_test *test =
+        measure((struct experiment_design){.rounds = 6}, "mock.steady", SIDES("", "no-thp"))
+            ->runs[1]
+            .tests;
+    ck_assert_int_eq(test->status, huge_pages[row].reason ? RESULT_NO_EFFECT : RESULT_OK);
+    if (huge_pages[row].reason)
+        assert_contains(test->reason, huge_pages[row].reason);
+}
+
+static const char *const spectre_states[][2] = {
+    {"IBPB: conditional; STIBP: conditional; RSB filling", "stibp"},
+    {"IBPB: conditional; STIBP: always-on; RSB filling", "stibp (IBPB only)"},
+    {"IBPB: conditional; STIBP: disabled; RSB filling", "stibp (IBPB only)"},
+    {"Enhanced IBRS; IBPB: conditional; RSB filling", "stibp (IBPB only)"},
+};
+
+TEST_EACH(stibp_is_named_for_what_it_really_switches, KT_LENGTH(spectre_states))
+{
+    char system[200];
+    snprintf(system, sizeof system, "{\"vulnerabilities\": {\"spectre_v2\": \"%s\"}}",
+             spectre_states[row][0]);
+    fake.system = system;
+    const struct result_run *run =
+        &measure((struct experiment_design){.rounds = 6}, "mock.steady", SIDES("", "stibp"))
+             ->runs[1];
+    ck_assert_str_eq(run->changes.items[0], spectre_states[row][1]);
+    ck_assert_int_eq(kt_warnings_contain(&run->warnings, "ibpb-only"), row > 0);
+}
