@@ -188,6 +188,11 @@ const struct plan_side *result_find_side(const struct result_set *set, const cha
 /* Adds the sentences of the run's warnings that are not there yet. */
 void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run);
 
+/* "revision=2 threads=4", without the varied options: scores are comparable only where this is
+ * equal. The caller frees it. */
+KT_ALLOCATES char *result_describe_work(const struct result_test *test,
+                                        const struct kt_strings *varied);
+
 /* "ok", "skipped", "failed", "no-effect" or "not-run". */
 const char *result_status_name(enum result_status status);
 /* The key in a result file: "user_ns", "minor_faults". */

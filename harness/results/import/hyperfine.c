@@ -22,7 +22,9 @@ static int read_times(struct import *import, const struct import_place *place,
 
     /* It keeps the times of failed runs under --ignore-failure. */
     KT_JSON_EACH (code, kt_json_get(result, "exit_codes"))
-        if (kt_json_number(code, NULL, -1) != 0)
+        if (code->type == KT_JSON_STRING)
+            return import_fail(import, place->line, "\"exit_codes\" must hold numbers");
+        else if (kt_json_number(code, NULL, -1) != 0)
             return import_failure(import, place, "the command did not exit with 0");
     if (!kt_json_first(times))
         return import_fail(import, place->line, "\"times\" is missing or empty");

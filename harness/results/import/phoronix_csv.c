@@ -14,7 +14,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { NAME, PROPORTION, FIRST_SYSTEM };
 
@@ -27,8 +26,7 @@ struct reader {
 
 static bool is_result(const struct csv_reader *row)
 {
-    return row->cell_count > PROPORTION && (strcasecmp(row->cells[PROPORTION], "HIB") == 0 ||
-                                            strcasecmp(row->cells[PROPORTION], "LIB") == 0);
+    return row->cell_count > PROPORTION && *row->cells[PROPORTION] && *row->cells[NAME] != '#';
 }
 
 static bool is_header(const struct csv_reader *row)
@@ -114,9 +112,9 @@ static int read_row(struct reader *reader, const struct csv_reader *row)
     } else if (!reader->decimal_mark) {
         for (size_t i = FIRST_SYSTEM; is_result(row) && i < row->cell_count; i++)
             number_observe(&reader->marks, row->cells[NAME], row->cells[i], row->line);
-    } else if (is_result(row) && *row->cells[NAME] != '#') {
+    } else if (is_result(row)) {
         return read_result(reader, row);
-    } else if (row->cell_count > FIRST_SYSTEM && !reader->phoronix.result_line) {
+    } else if (row->cell_count > FIRST_SYSTEM && *row->cells[NAME] != '#' && !reader->phoronix.result_line) {
         return read_part(reader, row);
     } else if (row->cell_count > FIRST_SYSTEM) {
         loader_warn(reader->phoronix.import->loader,

@@ -6,9 +6,9 @@
 static int read_system(struct import *import, const struct kt_json *described)
 {
     static const char *const groups[] = {"hardware", "software"};
-    const char *label = kt_json_string(described, "identifier", described->key);
+    const char *label = described->key ? described->key : kt_json_string(described, "identifier", "");
     struct kt_json *system =
-        phoronix_system(import, label ? label : "", kt_json_string(described, "timestamp", ""), 1);
+        phoronix_system(import, label, kt_json_string(described, "timestamp", ""), 1);
 
     for (size_t i = 0; system && i < KT_LENGTH(groups); i++)
         KT_JSON_EACH (part, kt_json_get(described, groups[i])) {
