@@ -12,7 +12,7 @@ KT_TEST(fillrandom_test) = {
     .operation = "one put",
     .stands_for = "LevelDB: Random Fill (published through Overwrite, whose profile starts empty). "
                   "The same keys, values and log writes; owed compaction is timed too.",
-    .revision = 1,
+    .revision = 2,
     KV_WRITE_TEST,
     .defaults = "threads=cpus placement=free num=120k",
     .quick = "num=60k",

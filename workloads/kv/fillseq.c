@@ -13,7 +13,7 @@ KT_TEST(fillseq_test) = {
     .operation = "one put",
     .stands_for = "LevelDB: Sequential Fill. The same keys, values and log writes, every thread "
                   "ascending through the same keys; owed compaction is timed too.",
-    .revision = 1,
+    .revision = 2,
     KV_WRITE_TEST,
     .defaults = "threads=cpus placement=free num=120k",
     .quick = "num=60k",

@@ -12,7 +12,7 @@ KT_TEST(overwrite_test) = {
     .operation = "one put",
     .stands_for = "LevelDB: Overwrite. The same keys, values and log writes, but the store is "
                   "preloaded, where the published runs start empty, and owed compaction is timed.",
-    .revision = 1,
+    .revision = 2,
     KV_WRITE_TEST,
     .defaults = "threads=cpus placement=free num=100k",
     .quick = "num=40k",

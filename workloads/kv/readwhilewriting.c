@@ -14,7 +14,7 @@ KT_TEST(readwhilewriting_test) = {
     .stands_for =
         "LevelDB db_bench's readwhilewriting, which has no published result. The same unthrottled "
         "writer, whose work is not counted; readers check that they see what it has written.",
-    .revision = 1,
+    .revision = 2,
     KV_READ_TEST,
     .flags = KT_USES_FILES | KT_WHOLE_RUNS,
     .defaults = "threads=cpus placement=free num=200k",

@@ -13,7 +13,7 @@ KT_TEST(rocks_fillrandom_test) = {
     .stands_for =
         "Facebook RocksDB Random Fill. The same keys, grouped log writes, spinning writers and "
         "concurrent inserts, for a set count instead of 60 s; owed compaction is timed too.",
-    .revision = 1,
+    .revision = 2,
     KV_WRITE_TEST,
     .defaults = KV_ROCKSDB_SHAPE "threads=cpus placement=free writes=250k",
     .quick = "writes=100k",

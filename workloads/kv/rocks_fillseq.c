@@ -14,7 +14,7 @@ KT_TEST(rocks_fillseq_test) = {
     .operation = "one put",
     .stands_for = "Facebook RocksDB Sequential Fill. The same keys, grouped log writes, spinning "
                   "writers and concurrent inserts; owed compaction is timed too.",
-    .revision = 1,
+    .revision = 2,
     KV_WRITE_TEST,
     .defaults = KV_ROCKSDB_SHAPE "threads=cpus placement=free num=250k",
     .quick = "num=100k",

@@ -13,8 +13,7 @@ struct lsm_node {
 };
 
 enum {
-    MAX_HEIGHT = 13,
-    HEAD = 4 * (MAX_HEIGHT - 1), /* the offset of the node before all others */
+    HEAD = 4 * (LSM_MAX_HEIGHT - 1), /* the offset of the node before all others */
 };
 
 /* What a search compares nodes with. */
@@ -26,18 +25,18 @@ struct probe {
 
 static struct probe probe_for(struct kt_bytes key, uint64_t sequence)
 {
-    return (struct probe){{lsm_key_word(key, 0), lsm_key_word(key, 8)}, key, sequence};
+    return (struct probe){
+        .words = {lsm_key_word(key, 0), lsm_key_word(key, 8)}, .key = key, .sequence = sequence};
 }
 
-static struct lsm_node *node_at(const struct lsm_memtable *memtable, uint32_t offset)
+static struct lsm_node *node_at(uint8_t *arena, uint32_t offset)
 {
-    return (struct lsm_node *)(memtable->arena + offset);
+    return (struct lsm_node *)(arena + offset);
 }
 
-static atomic_uint *link_of(const struct lsm_memtable *memtable, uint32_t offset, unsigned level)
+static atomic_uint *link_of(uint8_t *arena, uint32_t offset, unsigned level)
 {
-    return level ? (atomic_uint *)(memtable->arena + offset) - level
-                 : &node_at(memtable, offset)->next;
+    return level ? (atomic_uint *)(arena + offset) - level : &node_at(arena, offset)->next;
 }
 
 static struct kt_bytes key_of(const struct lsm_node *node)
@@ -45,33 +44,53 @@ static struct kt_bytes key_of(const struct lsm_node *node)
     return (struct kt_bytes){node->key, node->key_bytes};
 }
 
-static inline bool precedes(const struct lsm_node *node, const struct probe *probe)
+static bool precedes_in_full(const struct lsm_node *node, const struct probe *probe)
 {
-    for (size_t i = 0; i < 2; i++) {
-        uint64_t word = __builtin_bswap64(lsm_load64(node->key + 8 * i));
-        if (word != probe->words[i])
-            return word < probe->words[i];
-    }
     int order = lsm_compare(key_of(node), probe->key);
     return order ? order < 0 : node->sequence > probe->sequence;
 }
 
-/* Moves *before along one level to the last node that precedes the probe, and returns the next. */
-static inline uint32_t advance(const struct lsm_memtable *memtable, const struct probe *probe,
-                               unsigned level, uint32_t *before)
+/* Most of a put's instructions are here, and a call would double them. */
+__attribute__((always_inline)) static inline bool precedes(const struct lsm_node *node,
+                                                           const struct probe *probe)
 {
-    for (;;) {
-        uint32_t next =
-            atomic_load_explicit(link_of(memtable, *before, level), memory_order_acquire);
-        /* The search goes either along or down: fetch both ways at once. */
-        if (level)
-            __builtin_prefetch(
-                node_at(memtable, atomic_load_explicit(link_of(memtable, *before, level - 1),
-                                                       memory_order_relaxed))
-                    ->key);
-        if (!next || !precedes(node_at(memtable, next), probe))
-            return next;
-        *before = next;
+    uint64_t first = __builtin_bswap64(lsm_load64(node->key));
+    if (first != probe->words[0])
+        return first < probe->words[0];
+    uint64_t second = __builtin_bswap64(lsm_load64(node->key + 8));
+    return second != probe->words[1] ? second < probe->words[1] : precedes_in_full(node, probe);
+}
+
+/* A place on each level: the last node that precedes a probe, and the next. */
+struct splice {
+    uint32_t before[LSM_MAX_HEIGHT], after[LSM_MAX_HEIGHT];
+};
+
+static uint32_t next_of(uint8_t *arena, uint32_t offset, unsigned level)
+{
+    return atomic_load_explicit(link_of(arena, offset, level), memory_order_acquire);
+}
+
+/* Fills the splice on the levels from `top` down to `bottom`, from a node that precedes the probe.
+ */
+static void search(const struct lsm_memtable *memtable, const struct probe *probe, uint32_t before,
+                   unsigned top, unsigned bottom, struct splice *splice)
+{
+    uint8_t *arena = memtable->arena;
+    uint32_t following = 0; /* the last node found not to precede */
+    for (unsigned level = top;;) {
+        uint32_t next = next_of(arena, before, level);
+        if (next && next != following && precedes(node_at(arena, next), probe)) {
+            before = next;
+            /* The search goes either along or down: fetch both ways at once. */
+            if (level)
+                __builtin_prefetch(node_at(arena, next_of(arena, before, level - 1))->key);
+            continue;
+        }
+        splice->before[level] = before;
+        splice->after[level] = following = next;
+        if (level-- == bottom)
+            return;
     }
 }
 
@@ -79,10 +98,9 @@ static const struct lsm_node *find(const struct lsm_memtable *memtable, struct k
                                    uint64_t sequence)
 {
     struct probe probe = probe_for(key, sequence);
-    uint32_t before = HEAD, next = 0;
-    for (unsigned level = atomic_load(&memtable->height); level--;)
-        next = advance(memtable, &probe, level, &before);
-    return next ? node_at(memtable, next) : NULL;
+    struct splice splice;
+    search(memtable, &probe, HEAD, atomic_load(&memtable->height) - 1, 0, &splice);
+    return splice.after[0] ? node_at(memtable->arena, splice.after[0]) : NULL;
 }
 
 static _Atomic uint64_t *filter_word(const struct lsm_memtable *memtable, uint64_t hash)
@@ -167,7 +185,7 @@ size_t lsm_memtable_charge(const struct kt_lsm_change *change)
 /* Each level holds a quarter of the one below. */
 static unsigned choose_height(uint64_t sequence)
 {
-    uint64_t bits = kt_mix(sequence) | UINT64_C(1) << (2 * (MAX_HEIGHT - 1));
+    uint64_t bits = kt_mix(sequence) | UINT64_C(1) << (2 * (LSM_MAX_HEIGHT - 1));
     return 1 + (unsigned)__builtin_ctzll(bits) / 2;
 }
 
@@ -196,7 +214,7 @@ static uint32_t make_node(struct lsm_memtable *memtable, const struct kt_lsm_cha
     unsigned tallest = atomic_load(&memtable->height);
     while (*height > tallest && !atomic_compare_exchange_weak(&memtable->height, &tallest, *height))
         continue;
-    struct lsm_node *node = node_at(memtable, offset);
+    struct lsm_node *node = node_at(memtable->arena, offset);
     node->sequence = sequence;
     node->value_bytes = (uint32_t)change->value.size;
     node->value_offset =
@@ -209,31 +227,46 @@ static uint32_t make_node(struct lsm_memtable *memtable, const struct kt_lsm_cha
     return offset;
 }
 
+/* Keys that ascend belong after each level's last node, and need no search. */
+static bool find_end(const struct lsm_memtable *memtable, const struct probe *probe,
+                     unsigned height, struct splice *splice)
+{
+    for (unsigned level = 0; level < height; level++) {
+        uint32_t last = atomic_load_explicit(&memtable->last[level], memory_order_acquire);
+        if (!last || !precedes(node_at(memtable->arena, last), probe))
+            return false;
+        splice->before[level] = last;
+        splice->after[level] = 0;
+    }
+    return true;
+}
+
 static void insert(struct lsm_memtable *memtable, const struct kt_lsm_change *change,
                    uint64_t sequence)
 {
+    uint8_t *arena = memtable->arena;
     uint64_t hash = lsm_hash(change->key);
     __builtin_prefetch((const void *)filter_word(memtable, hash), 1);
     unsigned height = choose_height(sequence);
     uint32_t offset = make_node(memtable, change, sequence, &height);
 
     struct probe probe = probe_for(change->key, sequence);
-    uint32_t before[MAX_HEIGHT] = {0}, after[MAX_HEIGHT] = {0}, position = HEAD;
-    for (unsigned level = atomic_load(&memtable->height); level--;) {
-        after[level] = advance(memtable, &probe, level, &position);
-        before[level] = position;
-    }
+    struct splice splice;
+    if (!find_end(memtable, &probe, height, &splice))
+        search(memtable, &probe, HEAD, atomic_load(&memtable->height) - 1, 0, &splice);
     atomic_fetch_or(filter_word(memtable, hash), filter_bits(hash));
     /* From the bottom up, so that a node found on one level is on all those below. */
     for (unsigned level = 0; level < height; level++) {
         for (;;) {
-            atomic_store_explicit(link_of(memtable, offset, level), after[level],
+            atomic_store_explicit(link_of(arena, offset, level), splice.after[level],
                                   memory_order_relaxed);
-            if (atomic_compare_exchange_strong(link_of(memtable, before[level], level),
-                                               &after[level], offset))
+            if (atomic_compare_exchange_strong(link_of(arena, splice.before[level], level),
+                                               &splice.after[level], offset))
                 break;
-            after[level] = advance(memtable, &probe, level, &before[level]);
+            search(memtable, &probe, splice.before[level], level, level, &splice);
         }
+        if (!splice.after[level])
+            atomic_store_explicit(&memtable->last[level], offset, memory_order_release);
     }
 }
 
@@ -266,7 +299,7 @@ static const struct lsm_node *successor(const struct lsm_memtable *memtable,
                                         const struct lsm_node *node)
 {
     uint32_t next = atomic_load_explicit(&node->next, memory_order_acquire);
-    return next ? node_at(memtable, next) : NULL;
+    return next ? node_at(memtable->arena, next) : NULL;
 }
 
 static bool stop_at_visible(struct lsm_memtable_cursor *cursor, const struct lsm_node *node,

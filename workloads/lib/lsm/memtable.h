@@ -10,7 +10,7 @@
 
 struct lsm_node;
 
-enum { LSM_TIERS = 3 };
+enum { LSM_TIERS = 3, LSM_MAX_HEIGHT = 13 };
 
 struct lsm_memtable {
     /* Nodes lie in three tiers, the tallest first, and values grow down from the end of the last.
@@ -28,6 +28,9 @@ struct lsm_memtable {
     size_t charged_bytes;     /* kept by the leading writer, which never lets it pass capacity */
     _Atomic uint64_t visible; /* readers ignore this sequence and later ones */
     atomic_uint inserting;    /* writers that were promised room and have not finished */
+
+    /* A node that was the last of its level when it came, or 0. */
+    _Alignas(KT_CACHE_LINE) atomic_uint last[LSM_MAX_HEIGHT];
 };
 
 struct lsm_memtable *lsm_memtable_new(size_t capacity_bytes, struct kt_error *error);
