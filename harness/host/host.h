@@ -15,7 +15,9 @@
  *                     allowed ("0-3"), quota (in CPUs)}
  *   memory           {total_bytes, swap_bytes, limit_bytes, page_bytes, huge_pages ("madvise"),
  *                     huge_pages_defrag}
- *   kernel           {release, version, boot_flags: ["mitigations=off", ...]}
+ *   kernel           {release, version, boot_flags: ["mitigations=off", ...],
+ *                     config: "SMP HZ=250 TUN=m", the options that are set, without CONFIG_ and =y}
+ *   settings         {"vm.swappiness": "60", "block.scheduler": "none", ...}: see settings.c
  *   distribution     "Debian GNU/Linux 12 (bookworm)"
  *   vulnerabilities  {"meltdown": "Mitigation: PTI", ...}: all that the kernel lists
  *   task             {ssbd, stibp, seccomp_filters, ...}: see kt_task_state
@@ -50,6 +52,10 @@ KT_ALLOCATES struct kt_json *host_record(const struct host_request *request);
 
 /* Adds a warning for each thing in a record that will add noise or mislead, with its remedy. */
 void host_warnings(const struct kt_json *record, struct kt_warnings *warnings);
+
+/* Gives a record that has no kernel.config the one beside the kernel's image, if there is one:
+ * config-RELEASE for vmlinuz-RELEASE, config for vmlinuz, or a build tree's .config. */
+void host_add_image_config(struct kt_json *record, const char *image);
 
 /* One line: "AMD EPYC 7R13, 2 CPUs (kvm), Linux 6.1.0, ext4". The caller frees it. */
 KT_ALLOCATES char *host_summary(const struct kt_json *record);

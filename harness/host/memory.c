@@ -5,18 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-/* The choice in brackets: "always [madvise] never". */
-static char *read_choice(const char *root, const char *path)
-{
-    char *choices = host_read(root, path);
-    const char *bracket = choices ? strchr(choices, '[') : NULL;
-    char *choice = bracket ? kt_copy_bytes(bracket + 1, strcspn(bracket + 1, "]")) : NULL;
-    free(choices);
-    return choice;
-}
 
 void host_add_memory(struct kt_json *record, const char *root)
 {
@@ -27,8 +16,8 @@ void host_add_memory(struct kt_json *record, const char *root)
     kt_json_put_number(memory, "limit_bytes", kt_memory_limit_bytes(root));
     kt_json_put_number(memory, "page_bytes", *root ? NAN : (double)sysconf(_SC_PAGESIZE));
     host_put_owned(memory, "huge_pages",
-                   read_choice(root, "/sys/kernel/mm/transparent_hugepage/enabled"));
+                   host_read_choice(root, "/sys/kernel/mm/transparent_hugepage/enabled"));
     host_put_owned(memory, "huge_pages_defrag",
-                   read_choice(root, "/sys/kernel/mm/transparent_hugepage/defrag"));
+                   host_read_choice(root, "/sys/kernel/mm/transparent_hugepage/defrag"));
     free(sizes);
 }

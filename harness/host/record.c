@@ -42,6 +42,7 @@ static void add_kernel(struct kt_json *record, const char *root, const struct ho
     host_put_owned(kernel, "release", host_names_hide(names, release));
     host_put_owned(kernel, "version", host_names_hide(names, version));
     add_boot_flags(kernel, root, names, anonymous);
+    host_add_config(kernel, root, release);
     free(version);
     free(release);
 
@@ -139,6 +140,7 @@ struct kt_json *host_record(const struct host_request *request)
     host_add_memory(record, root);
     add_kernel(record, root, &names, request->anonymous);
     add_vulnerabilities(record, root);
+    host_add_settings(record, root, scratch);
     kt_json_put(record, "task", *root ? kt_json_new(KT_JSON_NULL) : kt_task_state());
     add_clock(record, root);
     host_add_scratch(record, root, scratch, &names, request->anonymous);

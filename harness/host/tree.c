@@ -24,6 +24,17 @@ char *host_read(const char *root, const char *path)
     return result;
 }
 
+char *host_read_choice(const char *root, const char *path)
+{
+    char *text = host_read(root, path);
+    const char *bracket = text ? strchr(text, '[') : NULL;
+    if (!bracket)
+        return text;
+    char *choice = kt_copy_bytes(bracket + 1, strcspn(bracket + 1, "]"));
+    free(text);
+    return choice;
+}
+
 static double take_number(char *text)
 {
     if (!text)

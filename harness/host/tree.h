@@ -8,6 +8,8 @@
 
 /* A file's trimmed text, for the caller to free; NULL if it is missing or empty. */
 char *host_read(const char *root, const char *path);
+/* The same, but of "always [madvise] never" only the choice in brackets. */
+char *host_read_choice(const char *root, const char *path);
 /* The number that a file starts with, or NaN. */
 double host_read_number(const char *root, const char *path);
 bool host_exists(const char *root, const char *path);

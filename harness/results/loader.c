@@ -108,19 +108,33 @@ static void fill_in(char **string)
         *string = kt_copy("");
 }
 
+/* The kernel's configuration is most of a system record, and outlasts many boots. */
+static void share_system(struct loader *loader, struct result_run *run)
+{
+    struct kt_json *system = run->system ? kt_json_copy(run->system) : NULL;
+    struct kt_json *kernel = kt_json_get(system, "kernel");
+
+    if (kt_json_string(kernel, "config", NULL)) {
+        run->kernel_config = loader_share(loader, kt_json_get(kernel, "config"));
+        kt_json_remove(kernel, "config");
+    }
+    run->system = loader_share(loader, system);
+    kt_json_free(system);
+}
+
 /* Gives it all of its strings, and values that outlast the file's. */
 static void complete(struct loader *loader, struct result_run *run)
 {
     char **strings[] = {&run->id,      &run->profile, &run->started, &run->host_id,
                         &run->boot_id, &run->wrap,    &run->cpus};
-    const struct kt_json **values[] = {&run->system, &run->build, &run->conditions, &run->tags,
-                                       &run->design};
+    const struct kt_json **values[] = {&run->build, &run->conditions, &run->tags, &run->design};
 
     run->path = kt_copy(loader->name);
     for (size_t i = 0; i < KT_LENGTH(strings); i++)
         fill_in(strings[i]);
     for (size_t i = 0; i < KT_LENGTH(values); i++)
         *values[i] = loader_share(loader, *values[i]);
+    share_system(loader, run);
     for (size_t i = 0; i < run->test_count; i++) {
         struct result_test *test = &run->tests[i];
 

@@ -124,6 +124,8 @@ struct result_run {
      * architecture, scratch.file_system, memory.huge_pages, vulnerabilities) and put the rest under
      * "described": {"Motherboard": "..."}. */
     const struct kt_json *system;
+    /* A loaded run has the string kernel.config here and not in `system`, so that runs share it. */
+    const struct kt_json *kernel_config;
     const struct kt_json *build, *conditions;
     const struct kt_json *tags;   /* an object of strings */
     const struct kt_json *design; /* the settings that sized it, which --resume must repeat */

@@ -195,6 +195,9 @@ struct kt_json *result_write_run(const struct result_run *run)
         kt_json_put_string(document, "experiment", run->experiment_id);
     put_copy(document, "design", run->design);
     put_copy(document, "system", run->system);
+    if (run->kernel_config)
+        put_copy(kt_json_get(kt_json_get(document, "system"), "kernel"), "config",
+                 run->kernel_config);
     put_copy(document, "build", run->build);
     put_copy(document, "conditions", run->conditions);
     put_warnings(document, &run->warnings);

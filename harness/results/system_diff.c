@@ -123,6 +123,7 @@ void system_diff_add(struct system_diff *diff, const struct system_facts *before
                                        .after = new,
                                        .meaning = system_meaning(now->key)};
     }
+    system_diff_add_configs(diff, &before->configs, &after->configs);
 }
 
 void system_diff_add_records(struct system_diff *diff, const struct kt_json *before,

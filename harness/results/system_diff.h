@@ -21,6 +21,7 @@ struct system_meaning {
     enum system_fixed fixed;
     bool mitigation; /* it shows which mitigations are in effect */
     bool transient;  /* it changes from run to run without meaning anything, so it is no fact */
+    bool folded;     /* one of hundreds that are not known to matter */
 };
 
 /* Never NULL: a key that the table lacks means nothing special. */
@@ -36,6 +37,7 @@ struct system_facts {
     struct system_fact *items;
     size_t count;
     struct name_index index;
+    struct kt_strings configs; /* of kernels: the first few distinct ones */
 };
 
 void system_facts_add_record(struct system_facts *facts, const struct kt_json *system);
@@ -55,12 +57,16 @@ struct system_diff {
     size_t count;
 };
 
-/* Adds the facts that both know, and that differ. */
+/* Adds the facts that both know, and that differ; then the kernels' options, as "CONFIG_HZ", with
+ * the folded ones last. */
 void system_diff_add(struct system_diff *diff, const struct system_facts *before,
                      const struct system_facts *after);
 /* The same for two system records. */
 void system_diff_add_records(struct system_diff *diff, const struct kt_json *before,
                              const struct kt_json *after);
+/* Only the options. */
+void system_diff_add_configs(struct system_diff *diff, const struct kt_strings *before,
+                             const struct kt_strings *after);
 void system_diff_free(struct system_diff *diff);
 
 #endif

@@ -6,6 +6,7 @@
 
 /* Bounds on what one run can add, far above what ktoll records. */
 enum { MAX_VALUES = 8, MAX_FACTS = 1000, MAX_VALUE_BYTES = 4096, MAX_KEY_BYTES = 200 };
+enum { MAX_CONFIG_BYTES = 1 << 20 };
 
 static void add(struct system_facts *facts, const char *key, const char *value)
 {
@@ -21,6 +22,14 @@ static void add(struct system_facts *facts, const char *key, const char *value)
         kt_strings_sort(values);
     }
     free(kept);
+}
+
+static void add_config(struct system_facts *facts, const struct kt_json *value)
+{
+    const char *config = kt_json_string(value, NULL, "");
+    if (*config && strlen(config) <= MAX_CONFIG_BYTES && facts->configs.count < MAX_VALUES &&
+        !kt_strings_contain(&facts->configs, config))
+        kt_strings_add(&facts->configs, config);
 }
 
 static void write_scalar(struct kt_text *text, const char *key, const struct kt_json *value)
@@ -42,6 +51,10 @@ static void add_value(struct system_facts *facts, const char *key, const struct 
     if (!value || value->type == KT_JSON_NULL || strlen(key) > MAX_KEY_BYTES ||
         system_meaning(key)->transient)
         return;
+    if (strcmp(key, "kernel.config") == 0) {
+        add_config(facts, value);
+        return;
+    }
     if (value->type == KT_JSON_OBJECT) {
         KT_JSON_EACH (member, value) {
             char *path = kt_format("%s%s%s", key, *key ? "." : "", member->key);
@@ -88,6 +101,7 @@ void system_facts_add_run(struct system_facts *facts, const struct result_run *r
     if (*run->cpus)
         add(facts, "cpus", run->cpus);
     system_facts_add_record(facts, run->system);
+    add_config(facts, run->kernel_config);
     add_value(facts, "process", process_state(run));
     add_value(facts, "build", run->build);
 }
@@ -106,5 +120,6 @@ void system_facts_free(struct system_facts *facts)
     }
     free(facts->items);
     name_index_free(&facts->index);
+    kt_strings_free(&facts->configs);
     *facts = (struct system_facts){0};
 }
