@@ -10,6 +10,7 @@ struct kt_fixed_rate kt_fixed_rate_for(struct kt_run *run, uint64_t requests_per
 {
     if (!requests_per_s)
         return (struct kt_fixed_rate){0};
+    run->fixed_rate = true;
     kt_note(run, "load", "%" PRIu64 " requests a second, so compare the latencies, not the rate",
             requests_per_s);
     return (struct kt_fixed_rate){.gap_ns = (double)KT_SECOND / (double)requests_per_s};

@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const char *const remote_tests[] = {"tcp-stream",   "tcp-bandwidth", "tcp-latency",
-                                           "udp-rate",     "socket-churn",  "http-bandwidth",
-                                           "http-requests"};
+static const char *const remote_tests[] = {"client",         "tcp-stream",   "tcp-bandwidth",
+                                           "tcp-latency",    "udp-rate",     "socket-churn",
+                                           "http-bandwidth", "http-requests"};
 
 static void assert_fails(const char *arguments, unsigned port, const char *reason)
 {
@@ -20,13 +20,7 @@ static void assert_fails(const char *arguments, unsigned port, const char *reaso
 
 TEST_EACH(an_absent_server_is_named, KT_LENGTH(remote_tests))
 {
-    /* Bound, so that the port is ours, but not listening. */
-    struct kt_error error;
-    struct kt_address address = kt_address_loopback();
-    int socket = kt_socket_open(&address, SOCK_STREAM, &error);
-    ck_assert_int_eq(bind(socket, &address.any, address.length), 0);
-    assert_ok(kt_socket_address(socket, &address, &error), error);
-    assert_fails(remote_tests[row], kt_address_port(&address), "no server is listening");
+    assert_fails(remote_tests[row], closed_port(), "no server is listening");
 }
 
 TEST_EACH(a_silent_server_times_out, 2)
@@ -49,6 +43,9 @@ static const struct {
     const char *test, *answer, *reason;
 } strangers[] = {
     {"tcp-latency", "220 mail\r\n", "it is not `ktoll-net serve`"},
+    {"client", "220 mail\r\n", "it does not follow iperf3's protocol"},
+    {"client", "\xff", "it is busy"},
+    {"client --timeout 100ms", "\x09", "silent for 100 ms"},
     {"http-requests", "220 mail\r\n", "its answer is not HTTP"},
     {"http-requests", "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n", "HTTP status 404"},
     {"http-requests", "HTTP/1.1 200 OK\r\nContent-Length: 3\r\n\r\nabc", "a body of 27 bytes"},
@@ -98,6 +95,8 @@ static const struct damage damages[] = {
     {"tcp-bandwidth", TO_SERVER, NET_GREETING_BYTES + 31999, "closed", "message 1 arrived damaged"},
     /* The last byte of the count in the server's mark. */
     {"tcp-stream -P 1 --warmup 1ms", TO_CLIENT, NET_REPLY_BYTES + 23, "messages were sent, but"},
+    {"client -R", TO_CLIENT, 70000, "message 0 arrived damaged"},
+    {"client", TO_SERVER, 70000, "closed the connection", "message 0 arrived damaged"},
     {"tcp-latency", TO_CLIENT, NET_REPLY_BYTES + 2, "echo 3 differs"},
     {"http-bandwidth", TO_SERVER, 8000, "the request's body arrived damaged"},
     {"http-bandwidth -R", TO_CLIENT, 8000, "the response's body arrived damaged"},
@@ -156,13 +155,14 @@ TEST(a_refusal_cannot_steer_the_terminal)
 
 TEST(a_killed_server_ends_its_clients)
 {
-    const char *tests[] = {"tcp-stream", "udp-rate -b 1M", "udp-rate -b 1M -R", "http-requests"};
+    const char *tests[] = {"tcp-stream",    "udp-rate -b 1M", "udp-rate -b 1M -R",
+                           "http-requests", "client -b 9M",   "client -uR"};
     struct server server = start_server("");
     pid_t clients[KT_LENGTH(tests)];
     for (size_t i = 0; i < KT_LENGTH(tests); i++) {
-        clients[i] = test_start("ktoll-net %s -c 127.0.0.1:%u --time 1min --warmup 0 -i 20ms "
+        clients[i] = test_start("ktoll-net %s -c 127.0.0.1:%u --time 1min %s -i 20ms "
                                 "2>$T/client%zu",
-                                tests[i], server.port, i);
+                                tests[i], server.port, *tests[i] == 'c' ? "" : "--warmup 0", i);
         test_eventually("grep -q 0.00- $T/client%zu", i);
     }
     kill(server.process, SIGKILL);

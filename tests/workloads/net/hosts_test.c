@@ -104,11 +104,37 @@ TEST_EACH(tcp_delivers_through_loss_and_reports_retransmits, 2)
     free(script);
 }
 
+TEST_EACH(iperf_udp_reports_the_loss_that_the_link_has, 2)
+{
+    if (lacks_nftables())
+        return;
+    char *script = kt_format("serve 0.0.0.0; %s 'udp length 108 numgen inc mod 4 3 drop'\n"
+                             "client client -u %s -l 100 -b 800k -k 40",
+                             row ? "rule" : "far_rule", row ? "-R" : "");
+    const struct kt_json *sum = kt_json_get(kt_json_get(result_of(script), "end"), "sum");
+    long sent = (long)kt_json_number(sum, "packets", 0);
+    ck_assert_int_ge(sent, 40);
+    ck_assert_int_eq((long)kt_json_number(sum, "lost_packets", 0), sent / 4);
+    free(script);
+}
+
+TEST(without_a_port_the_client_also_tries_that_of_iperf3)
+{
+    if (lacks_hosts())
+        return;
+    const struct kt_json *result = result_of("serve 0.0.0.0 -p 5201; client client -n 1M");
+    ck_assert_str_eq(kt_json_string(kt_json_get(result, "notes"), "server", ""), "198.18.0.2:5201");
+}
+
 static const struct {
     const char *script, *reason;
 } faults[] = {
     {"far_rule 'tcp dport 5310 drop'; client tcp-stream --timeout 200ms", "silent for 200 ms"},
     {"far_rule 'udp dport 5310 drop'; client udp-rate --timeout 500ms", "no datagram reaches it"},
+    {"far_rule 'udp dport 5310 drop'; client client -u --timeout 500ms", "open the UDP port"},
+    {"far_rule 'udp length 1008 drop'; client client -u -l 1000 -k 2", "none of 2000 bytes"},
+    {"far_rule 'ip length > 1000 drop'; client client --timeout 300ms", "silent for 300 ms"},
+    {"rule 'udp length 108 @th,256,32 set 0'; client client -uR -l 100", "arrived damaged"},
     {"far_rule 'udp length 1008 drop'; client udp-rate -l 1000 --time 20ms", "datagrams arrived"},
     {"far_rule 'tcp dport != 5310 reject with tcp reset'; client socket-churn", "a second port"},
     {"rule 'udp length 108 @th,256,32 set 0'; client udp-rate -R -l 100", "arrived damaged"},

@@ -38,6 +38,16 @@ int open_port(unsigned *port)
     return listener;
 }
 
+unsigned closed_port(void)
+{
+    struct kt_error error;
+    struct kt_address address = kt_address_loopback();
+    int socket = kt_socket_open(&address, SOCK_STREAM, &error);
+    ck_assert_int_eq(bind(socket, &address.any, address.length), 0);
+    assert_ok(kt_socket_address(socket, &address, &error), error);
+    return kt_address_port(&address);
+}
+
 int connect_to(unsigned port)
 {
     return loopback_connect((uint16_t)port, TIMEOUT_NS);

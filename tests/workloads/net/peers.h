@@ -23,6 +23,8 @@ void await_log(const char *text);
 
 /* A listening socket. Nobody accepts unless the caller does. */
 int open_port(unsigned *port);
+/* A port that is held, and refuses connections. */
+unsigned closed_port(void);
 /* A blocking connection, with a time-out. */
 int connect_to(unsigned port);
 void send_bytes(int socket, const void *bytes, size_t size_bytes);

@@ -96,6 +96,7 @@ TEST(a_stall_delays_every_request_that_was_due)
     ck_assert_double_gt(kt_json_number(result, "ops", 0), 2);
     ck_assert_double_le(kt_json_number(result, "ops", 0), 100);
     ck_assert_double_ge(test_metric(result, "p50"), 100e3);
+    ck_assert_double_ge(test_metric(result, "mean"), 100e3);
 }
 
 TEST(udp_accounts_for_every_datagram)
@@ -151,7 +152,17 @@ static const struct {
     {"-c 127.0.0.1:$PORT tcp-latncy", "did you mean 'tcp-latency'"},
     {"-c 127.0.0.1:$PORT -u tcp-latency", "-u means udp-rate"},
     {"-c 127.0.0.1:$PORT -R tcp-latency", "-R (--reverse) does not apply to tcp-latency"},
-    {"-c 127.0.0.1:$PORT -u -N", "-N (--no-delay) does not apply to udp-rate"},
+    {"-c 127.0.0.1:$PORT -u -N", "-N (--no-delay) does not apply to UDP"},
+    {"-c 127.0.0.1:$PORT -n 1M tcp-stream", "-n (--bytes) does not apply to a named test"},
+    {"-c 127.0.0.1:$PORT -n 1M -t 1", "only one of -t, -n and -k"},
+    {"-c 127.0.0.1:$PORT -R --bidir", "exclude each other"},
+    {"-4 -6 -c 127.0.0.1:$PORT", "exclude each other"},
+    {"-c 127.0.0.1:$PORT -u -l 15", "16 to 65507"},
+    {"-c 127.0.0.1:$PORT -f x", "-f takes"},
+    {"-c 127.0.0.1:$PORT -A 0,", "-A takes"},
+    {"--client 127.0.0.1:$PORT --sctp", "SCTP is not supported"},
+    {"-c 127.0.0.1:$PORT --username=me", "authentication is not supported"},
+    {"-s -p 0 --rsa-private-key-path key", "authentication is not supported"},
     {"serve --bind 127.0.0.1:0x", "--bind"},
     {"-s -p 70000", "--port"},
 };

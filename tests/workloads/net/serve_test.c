@@ -36,7 +36,9 @@ static const struct {
      "{\"streams\": 3, \"threads\": 1, \"length\": 8192, \"reverse\": true, \"bitrate\": 5e7,"
      " \"window\": 65536, \"interval\": 0, \"no-delay\": true, \"time\": 0.03}"},
     {"-u", "net.udp-rate", "{\"length\": 1448, \"bitrate\": 1e6}"},
-    {"-u -P 2 -b 0 -l 100", "net.udp-rate", "{\"threads\": 2, \"length\": 100, \"bitrate\": 0}"},
+    {"-u -P 2 -b 0 -l 100", "net.udp-rate", "{\"streams\": 2, \"length\": 100, \"bitrate\": 0}"},
+    {"-4 -u -P 2 -O 0.01 udp-rate", "net.udp-rate",
+     "{\"threads\": 2, \"length\": 1448, \"warmup\": 0.01}"},
     {"-P 3 http-requests", "net.http-requests", "{\"threads\": 3}"},
 };
 

@@ -147,3 +147,11 @@ int kt_endpoint_parse(const char *text, uint16_t default_port, struct kt_endpoin
     endpoint->port = (uint16_t)port;
     return 0;
 }
+
+struct kt_endpoint_text kt_endpoint_format(const struct kt_endpoint *endpoint)
+{
+    struct kt_endpoint_text result;
+    snprintf(result.text, sizeof result.text, strchr(endpoint->host, ':') ? "[%s]:%u" : "%s:%u",
+             endpoint->host, endpoint->port);
+    return result;
+}

@@ -18,12 +18,14 @@ static void choose_sources(void)
         __nss_configure_lookup("hosts", "files dns");
 }
 
-int kt_resolve(const struct kt_endpoint *endpoint, struct kt_addresses *addresses,
-               struct kt_error *error)
+int kt_resolve_host(const char *host, int family, struct kt_addresses *addresses,
+                    struct kt_error *error)
 {
     addresses->count = 1;
-    if (kt_address_parse(endpoint->host, endpoint->port, &addresses->items[0]))
-        return 0;
+    if (kt_address_parse(host, 0, &addresses->items[0]))
+        return family == AF_UNSPEC || family == addresses->items[0].any.sa_family
+                   ? 0
+                   : kt_fail(error, "%s is no IPv%d address", host, family == AF_INET ? 4 : 6);
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_sources);
@@ -31,12 +33,12 @@ int kt_resolve(const struct kt_endpoint *endpoint, struct kt_addresses *addresse
         _res.retrans = NAME_SERVER_WAIT_SECONDS;
         _res.retry = NAME_SERVER_ATTEMPTS;
     }
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    int status = getaddrinfo(endpoint->host, NULL, &hints, &found);
+    struct addrinfo hints = {.ai_family = family, .ai_socktype = SOCK_STREAM}, *found;
+    int status = getaddrinfo(host, NULL, &hints, &found);
     if (status == EAI_SYSTEM)
-        return kt_fail_errno(error, "look up the host '%s'", endpoint->host);
+        return kt_fail_errno(error, "look up the host '%s'", host);
     if (status)
-        return kt_fail(error, "look up the host '%s': %s", endpoint->host, gai_strerror(status));
+        return kt_fail(error, "look up the host '%s': %s", host, gai_strerror(status));
 
     addresses->count = 0;
     for (struct addrinfo *entry = found; entry && addresses->count < KT_MAX_ADDRESSES;
@@ -44,9 +46,18 @@ int kt_resolve(const struct kt_endpoint *endpoint, struct kt_addresses *addresse
         struct kt_address *address = &addresses->items[addresses->count++];
         *address = (struct kt_address){.length = entry->ai_addrlen};
         memcpy(address, entry->ai_addr, entry->ai_addrlen);
-        kt_address_set_port(address, endpoint->port);
     }
     freeaddrinfo(found);
+    return 0;
+}
+
+int kt_resolve(const struct kt_endpoint *endpoint, struct kt_addresses *addresses,
+               struct kt_error *error)
+{
+    if (kt_resolve_host(endpoint->host, AF_UNSPEC, addresses, error))
+        return -1;
+    for (size_t i = 0; i < addresses->count; i++)
+        kt_address_set_port(&addresses->items[i], endpoint->port);
     return 0;
 }
 

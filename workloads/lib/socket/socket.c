@@ -70,6 +70,15 @@ int kt_listen(struct kt_address *address, int type, struct kt_error *error)
     return socket;
 }
 
+int kt_socket_pending_error(int socket, struct kt_error *error)
+{
+    int code;
+    socklen_t length = sizeof code;
+    if (getsockopt(socket, SOL_SOCKET, SO_ERROR, &code, &length))
+        code = errno;
+    return code ? kt_fail_code(error, code, "reach the peer") : 0;
+}
+
 /* Returns 0 or an errno value. */
 static int connect_until(int socket, const struct kt_address *address, uint64_t deadline_ns)
 {
@@ -84,11 +93,10 @@ static int connect_until(int socket, const struct kt_address *address, uint64_t 
         if (errno != EINPROGRESS)
             return errno;
         struct kt_error error;
-        if (kt_socket_wait(socket, POLLOUT, deadline_ns, &error))
+        if (kt_socket_wait(socket, POLLOUT, deadline_ns, &error) ||
+            kt_socket_pending_error(socket, &error))
             return error.code;
-        int code;
-        socklen_t length = sizeof code;
-        return getsockopt(socket, SOL_SOCKET, SO_ERROR, &code, &length) ? errno : code;
+        break;
     }
     return 0;
 }

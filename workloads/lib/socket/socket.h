@@ -49,6 +49,12 @@ struct kt_endpoint {
 int kt_endpoint_parse(const char *text, uint16_t default_port, struct kt_endpoint *endpoint,
                       struct kt_error *error);
 
+/* As kt_endpoint_parse reads it, for use inside one expression. */
+struct kt_endpoint_text {
+    char text[272];
+};
+struct kt_endpoint_text kt_endpoint_format(const struct kt_endpoint *endpoint);
+
 enum { KT_MAX_ADDRESSES = 8 };
 struct kt_addresses {
     struct kt_address items[KT_MAX_ADDRESSES];
@@ -59,6 +65,9 @@ struct kt_addresses {
  * only. A silent name server costs two seconds. */
 int kt_resolve(const struct kt_endpoint *endpoint, struct kt_addresses *addresses,
                struct kt_error *error);
+/* The same for a bare host, with port 0. The family is AF_INET, AF_INET6 or AF_UNSPEC. */
+int kt_resolve_host(const char *host, int family, struct kt_addresses *addresses,
+                    struct kt_error *error);
 
 /* The next five return a descriptor, or -1. The type is SOCK_STREAM or SOCK_DGRAM, with
  * SOCK_NONBLOCK if wanted. Where loopback is down, or the kernel lacks the address family, the
@@ -82,6 +91,8 @@ int kt_socket_connect(int socket, const struct kt_address *address, uint64_t tim
                       struct kt_error *error);
 /* The address that a socket is bound to. */
 int kt_socket_address(int socket, struct kt_address *address, struct kt_error *error);
+/* Fails with the error that the socket holds, if any, and clears it. */
+int kt_socket_pending_error(int socket, struct kt_error *error);
 /* Turns Nagle's algorithm off. Does nothing on a Unix socket. */
 int kt_socket_no_delay(int socket, struct kt_error *error);
 int kt_socket_set_blocking(int socket, bool blocking, struct kt_error *error);

@@ -155,7 +155,7 @@ static int step(struct kt_worker *worker, uint64_t until_ns)
     /* That the socket takes a write proves nothing; an acknowledgement does. */
     for (size_t i = 0; i < local->stream_count; i++)
         moved_bytes -= net_unacknowledged_bytes(local->streams[i].flow.watch.descriptor);
-    return net_silence_check(&local->silence, &bulk->link, moved_bytes,
+    return net_silence_check(&local->silence, bulk->link.timeout_ns, moved_bytes,
                              local->streams[0].flow.pacer.gap_ns, worker->error);
 }
 

@@ -130,8 +130,16 @@ int net_link_greet(struct kt_run *run, unsigned worker_index, struct net_greetin
     if (socket < 0)
         return -1;
     if (kt_send_all(socket, bytes, sizeof bytes, run->error) ||
-        receive_reply(link, socket, reply, run->error))
+        receive_reply(link, socket, reply, run->error)) {
+        /* iperf3 waits for more than a greeting has. */
+        if (run->error->code == ETIMEDOUT && link->connect)
+            return kt_fail(run->error,
+                           "the server at %s took the connection, but has been silent for %s; if "
+                           "it is iperf3, name no test: ktoll-net -c HOST -p PORT",
+                           kt_address_format(&link->address).text,
+                           kt_duration((double)link->timeout_ns / KT_SECOND).text);
         return net_link_explain(link, run->error);
+    }
     if (!reply->accepted)
         return kt_fail(run->error, "the server at %s refused: %s",
                        kt_address_format(&link->address).text, reply->reason);
@@ -140,29 +148,7 @@ int net_link_greet(struct kt_run *run, unsigned worker_index, struct net_greetin
 
 int net_link_explain(const struct net_link *link, struct kt_error *error)
 {
-    struct kt_address_text server = kt_address_format(&link->address);
-    if (error->code == ETIMEDOUT)
-        return kt_fail(error,
-                       "the server at %s has been silent for %s; check the link and any firewall",
-                       server.text, kt_duration((double)link->timeout_ns / KT_SECOND).text);
-    if (error->code == ECONNRESET || error->code == EPIPE || error->code == ECONNREFUSED)
-        return kt_fail(error, "the server at %s closed the connection%s", server.text,
-                       link->connect ? "; it has stopped, or its log says why" : "");
-    return kt_fail_within(error, "the server at %s", server.text);
-}
-
-int net_silence_check(struct net_silence *silence, const struct net_link *link, uint64_t evidence,
-                      double gap_ns, struct kt_error *error)
-{
-    /* Time during which this process was itself stopped or starved says nothing of the server. */
-    uint64_t now_ns = kt_now_ns(), passed_ns = now_ns - silence->checked_ns;
-    if (passed_ns > 3 * NET_SILENCE_CHECK_NS)
-        passed_ns = 3 * NET_SILENCE_CHECK_NS;
-    bool alive = !silence->checked_ns || evidence != silence->evidence;
-    *silence = (struct net_silence){now_ns, alive ? 0 : silence->silent_ns + passed_ns, evidence};
-    if (silence->silent_ns < link->timeout_ns + (uint64_t)gap_ns)
-        return 0;
-    return kt_fail_code(error, ETIMEDOUT, "wait for the server");
+    return net_explain_failure(&link->address, link->timeout_ns, link->connect, error);
 }
 
 int net_link_reset(struct kt_run *run)

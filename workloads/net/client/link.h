@@ -6,6 +6,7 @@
 #include "progress.h"
 #include "workloads/net/server/server.h"
 #include "workloads/net/wire/protocol.h"
+#include "workloads/net/wire/silence.h"
 
 struct net_link {
     /* Options. */
@@ -50,21 +51,5 @@ int net_link_finish(struct kt_run *run);
 /* The same, and reports this end's "retransmits" and its congestion control. */
 int net_link_finish_tcp(struct kt_run *run);
 void net_link_close(struct kt_run *run);
-
-/* Notices a silent server, for a worker that does not block. Start from {0} in each window. */
-struct net_silence {
-    uint64_t checked_ns, silent_ns, evidence;
-};
-#define NET_SILENCE_CHECK_NS (100 * KT_MILLISECOND)
-
-static inline bool net_silence_check_due(const struct net_silence *silence, uint64_t now_ns)
-{
-    return now_ns >= silence->checked_ns + NET_SILENCE_CHECK_NS;
-}
-
-/* The evidence is any count that changes while the server lives. Fails once it has stood still for
- * the time-out plus the gap that a rate limit leaves between messages. */
-int net_silence_check(struct net_silence *silence, const struct net_link *link, uint64_t evidence,
-                      double gap_ns, struct kt_error *error);
 
 #endif

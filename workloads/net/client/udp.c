@@ -59,7 +59,8 @@ static int check_silence(struct net_udp *udp, struct kt_error *error)
 {
     if (!net_silence_check_due(&udp->silence, kt_now_ns()))
         return 0;
-    return net_silence_check(&udp->silence, udp->link, udp->mark_count + udp->tally.received,
+    return net_silence_check(&udp->silence, udp->link->timeout_ns,
+                             udp->mark_count + udp->tally.received,
                              udp->reverse ? udp->sender.pacer.gap_ns : 0, error);
 }
 
@@ -81,12 +82,7 @@ static int say_hello(struct net_udp *udp, uint64_t token, struct kt_error *error
 
 static int open_socket(struct net_udp *udp, struct kt_error *error)
 {
-    /* The server takes datagrams only from the host of the control connection. */
-    struct kt_address local;
-    if (kt_socket_address(udp->control, &local, error))
-        return -1;
-    kt_address_set_port(&local, 0);
-    udp->socket = kt_listen(&local, SOCK_DGRAM, error);
+    udp->socket = net_udp_socket_beside(udp->control, error);
     if (udp->socket < 0 || kt_socket_set_timeout(udp->socket, RECEIVE_WAIT_NS, error) ||
         net_set_socket_buffers(udp->socket, (uint32_t)udp->link->window_bytes, error))
         return -1;

@@ -1,47 +1,14 @@
 /* From accept to a running service. A connection costs one small record until its greeting has been
  * checked, and nothing is sent anywhere but back along it. */
 #include "internal.h"
+#include "workloads/net/wire/reader.h"
 #include "workloads/net/wire/tuning.h"
 
 #include <ktoll/file.h>
-#include <netinet/tcp.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 
 enum { SPARE_CONNECTIONS = 32, HELLOS_PER_WAKE = 64 };
-
-/* Says why, in the protocol that the client speaks, as far as the socket takes it. */
-static void refuse(struct net_connection *connection, const struct kt_error *why)
-{
-    static const char busy[] = "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n"
-                               "Connection: close\r\n\r\n";
-    struct net_reply reply = {0};
-    uint8_t bytes[NET_REPLY_BYTES], unread[4096];
-    memcpy(reply.reason, why->message, strnlen(why->message, sizeof reply.reason - 1));
-    net_reply_encode(&reply, bytes);
-    bool http = connection->greeting.service == NET_HTTP;
-    /* Closing with unread bytes would reset the connection, and lose the answer. */
-    recv(connection->socket, unread, sizeof unread, MSG_DONTWAIT);
-    if (connection->phase != NET_AWAITING_HELLO)
-        send(connection->socket, http ? (const void *)busy : bytes,
-             http ? sizeof busy - 1 : sizeof bytes, MSG_DONTWAIT | MSG_NOSIGNAL);
-    net_connection_unwatch(connection);
-    net_connection_finish(connection, why);
-}
-
-/* Makes the kernel give up on a peer that has vanished, whether or not data is waiting. */
-static int detect_vanishing(int socket, uint64_t timeout_ns, struct kt_error *error)
-{
-    int on = 1, timeout_ms = (int)(timeout_ns / KT_MILLISECOND);
-    int probe_seconds = timeout_ms < 3000 ? 1 : timeout_ms / 3000;
-    if (setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on) ||
-        setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &probe_seconds, sizeof probe_seconds) ||
-        setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &probe_seconds, sizeof probe_seconds) ||
-        setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms))
-        return kt_fail_errno(error, "set keep-alive options");
-    return 0;
-}
 
 static int await_hello(struct net_connection *connection, struct kt_error *error)
 {
@@ -60,16 +27,14 @@ static int accept_client(struct net_connection *connection, struct kt_error *err
     struct net_server *server = connection->server;
     const struct net_server_settings *settings = &server->settings;
     enum net_service service = connection->greeting.service;
-    if (settings->max_connections && server->client_count >= settings->max_connections)
-        return kt_fail(error, "it is busy with %zu connections, its --max-connections",
-                       server->client_count);
-    connection->accepted = true;
-    server->client_count++;
-    if ((settings->timeout_ns &&
-         detect_vanishing(connection->socket, settings->timeout_ns, error)) ||
+    if (net_connection_take_places(connection, 1, error) ||
+        (settings->timeout_ns &&
+         net_detect_vanishing(connection->socket, settings->timeout_ns, error)) ||
         kt_socket_no_delay(connection->socket, error) ||
         net_set_socket_buffers(connection->socket, connection->greeting.socket_buffer_bytes, error))
         return -1;
+    if (service == NET_IPERF)
+        return net_start_iperf(connection, error);
 
     /* A thread that waits on a second socket cannot see its client leave, so we look for it. */
     if (service != NET_DATAGRAMS && service != NET_CHURN)
@@ -88,24 +53,46 @@ static int accept_client(struct net_connection *connection, struct kt_error *err
                                  : net_start_churn(connection, error);
 }
 
-/* Returns 1 once the greeting is known, and 0 until then. HTTP's first byte stays in the socket. */
-static int read_greeting(struct net_connection *connection, struct kt_error *error)
+/* Tells iperf3's cookie from HTTP, whose bytes stay in the socket. Returns as read_greeting. */
+static int read_cookie(struct net_connection *connection, size_t length, uint32_t events,
+                       struct kt_error *error)
 {
-    uint8_t *bytes = connection->greeting_bytes;
-    size_t length = connection->greeting_length;
-    ssize_t count = length ? 1 : recv(connection->socket, bytes, 1, MSG_PEEK);
-    if (count > 0 && bytes[0] != NET_GREETING_FIRST_BYTE) {
+    struct net_server *server = connection->server;
+    enum net_iperf_match match = server->settings.run
+                                     ? NET_IPERF_NO_COOKIE
+                                     : net_iperf_match_cookie(connection->first_bytes, length);
+    bool undecided = match == NET_IPERF_PART_OF_COOKIE && !(events & EPOLLRDHUP);
+    /* Unread bytes would wake the loop again at once, so it waits for new ones. */
+    if (kt_loop_change(server->loop, &connection->watch,
+                       undecided ? EPOLLIN | EPOLLRDHUP | EPOLLET : EPOLLIN, error))
+        return -1;
+    if (undecided)
+        return 0;
+    if (match != NET_IPERF_COOKIE) {
         connection->greeting.service = NET_HTTP;
         return 1;
     }
-    if (count > 0)
-        count = recv(connection->socket, bytes + length, NET_GREETING_BYTES - length, 0);
-    if (count <= 0) {
-        if (count == 0 || (errno != EAGAIN && errno != EINTR))
-            net_connection_cut(connection, NULL);
-        return 0;
+    connection->greeting.service = NET_IPERF;
+    connection->refusal = NET_IPERF_BUSY;
+    return net_connection_receive(connection, connection->first_bytes, length, 0) &&
+           !net_iperf_take_stream(connection);
+}
+
+/* Returns 1 once it is known what a new client wants, and 0 until then. */
+static int read_greeting(struct net_connection *connection, uint32_t events, struct kt_error *error)
+{
+    uint8_t *bytes = connection->first_bytes;
+    size_t length = connection->greeting_length;
+    if (!length) {
+        size_t count =
+            net_connection_receive(connection, bytes, sizeof connection->first_bytes, MSG_PEEK);
+        if (!count)
+            return 0;
+        if (bytes[0] != NET_GREETING_FIRST_BYTE)
+            return read_cookie(connection, count, events, error);
     }
-    connection->greeting_length += (size_t)count;
+    connection->greeting_length +=
+        net_connection_receive(connection, bytes + length, NET_GREETING_BYTES - length, 0);
     if (!net_magic_matches(bytes, connection->greeting_length))
         return kt_fail(error, "the peer is not ktoll-net");
     if (connection->greeting_length < NET_GREETING_BYTES)
@@ -117,18 +104,18 @@ static int connection_ready(struct kt_watch *watch, uint32_t events, struct kt_e
 {
     (void)error;
     struct net_connection *connection = watch->owner;
-    if (connection->phase != NET_AWAITING_GREETING) {
-        int code = 0;
-        socklen_t length = sizeof code;
-        if (events & EPOLLERR)
-            getsockopt(connection->socket, SOL_SOCKET, SO_ERROR, &code, &length);
-        net_connection_cut(connection, code && code != ECONNRESET ? "it stopped answering" : NULL);
-        return 0;
-    }
     struct kt_error why;
-    int known = read_greeting(connection, &why);
-    if (known < 0 || (known && accept_client(connection, &why)))
-        refuse(connection, &why);
+    if (connection->phase == NET_AWAITING_GREETING) {
+        int known = read_greeting(connection, events, &why);
+        if (known < 0 || (known && accept_client(connection, &why)))
+            net_connection_refuse(connection, &why);
+    } else if (connection->phase == NET_AWAITING_PARAMETERS) {
+        if (net_iperf_read_parameters(connection, &why))
+            net_connection_refuse(connection, &why);
+    } else {
+        bool vanished = kt_socket_pending_error(connection->socket, &why) && !net_peer_left(&why);
+        net_connection_cut(connection, vanished ? "it stopped answering" : NULL);
+    }
     return 0;
 }
 
@@ -162,9 +149,14 @@ int net_listener_ready(struct kt_watch *watch, uint32_t events, struct kt_error 
         make_room(server);
         return kt_loop_change(server->loop, watch, 0, error);
     }
+    if (server->settings.ipv6_only && IN6_IS_ADDR_V4MAPPED(&peer.ipv6.sin6_addr)) {
+        kt_close(&socket);
+        return 0;
+    }
     struct net_connection *connection = kt_allocate(1, sizeof *connection);
     connection->server = server;
     connection->next = server->connections;
+    connection->serial = server->accept_count++;
     connection->peer = peer;
     connection->socket = socket;
     connection->second_socket = -1;
@@ -175,7 +167,7 @@ int net_listener_ready(struct kt_watch *watch, uint32_t events, struct kt_error 
     struct kt_error why;
     connection->watched = kt_loop_add(server->loop, &connection->watch, &why) == 0;
     if (!connection->watched)
-        refuse(connection, &why);
+        net_connection_refuse(connection, &why);
     return 0;
 }
 
@@ -188,7 +180,7 @@ static void take_hello(struct net_server *server, uint64_t token, const struct k
         struct kt_error why;
         net_connection_set_deadline(each, server->settings.max_time_ns);
         if (net_start_datagrams(each, source, &why))
-            refuse(each, &why);
+            net_connection_refuse(each, &why);
         else
             each->phase = NET_SERVED;
         return;
@@ -209,6 +201,8 @@ int net_hello_ready(struct kt_watch *watch, uint32_t events, struct kt_error *er
             break;
         if (net_datagram_decode(NET_DATAGRAM_HELLO, bytes, (size_t)count, &token))
             take_hello(watch->owner, token, &source);
+        else if (count == NET_IPERF_HELLO_BYTES) /* its content differs between releases */
+            net_iperf_take_hello(watch->owner, &source);
     }
     return 0;
 }

@@ -107,22 +107,6 @@ static void free_stream(void *state)
     free(stream);
 }
 
-/* On the server's own port, so that a firewall needs only that one open. */
-static int open_udp_socket(struct net_connection *connection, const struct kt_address *source,
-                           struct kt_error *error)
-{
-    struct kt_address local;
-    if (kt_socket_address(connection->socket, &local, error))
-        return -1;
-    int on = 1, socket = connection->second_socket = kt_socket_open(&local, SOCK_DGRAM, error);
-    if (socket < 0)
-        return -1;
-    if (setsockopt(socket, SOL_SOCKET, SO_REUSEPORT, &on, sizeof on) ||
-        bind(socket, &local.any, local.length) || connect(socket, &source->any, source->length))
-        return kt_fail_errno(error, "open a UDP socket for the client");
-    return net_set_socket_buffers(socket, connection->greeting.socket_buffer_bytes, error);
-}
-
 int net_start_datagrams(struct net_connection *connection, const struct kt_address *source,
                         struct kt_error *error)
 {
@@ -132,9 +116,10 @@ int net_start_datagrams(struct net_connection *connection, const struct kt_addre
     connection->state = stream;
     connection->free_state = free_stream;
     connection->serve = serve;
-    if (open_udp_socket(connection, source, error) ||
-        net_sender_open(&stream->sender, connection->second_socket, NULL, &connection->greeting,
-                        error))
+    int socket = connection->second_socket = net_connection_open_udp(connection, source, error);
+    if (socket < 0 ||
+        net_set_socket_buffers(socket, connection->greeting.socket_buffer_bytes, error) ||
+        net_sender_open(&stream->sender, socket, NULL, &connection->greeting, error))
         return -1;
     return net_serve_on_thread(connection, error);
 }

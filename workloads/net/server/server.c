@@ -80,14 +80,18 @@ struct net_server *net_server_create(const struct net_server_settings *settings,
 
 static void cut_overdue(struct net_server *server, uint64_t now_ns)
 {
+    static const char *const reasons[] = {
+        [NET_AWAITING_GREETING] = "it sent no greeting",
+        [NET_AWAITING_HELLO] = "no datagram came from it",
+        [NET_AWAITING_PARAMETERS] = "it sent no parameters",
+        [NET_AWAITING_STREAMS] = "not all its streams came",
+        [NET_SERVED] = "it reached --max-time",
+    };
     for (struct net_connection *each = server->connections; each; each = each->next) {
         uint64_t deadline_ns = atomic_load_explicit(&each->deadline_ns, memory_order_relaxed);
-        if (!deadline_ns || now_ns < deadline_ns)
-            continue;
-        net_connection_cut(each, each->phase == NET_AWAITING_GREETING ? "it sent no greeting"
-                                 : each->phase == NET_AWAITING_HELLO  ? "no datagram came from it"
-                                 : each->greeting.service == NET_HTTP ? NULL
-                                                                      : "it reached --max-time");
+        if (deadline_ns && now_ns >= deadline_ns)
+            net_connection_cut(each,
+                               each->greeting.service == NET_HTTP ? NULL : reasons[each->phase]);
     }
 }
 
@@ -103,6 +107,7 @@ static int serve_until_stopped(struct net_server *server, struct kt_error *error
             continue;
         sweep_ns = now_ns + SWEEP_PERIOD_MS * KT_MILLISECOND;
         cut_overdue(server, now_ns);
+        net_iperf_invite(server);
         /* The listener pauses when descriptors run out. */
         if (kt_loop_change(server->loop, &server->listener, EPOLLIN, error))
             return -1;

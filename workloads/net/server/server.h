@@ -2,7 +2,7 @@
  *
  * The thread in net_server_run accepts connections, reads their greetings, and alone closes and
  * frees them. Bulk and HTTP connections are served on a few shared event loops. Echo,
- * UDP and churn each get a thread that blocks, as in their originals. */
+ * UDP and churn each get a thread that blocks, as in their originals; so does an iperf3 test. */
 #ifndef NET_SERVER_SERVER_H
 #define NET_SERVER_SERVER_H
 
@@ -20,6 +20,8 @@ struct net_server_settings {
     uint64_t timeout_ns;  /* for a greeting, and for a peer that acknowledges nothing */
     uint64_t idle_ns;     /* between HTTP requests */
     uint64_t max_time_ns; /* for any other connection */
+    bool ipv6_only;       /* on ::, take no IPv4 client */
+    bool one_off;         /* stop once the first client has left */
     void (*log)(const char *line);
 };
 

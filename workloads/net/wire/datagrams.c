@@ -20,34 +20,50 @@ static void advance(struct net_tally *tally, uint64_t number)
     tally->next_number = number + 1;
 }
 
+bool net_tally_count(struct net_tally *tally, uint64_t number)
+{
+    bool late = number < tally->next_number;
+    uint64_t bit = UINT64_C(1) << number % 64;
+    if (!late)
+        advance(tally, number);
+    else if (tally->next_number - number > NET_TALLY_SPAN - 64 || (*word_of(tally, number) & bit))
+        return false;
+    *word_of(tally, number) |= bit;
+    tally->received++;
+    tally->reordered += late;
+    return true;
+}
+
+/* Every datagram carries message 0, so that the sender copies nothing. */
+bool net_payload_matches(const uint8_t *datagram, size_t header_bytes, size_t size_bytes)
+{
+    const uint8_t *expected = net_message(0) + (header_bytes - NET_DATAGRAM_HEADER_BYTES);
+    return memcmp(datagram + header_bytes, expected, size_bytes - header_bytes) == 0;
+}
+
 int net_tally_add(struct net_tally *tally, const uint8_t *datagram, size_t size_bytes,
                   struct kt_error *error)
 {
     uint64_t number;
     if (!net_datagram_decode(NET_DATAGRAM_DATA, datagram, size_bytes, &number))
         return 0;
-    /* Every datagram carries message 0, so that the sender copies nothing. */
-    const uint8_t *payload = datagram + NET_DATAGRAM_HEADER_BYTES;
     if (size_bytes != tally->message_bytes ||
-        memcmp(payload, net_message(0), size_bytes - NET_DATAGRAM_HEADER_BYTES) != 0)
+        !net_payload_matches(datagram, NET_DATAGRAM_HEADER_BYTES, size_bytes))
         return kt_fail(error, "datagram %" PRIu64 " arrived damaged", number);
-
-    bool late = number < tally->next_number;
-    uint64_t bit = UINT64_C(1) << number % 64;
-    if (!late)
-        advance(tally, number);
-    else if (tally->next_number - number > NET_TALLY_SPAN - 64 || (*word_of(tally, number) & bit))
-        return 0;
-    *word_of(tally, number) |= bit;
-    tally->received++;
-    tally->reordered += late;
+    net_tally_count(tally, number);
     return 0;
+}
+
+static void stamp_data(uint8_t *datagram, uint64_t number)
+{
+    net_datagram_encode(NET_DATAGRAM_DATA, number, datagram);
 }
 
 int net_sender_open(struct net_sender *sender, int socket, const struct kt_address *destination,
                     const struct net_greeting *greeting, struct kt_error *error)
 {
     *sender = (struct net_sender){
+        .stamp = stamp_data,
         .socket = socket,
         .destination = destination,
         .pacer = net_pacer_for(greeting),
@@ -78,8 +94,9 @@ static int transmit(const struct net_sender *sender, const uint8_t *bytes, size_
 int net_sender_burst(struct net_sender *sender, unsigned count, struct kt_error *error)
 {
     for (; count && net_pacer_allows(&sender->pacer, sender->sent); count--) {
-        net_datagram_encode(NET_DATAGRAM_DATA, sender->sent, sender->datagram);
+        sender->stamp(sender->datagram, sender->sent);
         int left = transmit(sender, sender->datagram, sender->message_bytes, error);
+        sender->full = left == 0;
         if (left <= 0)
             return left;
         sender->sent++;

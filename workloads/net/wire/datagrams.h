@@ -18,15 +18,25 @@ struct net_tally {
     uint64_t seen[NET_TALLY_SPAN / 64];
 };
 
-/* Passes over all but data. Data of the wrong size or content is an error. */
+/* Whether the datagram of this number is new, and was counted. */
+bool net_tally_count(struct net_tally *tally, uint64_t number);
+/* Whether a datagram holds what a sender puts behind a header of this size. */
+bool net_payload_matches(const uint8_t *datagram, size_t header_bytes, size_t size_bytes);
+/* Both, for ktoll's own datagrams. Passes over all but data. Data of the wrong size or content is
+ * an error. */
 int net_tally_add(struct net_tally *tally, const uint8_t *datagram, size_t size_bytes,
                   struct kt_error *error);
 
+/* Writes the header of a datagram. */
+typedef void net_datagram_stamp(uint8_t *datagram, uint64_t number);
+
 struct net_sender {
+    net_datagram_stamp *stamp; /* ktoll's own, unless changed */
     int socket;
     const struct kt_address *destination; /* NULL on a connected socket */
     struct net_pacer pacer;
     uint64_t sent;
+    bool full; /* the socket ended the last burst */
     size_t message_bytes;
     uint8_t *datagram; /* also room for a receiver: one byte longer than a message */
 };

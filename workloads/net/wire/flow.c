@@ -7,6 +7,7 @@
 #include <ktoll/file.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
 #include <sys/timerfd.h>
 
 /* Transfers for each wake-up. The first two are iperf's; the last only keeps flows fair. */
@@ -53,7 +54,11 @@ static int send_rest(struct net_flow *flow, struct kt_error *error)
         left_bytes = flow->mark_left_bytes;
         bytes = flow->mark + NET_RECORD_BYTES - left_bytes;
     }
-    ssize_t count = send(flow->watch.descriptor, bytes, left_bytes, MSG_NOSIGNAL);
+    int socket = flow->watch.descriptor;
+    ssize_t count =
+        flow->pattern_file < 0 || flow->mark_left_bytes
+            ? send(socket, bytes, left_bytes, MSG_NOSIGNAL)
+            : sendfile(socket, flow->pattern_file, &(off_t){bytes - net_message(0)}, left_bytes);
     if (count < 0)
         return errno == EAGAIN || errno == EINTR ? 0 : kt_fail_errno(error, "send");
     bool whole = (size_t)count == left_bytes;
@@ -71,7 +76,7 @@ static int send_some(struct net_flow *flow, struct kt_error *error)
 {
     for (int left = flow->until_busy ? UNTIL_BUSY_PER_WAKE : SENDS_PER_WAKE; left > 0; left--) {
         if (!flow->message_offset && !flow->mark_left_bytes) {
-            if (!flow->sending && !flow->mark_wanted)
+            if ((!flow->sending || flow->sent >= flow->message_limit) && !flow->mark_wanted)
                 return want_room(flow, false, error);
             if (flow->timer.descriptor >= 0 && !net_pacer_allows(&flow->pacer, flow->sent))
                 return await_turn(flow, error);
@@ -99,11 +104,16 @@ static int receive_some(struct net_flow *flow, struct kt_error *error)
     return 0;
 }
 
-static int fail(struct net_flow *flow, struct kt_error *error)
+void net_flow_leave(struct net_flow *flow)
 {
     kt_loop_remove(flow->loop, &flow->watch);
     if (flow->timer.descriptor >= 0)
         kt_loop_remove(flow->loop, &flow->timer);
+}
+
+static int fail(struct net_flow *flow, struct kt_error *error)
+{
+    net_flow_leave(flow);
     return flow->handlers->on_failure(flow, error);
 }
 
@@ -138,9 +148,16 @@ int net_flow_open(struct net_flow *flow, int socket, const struct net_greeting *
 {
     bool small = is_sender || greeting->message_bytes < NET_RECORD_BYTES;
     *flow = (struct net_flow){
-        .reader = {greeting->message_bytes, record_arrived, flow},
-        .watch = {socket, EPOLLIN, socket_ready, flow},
-        .timer = {-1, EPOLLIN | EPOLLET, timer_ready, flow},
+        .reader = {.message_bytes = greeting->message_bytes,
+                   .on_record = record_arrived,
+                   .owner = flow},
+        .message_limit = UINT64_MAX,
+        .pattern_file = -1,
+        .watch = {.descriptor = socket, .events = EPOLLIN, .ready = socket_ready, .owner = flow},
+        .timer = {.descriptor = -1,
+                  .events = EPOLLIN | EPOLLET,
+                  .ready = timer_ready,
+                  .owner = flow},
         .pacer = net_pacer_for(greeting),
         .nagle = is_sender && !greeting->no_delay,
         .until_busy = greeting->until_busy,

@@ -24,6 +24,8 @@ struct net_flow {
     uint64_t sent;              /* whole messages; those received are reader.messages */
     uint64_t transferred_bytes; /* in either direction, records included */
     struct net_reader reader;
+    uint64_t message_limit; /* none is begun once this many are sent; at first UINT64_MAX */
+    int pattern_file;       /* borrowed, to send from without a copy; at first -1 */
 
     struct kt_loop *loop;
     struct kt_watch watch, timer;
@@ -44,6 +46,7 @@ int net_flow_join(struct net_flow *flow, struct kt_loop *loop, struct kt_error *
 int net_flow_start(struct net_flow *flow, struct kt_error *error);
 /* Finishes the message in progress, then sends a mark. */
 int net_flow_mark(struct net_flow *flow, struct kt_error *error);
+void net_flow_leave(struct net_flow *flow);
 /* Only after its loop has let go of it, or has ended. Takes a zeroed flow. */
 void net_flow_close(struct net_flow *flow);
 

@@ -1,8 +1,10 @@
 #include "pattern.h"
 
+#include <ktoll/file.h>
 #include <ktoll/random.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { WINDOW_COUNT = 64, WINDOW_STEP_BYTES = 64, WHOLE_CHECK_PERIOD = 61, EDGE_BYTES = 16 };
 
@@ -30,6 +32,17 @@ void net_pattern_prepare(void)
 const uint8_t *net_message(uint64_t number)
 {
     return pattern + number % WINDOW_COUNT * WINDOW_STEP_BYTES;
+}
+
+int net_pattern_file(size_t message_bytes, struct kt_error *error)
+{
+    int file = memfd_create("pattern", MFD_CLOEXEC);
+    if (file < 0 ||
+        kt_write_all(file, pattern, message_bytes + sizeof pattern - NET_MAX_MESSAGE_BYTES)) {
+        kt_error_set(error, KT_FAILED, errno, "make a file for zero copy");
+        kt_close(&file);
+    }
+    return file;
 }
 
 bool net_message_matches(uint64_t number, size_t offset, const uint8_t *piece, size_t size_bytes)

@@ -3,6 +3,7 @@
 #ifndef NET_WIRE_PATTERN_H
 #define NET_WIRE_PATTERN_H
 
+#include <ktoll/error.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,6 +17,8 @@ enum {
 void net_pattern_prepare(void);
 
 const uint8_t *net_message(uint64_t number);
+/* Returns a file in memory that has each message as far from its start as from message 0. */
+int net_pattern_file(size_t message_bytes, struct kt_error *error);
 
 /* Whether a piece belongs at this offset of the message. One message in 61 is compared whole, and
  * the others at both ends of each piece: comparing them all would cost a tenth of the bandwidth. */

@@ -9,25 +9,11 @@ static const uint8_t magic[8] = {NET_GREETING_FIRST_BYTE, 'K', 'T', 'O', 'L', 'L
 enum { FLAG_REVERSE = 1, FLAG_NO_DELAY = 2, FLAG_UNTIL_BUSY = 4, ALL_FLAGS = 7 };
 enum { REASON_OFFSET = 24 };
 
-static void put(uint8_t *bytes, unsigned size_bytes, uint64_t value)
-{
-    for (unsigned i = 0; i < size_bytes; i++)
-        bytes[i] = (uint8_t)(value >> (8 * (size_bytes - 1 - i)));
-}
-
-static uint64_t get(const uint8_t *bytes, unsigned size_bytes)
-{
-    uint64_t value = 0;
-    for (unsigned i = 0; i < size_bytes; i++)
-        value = value << 8 | bytes[i];
-    return value;
-}
-
 const char *net_service_name(enum net_service service)
 {
     static const char *const names[] = {
         [NET_BULK] = "TCP stream", [NET_ECHO] = "TCP echo", [NET_DATAGRAMS] = "UDP",
-        [NET_CHURN] = "TCP churn", [NET_HTTP] = "HTTP",
+        [NET_CHURN] = "TCP churn", [NET_HTTP] = "HTTP",     [NET_IPERF] = "iperf3",
     };
     return names[service];
 }
@@ -40,16 +26,16 @@ bool net_magic_matches(const uint8_t *bytes, size_t size_bytes)
 static void put_preamble(uint8_t *bytes)
 {
     memcpy(bytes, magic, sizeof magic);
-    put(bytes + 8, 2, NET_PROTOCOL_VERSION);
+    net_put(bytes + 8, 2, NET_PROTOCOL_VERSION);
 }
 
 static int check_preamble(const uint8_t *bytes, struct kt_error *error)
 {
     if (!net_magic_matches(bytes, sizeof magic))
         return kt_fail(error, "the peer is not ktoll-net");
-    if (get(bytes + 8, 2) != NET_PROTOCOL_VERSION)
+    if (net_get(bytes + 8, 2) != NET_PROTOCOL_VERSION)
         return kt_fail(error, "protocol versions %d and %d differ; run one release on both hosts",
-                       (int)get(bytes + 8, 2), NET_PROTOCOL_VERSION);
+                       (int)net_get(bytes + 8, 2), NET_PROTOCOL_VERSION);
     return 0;
 }
 
@@ -82,10 +68,10 @@ void net_greeting_encode(const struct net_greeting *greeting, uint8_t bytes[NET_
     bytes[11] = (uint8_t)((greeting->reverse ? FLAG_REVERSE : 0) |
                           (greeting->no_delay ? FLAG_NO_DELAY : 0) |
                           (greeting->until_busy ? FLAG_UNTIL_BUSY : 0));
-    put(bytes + 12, 4, greeting->thread);
-    put(bytes + 16, 4, greeting->message_bytes);
-    put(bytes + 20, 4, greeting->socket_buffer_bytes);
-    put(bytes + 24, 8, greeting->bits_per_s);
+    net_put(bytes + 12, 4, greeting->thread);
+    net_put(bytes + 16, 4, greeting->message_bytes);
+    net_put(bytes + 20, 4, greeting->socket_buffer_bytes);
+    net_put(bytes + 24, 8, greeting->bits_per_s);
 }
 
 int net_greeting_decode(const uint8_t bytes[NET_GREETING_BYTES], struct net_greeting *greeting,
@@ -100,10 +86,10 @@ int net_greeting_decode(const uint8_t bytes[NET_GREETING_BYTES], struct net_gree
         .reverse = bytes[11] & FLAG_REVERSE,
         .no_delay = bytes[11] & FLAG_NO_DELAY,
         .until_busy = bytes[11] & FLAG_UNTIL_BUSY,
-        .thread = (uint32_t)get(bytes + 12, 4),
-        .message_bytes = (uint32_t)get(bytes + 16, 4),
-        .socket_buffer_bytes = (uint32_t)get(bytes + 20, 4),
-        .bits_per_s = get(bytes + 24, 8),
+        .thread = (uint32_t)net_get(bytes + 12, 4),
+        .message_bytes = (uint32_t)net_get(bytes + 16, 4),
+        .socket_buffer_bytes = (uint32_t)net_get(bytes + 20, 4),
+        .bits_per_s = net_get(bytes + 24, 8),
     };
     return net_greeting_check(greeting, error);
 }
@@ -113,8 +99,8 @@ void net_reply_encode(const struct net_reply *reply, uint8_t bytes[NET_REPLY_BYT
     memset(bytes, 0, NET_REPLY_BYTES);
     put_preamble(bytes);
     bytes[10] = reply->accepted;
-    put(bytes + 12, 2, reply->port);
-    put(bytes + 16, 8, reply->token);
+    net_put(bytes + 12, 2, reply->port);
+    net_put(bytes + 16, 8, reply->token);
     memcpy(bytes + REASON_OFFSET, reply->reason, strnlen(reply->reason, sizeof reply->reason - 1));
 }
 
@@ -125,8 +111,8 @@ int net_reply_decode(const uint8_t bytes[NET_REPLY_BYTES], struct net_reply *rep
         return -1;
     *reply = (struct net_reply){
         .accepted = bytes[10] == 1,
-        .port = (uint16_t)get(bytes + 12, 2),
-        .token = get(bytes + 16, 8),
+        .port = (uint16_t)net_get(bytes + 12, 2),
+        .token = net_get(bytes + 16, 8),
     };
     const uint8_t *reason = bytes + REASON_OFFSET;
     for (size_t i = 0; i < sizeof reply->reason - 1 && reason[i]; i++)
@@ -136,19 +122,19 @@ int net_reply_decode(const uint8_t bytes[NET_REPLY_BYTES], struct net_reply *rep
 
 void net_record_encode(const struct net_record *record, uint8_t bytes[NET_RECORD_BYTES])
 {
-    put(bytes, 8, (uint64_t)record->kind << 56);
-    put(bytes + 8, 8, record->sent);
-    put(bytes + 16, 8, record->received);
-    put(bytes + 24, 8, record->irregular);
+    net_put(bytes, 8, (uint64_t)record->kind << 56);
+    net_put(bytes + 8, 8, record->sent);
+    net_put(bytes + 16, 8, record->received);
+    net_put(bytes + 24, 8, record->irregular);
 }
 
 int net_record_decode(const uint8_t bytes[NET_RECORD_BYTES], struct net_record *record,
                       struct kt_error *error)
 {
-    if (bytes[0] < NET_START || bytes[0] > NET_READY || get(bytes + 1, 7) != 0)
+    if (bytes[0] < NET_START || bytes[0] > NET_READY || net_get(bytes + 1, 7) != 0)
         return kt_fail(error, "the peer sent a damaged control record");
-    *record =
-        (struct net_record){bytes[0], get(bytes + 8, 8), get(bytes + 16, 8), get(bytes + 24, 8)};
+    *record = (struct net_record){bytes[0], net_get(bytes + 8, 8), net_get(bytes + 16, 8),
+                                  net_get(bytes + 24, 8)};
     return 0;
 }
 
@@ -163,7 +149,7 @@ void net_datagram_encode(enum net_datagram_kind kind, uint64_t number,
                          uint8_t bytes[NET_DATAGRAM_HEADER_BYTES])
 {
     bytes[0] = (uint8_t)kind;
-    put(bytes + 1, 7, number);
+    net_put(bytes + 1, 7, number);
 }
 
 bool net_datagram_decode(enum net_datagram_kind kind, const uint8_t *bytes, size_t size_bytes,
@@ -171,6 +157,6 @@ bool net_datagram_decode(enum net_datagram_kind kind, const uint8_t *bytes, size
 {
     if (size_bytes < NET_DATAGRAM_HEADER_BYTES || bytes[0] != kind)
         return false;
-    *number = get(bytes + 1, 7);
+    *number = net_get(bytes + 1, 7);
     return true;
 }

@@ -39,7 +39,15 @@ enum {
 #define NET_LEASE_NS (2 * KT_SECOND)            /* how long one NET_START keeps datagrams coming */
 #define NET_UNKNOWN UINT64_MAX
 
-enum net_service { NET_BULK = 1, NET_ECHO, NET_DATAGRAMS, NET_CHURN, NET_HTTP /* no greeting */ };
+enum net_service {
+    NET_BULK = 1,
+    NET_ECHO,
+    NET_DATAGRAMS,
+    NET_CHURN,
+    /* These two have no greeting. */
+    NET_HTTP,
+    NET_IPERF,
+};
 
 /* What a client asks for, first thing on each connection. */
 struct net_greeting {
@@ -79,6 +87,21 @@ enum net_datagram_kind {
     NET_DATAGRAM_HELLO = 'H', /* the token */
 };
 #define NET_DATAGRAM_NUMBER_MASK (UINT64_MAX >> 8)
+
+/* Big-endian numbers. */
+static inline void net_put(uint8_t *bytes, unsigned size_bytes, uint64_t value)
+{
+    for (unsigned i = 0; i < size_bytes; i++)
+        bytes[i] = (uint8_t)(value >> (8 * (size_bytes - 1 - i)));
+}
+
+static inline uint64_t net_get(const uint8_t *bytes, unsigned size_bytes)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size_bytes; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
 
 const char *net_service_name(enum net_service service);
 

@@ -34,7 +34,7 @@ static int take_message(struct net_reader *reader, const uint8_t *bytes, size_t 
 int net_reader_feed(struct net_reader *reader, const uint8_t *bytes, size_t size_bytes,
                     struct kt_error *error)
 {
-    while (size_bytes) {
+    while (size_bytes && !reader->unchecked) {
         bool message = reader->message_offset || (reader->message_bytes && !reader->record_offset &&
                                                   (bytes[0] & NET_MESSAGE_MARKER));
         size_t missing = message ? reader->message_bytes - reader->message_offset

@@ -9,6 +9,7 @@ struct net_reader {
     size_t message_bytes;
     int (*on_record)(void *owner, const struct net_record *record, struct kt_error *error);
     void *owner;
+    bool unchecked;    /* the data is another program's, and is passed over */
     uint64_t messages; /* whole and correct */
     size_t message_offset, record_offset;
     uint8_t record[NET_RECORD_BYTES];
@@ -24,5 +25,10 @@ long net_reader_receive(struct net_reader *reader, int socket, int flags, uint8_
 
 /* Fills the error for a stream that has ended, as kt_receive_all does. */
 int net_peer_closed(struct kt_error *error);
+
+static inline bool net_peer_left(const struct kt_error *error)
+{
+    return error->code == ECONNRESET || error->code == EPIPE || error->code == ECONNREFUSED;
+}
 
 #endif

@@ -1,8 +1,7 @@
 #include "tuning.h"
 
+#include "workloads/lib/socket/socket.h"
 #include <linux/sockios.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/ioctl.h>
 
 static int set_buffer(int socket, int option, int wanted_bytes, const char *limit_name,
@@ -35,14 +34,38 @@ int net_set_socket_buffers(int socket, uint32_t size_bytes, struct kt_error *err
     return 0;
 }
 
+int net_detect_vanishing(int socket, uint64_t timeout_ns, struct kt_error *error)
+{
+    int on = 1, timeout_ms = (int)(timeout_ns / KT_MILLISECOND);
+    int probe_seconds = timeout_ms < 3000 ? 1 : timeout_ms / 3000;
+    if (setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on) ||
+        setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &probe_seconds, sizeof probe_seconds) ||
+        setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &probe_seconds, sizeof probe_seconds) ||
+        setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms))
+        return kt_fail_errno(error, "set keep-alive options");
+    return 0;
+}
+
+int net_udp_socket_beside(int control, struct kt_error *error)
+{
+    struct kt_address local;
+    if (kt_socket_address(control, &local, error))
+        return -1;
+    kt_address_set_port(&local, 0);
+    return kt_listen(&local, SOCK_DGRAM, error);
+}
+
+struct tcp_info net_tcp_info(int socket)
+{
+    struct tcp_info info = {0};
+    getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    return info;
+}
+
 uint64_t net_retransmits(int socket)
 {
-    struct tcp_info info;
-    socklen_t length = sizeof info;
-    if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &length) ||
-        length < offsetof(struct tcp_info, tcpi_total_retrans) + sizeof info.tcpi_total_retrans)
-        return NET_UNKNOWN;
-    return info.tcpi_total_retrans;
+    struct tcp_info info = net_tcp_info(socket);
+    return info.tcpi_state ? info.tcpi_total_retrans : NET_UNKNOWN;
 }
 
 uint64_t net_retransmits_of_all(const int *sockets, size_t count)
