@@ -106,6 +106,15 @@ static int run_batches(struct kt_worker *worker, struct runner_thread *thread, u
     }
 }
 
+/* By the end of that step. Until the last, all workers do the same. */
+static uint64_t share_done(const struct kt_run *run, uint64_t share, unsigned step)
+{
+    uint64_t done = run->fixed_ops / run->worker_count * step / run->step_count;
+    if (step == run->step_count)
+        return share;
+    return run->test->step_multiple ? done - done % run->test->step_multiple : done;
+}
+
 static void work_window(struct runner_pool *pool, struct kt_worker *worker)
 {
     const struct kt_run *run = &pool->run;
@@ -115,7 +124,7 @@ static void work_window(struct runner_pool *pool, struct kt_worker *worker)
     if (run->test->flags & KT_FIXED_WORK) {
         uint64_t share = run->fixed_ops / run->worker_count +
                          (worker->index < run->fixed_ops % run->worker_count);
-        uint64_t count = kt_due_by_step(run, share) - share * (run->step - 1) / run->step_count;
+        uint64_t count = share_done(run, share, run->step) - share_done(run, share, run->step - 1);
         worker->deadline_ns = UINT64_MAX;
         result = share ? run->test->run(worker, count) : 0;
     } else {

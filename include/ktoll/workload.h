@@ -88,6 +88,9 @@ struct kt_test {
      * settled. Only for work that is the same when it is cut so. The full profile runs whole, since
      * it lasts long enough to leave writeback behind. */
     unsigned steps;
+    /* Each worker's part of a step is a multiple of this, but for the last. So with many workers or
+     * little work some steps are empty, and none is mostly starting and stopping. */
+    uint64_t step_multiple;
 
     const struct kt_option *options;
     size_t state_size, worker_size;

@@ -14,6 +14,7 @@ KT_TEST(fillsync_test) = {
                   "and one fdatasync.",
     .revision = 1,
     KV_WRITE_TEST,
+    KV_SYNCED_STEPS,
     .defaults = "threads=cpus placement=free writes=600",
     .quick = "writes=250",
     .full = "writes=1000cpus",

@@ -15,6 +15,7 @@ KT_TEST(rocks_fillsync_test) = {
                   "share one log write and one fdatasync; for a set count instead of 60 s.",
     .revision = 1,
     KV_WRITE_TEST,
+    KV_SYNCED_STEPS,
     .defaults = KV_ROCKSDB_SHAPE "threads=cpus placement=free writes=600",
     .quick = "writes=250",
     .full = "writes=10000cpus",

@@ -11,6 +11,7 @@ KT_TEST(lpush_test) = {
     .revision = 1,
     .flags = KT_FIXED_WORK | KT_MUST_TEAR_DOWN,
     .steps = 40,
+    .step_multiple = 16000,
     .options = resp_list_options,
     .defaults = "keys=1 requests=2M",
     .quick = "requests=800k",

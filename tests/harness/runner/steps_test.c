@@ -7,10 +7,10 @@ static const struct {
     const char *command;
     double ops;
 } works[] = {
-    {"ktoll-kv overwrite --num 3001 --threads 3 --write-buffer-size 64K", 3001},
+    {"ktoll-kv overwrite --num 6001 --threads 3 --write-buffer-size 64K", 6001},
     {"ktoll-kv fillseq --num 3 --threads 2", 3},
-    {"ktoll-resp lpush -n 5003 --threads 2", 5003},
-    {"ktoll-resp lpop -n 503 --rate 100k", 503},
+    {"ktoll-resp lpush -n 70003 --threads 2", 70003},
+    {"ktoll-resp lpop -n 33000 --rate 1M", 33000},
     {"ktoll-postmark transactions --transactions 47 --files 5 --max-size 9K", 47},
     {"ktoll-db trade --visits 101 --threads 3", 101},
     {"ktoll-db row-increment --rows 13 --threads 3", 39},
@@ -44,6 +44,26 @@ TEST(finishing_early_does_the_rest_and_a_step_too_many_fails)
     struct test_output output = ask_for_slices("ktoll-resp lpush -n 999", 41);
     assert_status(output, KT_FAILED);
     assert_contains(output.out, "only 40 steps");
+}
+
+TEST(little_work_takes_few_steps_of_a_useful_size)
+{
+    struct test_output output = test_shell(
+        "yes 'slice 1' | head -n 20 | ktoll-kv fillseq --num 2501 --threads 2 --slices --json | "
+        "sed -n 's/.*\"slice\", *\"ops\": *\\([1-9][0-9]*\\).*/\\1/p'");
+    ck_assert_str_eq(output.out, "1000\n1000\n501\n");
+}
+
+TEST(settling_each_step_leaves_the_bytes_written_as_they_are)
+{
+    const char *command =
+        "ktoll-kv fillrandom --num 10k --threads 1 --write-buffer-size 256K --seed 1 --json";
+    double whole = test_metric(test_shell_json("%s", command), "write-amplification");
+    double in_steps = test_metric(test_shell_json("%s --slices </dev/null | tail -n 1", command),
+                                  "write-amplification");
+    /* Under load, a whole run's one compaction may take in the fifth table as well. */
+    ck_assert_double_eq_tol(in_steps, whole, 0.1);
+    ck_assert_double_gt(in_steps, 2);
 }
 
 TEST(the_full_profile_runs_whole)

@@ -77,6 +77,12 @@ kv_leveldb_test() {
     result "$ops" "$seconds"
 }
 
+kv_bare_log() {
+    local ops seconds
+    read -r ops seconds < <(kv-bare-log "$(sized 120000 2000)")
+    result "$ops" "$seconds"
+}
+
 # These writes fit in one memtable, so no compaction is owed.
 kv_rocksdb_test() {
     local ops keys name=${1#rocks-} flags
@@ -94,12 +100,15 @@ kv_rocksdb_test() {
     result "$ops" "$(awk -v ops="$ops" '$6 == "ops/sec" { print ops / $5 }' lines)"
 }
 
-kv_needs='leveldb/c.h:libleveldb-dev rocksdb/c.h:librocksdb-dev kv-library'
+kv_needs='leveldb/c.h:libleveldb-dev rocksdb/c.h:librocksdb-dev kv-library kv-bare-log'
 for kv_threads in 1 2; do
     for kv_test in fillseq fillrandom overwrite fillsync readrandom; do
+        kv_limit=()
+        [[ $kv_threads != 1 || $kv_test == *sync || $kv_test == read* ]] ||
+            kv_limit=(peer='bare write loop:kv_bare_log')
         row "kv.$kv_test.t$kv_threads" calls='writes:25% syncs:25%' needs="$kv_needs" \
             ours="kv_ours_test $kv_test $kv_threads" \
-            peer="LevelDB:kv_leveldb_test $kv_test $kv_threads"
+            peer="LevelDB:kv_leveldb_test $kv_test $kv_threads" "${kv_limit[@]}"
     done
     for kv_test in rocks-{fillseq,fillrandom,fillsync,readrandom}; do
         row "kv.$kv_test.t$kv_threads" calls='writes:25% syncs:25%' needs=db_bench:rocksdb-tools \
