@@ -26,7 +26,8 @@ $(SUITES:%=test/%): test/%: $(BUILD)/tests/%/suite $$(call suite_programs,$$*) F
 	@KTOLL_TEST_BIN='$(abspath $(BIN))' $<
 
 # ThreadSanitizer finds nothing elsewhere: ktoll itself has one thread.
-THREADED_SUITES := harness/runner $(filter-out workloads/timed,$(filter workloads/%,$(SUITES)))
+THREADED_SUITES := harness/runner \
+	$(filter-out workloads/timed workloads/postmark,$(filter workloads/%,$(SUITES)))
 CHOSEN_SUITES := $(if $(filter thread,$(SANITIZE)),$(THREADED_SUITES), \
 	$(filter-out $(if $(SANITIZE),workloads/timed peers),$(SUITES)))
 

@@ -16,7 +16,8 @@
 /* Quick to set up, and between them they have files, threads, processes and sockets. */
 #define BRIEF_TESTS "@(os.create-threads|kernel.pipe-switch|kernel.syscall|net.tcp-latency)"
 
-enum { MOMENTS = 100 };
+/* A sanitizer makes each start slow, and sees the same paths in two of each kind of moment. */
+enum { MOMENTS = TEST_SANITIZED ? 24 : 100 };
 /* How many generations below the harness the signal goes. */
 enum target { HARNESS, SUPERVISOR, TEST_PROCESS };
 
@@ -179,7 +180,7 @@ static bool try_moment(const struct moment *moment, const struct kt_strings *tes
     return struck;
 }
 
-TEST(a_hundred_signals_lose_nothing_and_leave_nothing)
+TEST(signals_lose_nothing_and_leave_nothing)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
     static const enum target targets[] = {HARNESS, SUPERVISOR, HARNESS, TEST_PROCESS};

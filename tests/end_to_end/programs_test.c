@@ -63,7 +63,7 @@ TEST(every_published_test_is_mapped_to_a_real_one)
 TEST(the_manual_links_only_to_files_that_exist)
 {
     struct test_output output = test_shell(
-        "for page in README.md $(find harness workloads tests results -name README.md); do "
+        "for page in README.md $(find harness workloads tests results -name '*.md'); do "
         "grep -o '](\\([^)#:]\\+\\)[)#]' \"$page\" | sed 's/^..//; s/.$//' | while read -r link; "
         "do "
         "test -e \"$(dirname \"$page\")/$link\" && echo found || echo \"$page: $link\" >&2; "

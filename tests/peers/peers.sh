@@ -9,7 +9,7 @@ build=${BUILD:-build}
 bin=$(realpath -m "$build/bin")
 store=$(realpath -m "${PEERS_STORE:-$build/peers}")
 rows_directory=$(realpath "${PEERS_ROWS:-$here/rows}")
-parts=${PARTS:-speed calls seccomp}
+parts=${PARTS:-speed calls}
 parts=${parts//,/ }
 pairs=${PAIRS:-10}
 time_limit=${TIME_LIMIT:-0}
@@ -60,7 +60,6 @@ prepare_row() {
         fi
     done
     [[ ! -d workloads/${row_family[$id]} ]] || targets+=("$build/bin/ktoll-${row_family[$id]}")
-    [[ $parts != *seccomp* ]] || targets+=("$build/bin/ktoll")
     [[ ${NO_BUILD:-} || ${#targets[@]} == 0 || ${built:-} == "${targets[*]}" ]] ||
         make -s "BUILD=$build" "${targets[@]}" >&2 || return 1
     built=${targets[*]}
@@ -100,7 +99,7 @@ print_tables() {
     local id part files
     for id in "${chosen[@]}"; do
         files=(/dev/null)
-        for part in speed calls seccomp; do
+        for part in speed calls; do
             [[ ! -f $store/${row_race[$id]}/$part ]] || files+=("$store/${row_race[$id]}/$part")
         done
         ID=$id FIGURE_NAME=${row_figure[$id]} NAMES=${race_names[${row_race[$id]}]} \
@@ -108,9 +107,8 @@ print_tables() {
             awk -f "$here/lib/table.awk" "${files[@]}"
     done >"$work/lines"
     printf 'Each pair of figures is ktoll / peer.\n\n'
-    echo '| Row | Peer | Op/s | Speed ratio (95% interval) | Target | Calls per op |' \
-        'System time | Time added by seccomp |'
-    echo '|---|---|---|---|---|---|---|---|'
+    echo '| Row | Peer | Op/s | Speed ratio (95% interval) | Target | Calls per op | System time |'
+    echo '|---|---|---|---|---|---|---|'
     sed -n 's/^1 //p' "$work/lines"
     grep -q '^2 ' "$work/lines" || return 0
     printf '\n%s\n' "| Row | Peer | ktoll's calls per op | Peer's calls per op | Check |"
@@ -119,8 +117,8 @@ print_tables() {
 }
 
 for part in $parts; do
-    [[ $part =~ ^(speed|calls|seccomp|table)$ ]] ||
-        die "PARTS takes speed, calls, seccomp or table, not '$part'"
+    [[ $part =~ ^(speed|calls|table)$ ]] ||
+        die "PARTS takes speed, calls or table, not '$part'"
 done
 [[ $pairs =~ ^[1-9][0-9]*$ && $time_limit =~ ^(0|[1-9][0-9]*)$ ]] ||
     die 'PAIRS and TIME_LIMIT must be whole numbers'

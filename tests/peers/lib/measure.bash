@@ -1,6 +1,5 @@
-# The three parts. Each appends whole rounds to a file under $store/RACE/, one line to a figure:
+# The two parts. Each appends whole rounds to a file under $store/RACE/, one line to a figure:
 #   speed    SIDE FIGURE ROUND RATE
-#   seccomp  SIDE FIGURE ROUND PLAIN_RATE FILTERED_RATE
 #   calls    SIDE FIGURE CALL PER_OPERATION, with user-seconds and system-seconds among the calls
 # Side 0 is ours.
 # shellcheck disable=SC2154 # peers.sh and rows.bash set these
@@ -45,50 +44,28 @@ open_race() {
     done
 }
 
-# One run of each side, in an order that reverses from round to round. The speed and seccomp parts
-# share the unfiltered runs.
+# One run of each side, in an order that reverses from round to round.
 measure_round() {
-    local race=$1 speed_round=$2 seccomp_round=$3 count step side kinds kind wrapper
-    local reversed=$(((speed_round ? speed_round : seccomp_round) % 2))
+    local race=$1 round=$2 count step side
     count=$(side_count "$race")
     : >"$work/rates"
-    kinds=plain
-    if ((seccomp_round)); then
-        if ((reversed)); then kinds='filtered plain'; else kinds='plain filtered'; fi
-    fi
     for ((step = 0; step < count; step++)); do
-        side=$((reversed ? count - 1 - step : step))
-        for kind in $kinds; do
-            wrapper=()
-            [[ $kind == plain ]] || wrapper=(ktoll exec --change seccomp --)
-            run_side "$race" "$side" full '' "${wrapper[@]}" || return 1
-            awk -v lead="$kind $side" '$1 == "figure" { if ($3 <= 0 || $4 <= 0) exit 1
-                printf "%s %s %.9g\n", lead, $2, $3 / $4 }' "$work/report" >>"$work/rates" ||
-                { echo "peers: side $side of $race reported no work or no time" >&2 && return 1; }
-        done
+        side=$((round % 2 ? count - 1 - step : step))
+        run_side "$race" "$side" full '' || return 1
+        awk -v side="$side" -v round="$round" '$1 == "figure" { if ($3 <= 0 || $4 <= 0) exit 1
+            printf "%s %s %s %.9g\n", side, $2, round, $3 / $4 }' "$work/report" >>"$work/rates" ||
+            { echo "peers: side $side of $race reported no work or no time" >&2 && return 1; }
     done
-    ((!speed_round)) || awk -v round="$speed_round" '$1 == "plain" { print $2, $3, round, $4 }' \
-        "$work/rates" >>"$store/$race/speed"
-    ((!seccomp_round)) || awk -v round="$seccomp_round" '
-        { rate[$1, $2 " " $3] = $4; keys[$2 " " $3] }
-        END { for (key in keys) print key, round, rate["plain", key], rate["filtered", key] }' \
-        "$work/rates" >>"$store/$race/seccomp"
-}
-
-# next_round RACE PART: its number, or 0 if that part is complete or was not asked for.
-next_round() {
-    local finished=$pairs
-    [[ " $parts " != *" $2 "* ]] || finished=$(rounds_in "$store/$1/$2")
-    echo $((finished < pairs ? finished + 1 : 0))
+    cat "$work/rates" >>"$store/$race/speed"
 }
 
 measure_rounds() {
-    local race=$1 speed seccomp began longest=0
-    while speed=$(next_round "$race" speed) seccomp=$(next_round "$race" seccomp) &&
-        ((speed + seccomp)); do
+    local race=$1 round began longest=0
+    [[ " $parts " == *' speed '* ]] || return 0
+    for ((round = $(rounds_in "$store/$race/speed") + 1; round <= pairs; round++)); do
         has_time "$longest" || return 0
         began=$SECONDS
-        measure_round "$race" "$speed" "$seccomp" || return 1
+        measure_round "$race" "$round" || return 1
         longest=$((SECONDS - began > longest ? SECONDS - began : longest))
     done
 }

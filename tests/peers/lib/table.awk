@@ -59,13 +59,6 @@ function speed_cells(side,    count, ratio, target, verdict) {
     return ratio " | " verdict
 }
 
-function seccomp_text(side) {
-    if (samples["seccomp" side] < 2)
-        return "-"
-    estimate("seccomp" side)
-    return sprintf("%+.1f%% ±%.1f", 100 * (middle - 1), 50 * (high - low))
-}
-
 function calls_text(side) {
     if (!((side, "total") in calls))
         return "-"
@@ -129,7 +122,6 @@ BEGIN {
 
 $2 != ENVIRON["FIGURE_NAME"] { next }
 FILENAME ~ /speed$/ { rate[$1, $3] = $4; rounds[$3]; observe("rate" $1, $4) }
-FILENAME ~ /seccomp$/ { observe("seccomp" $1, $4 / $5) }
 FILENAME ~ /calls$/ {
     calls[$1, $3] = $4
     if ($3 !~ /^(total|strace|.*-seconds)$/)
@@ -144,8 +136,7 @@ END {
         lead = "| " ENVIRON["ID"] " | " names[side + 1] " | "
         counted = (side, "total") in calls
         print 1, lead rate_text(0) " / " rate_text(side) " | " speed_cells(side) " | " \
-            calls_text(0) " / " calls_text(side) " | " system_text(0) " / " system_text(side) " | " \
-            seccomp_text(0) " / " seccomp_text(side) " |"
+            calls_text(0) " / " calls_text(side) " | " system_text(0) " / " system_text(side) " |"
         if (counted)
             print 2, lead mix_text(0) " | " mix_text(side) " | " checks_text(side) " |"
     }

@@ -92,11 +92,12 @@ static double traced(const char *call)
 
 TEST(syncs_and_cache_drops_come_as_often_as_asked)
 {
-    if (TEST_SANITIZED || test_shell("strace -o /dev/null true").status) {
-        test_cannot_run("strace is missing or denied, or the build is sanitized");
+    if (test_shell("strace -o /dev/null true").status) {
+        test_cannot_run("strace is missing or denied");
         return;
     }
     const struct kt_json *result = test_shell_json(
+        "ASAN_OPTIONS=detect_leaks=0 " /* the leak check needs ptrace for itself */
         "strace -f -o \"$T/trace\" -e trace=fdatasync,/fadvise ktoll-io fsync --sync-interval 3 "
         "--cache drop --file-size 16K --time 50ms --warmup 0 --json");
     long ops = (long)kt_json_number(result, "ops", 0);

@@ -31,17 +31,19 @@ TEST_EACH(a_score_or_a_reason_and_no_device_left, 4)
     ck_assert(test_metric(test_json(output.out), "throughput") > 0);
 }
 
+#if !TEST_SANITIZED /* a sanitizer's own thread rules out a new user namespace */
 TEST(veth_needs_no_privilege)
 {
     const char *drop = geteuid() ? "" : "setpriv --bounding-set -all,+setfcap --inh-caps -all";
-    if (TEST_SANITIZED || test_shell("%s unshare --user --net true", drop).status ||
+    if (test_shell("%s unshare --user --net true", drop).status ||
         run_alone("", "veth").status) {
-        test_cannot_run("it needs user namespaces, veth and a build without sanitizers");
+        test_cannot_run("it needs user namespaces and veth");
         return;
     }
     struct test_output output = run_alone(drop, "veth");
     assert_status(output, 0);
 }
+#endif
 
 TEST(forbidden_namespaces_are_a_skip)
 {

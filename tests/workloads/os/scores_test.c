@@ -29,19 +29,17 @@ TEST_EACH(workers_keep_out_of_each_others_way, KT_LENGTH(passes_of_seven))
 }
 
 /* A block takes 80 bytes on average, so a pass that starts from a shrunken heap must fault. */
+#if !TEST_SANITIZED /* a sanitizer replaces malloc */
 TEST_EACH(every_pass_of_mem_alloc_takes_its_pages_from_the_kernel, 3)
 {
     static const char *const sizes[] = {"", "--blocks 32768", "--blocks 100k --threads 2"};
-    if (TEST_SANITIZED) {
-        test_cannot_run("a sanitizer replaces malloc");
-        return;
-    }
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* inherited; one huge page would stand for many */
     const struct kt_json *result =
         test_shell_json("ktoll-os mem-alloc %s --time 20ms --json", sizes[row]);
     ck_assert_double_gt(kt_json_number(kt_json_get(result, "usage"), "minor_faults", 0),
                         40.0 / getpagesize());
 }
+#endif
 
 #if !TEST_SANITIZED /* a sanitizer needs terabytes of address space */
 TEST(mem_alloc_gives_no_score_for_mapping_every_block)
