@@ -72,6 +72,14 @@ TEST(the_manual_links_only_to_files_that_exist)
     ck_assert_str_eq(output.err, "");
 }
 
+TEST(the_manual_stays_short)
+{
+    const struct kt_json *words = test_shell_json(
+        "cat README.md $(find harness workloads results -name '*.md') | LC_ALL=C.UTF-8 wc -w");
+    ck_assert_double_gt(words->number, 1000);
+    ck_assert_double_lt(words->number, 18000);
+}
+
 TEST(the_catalogue_is_found_through_a_link_from_anywhere)
 {
     ck_assert_uint_eq(kt_json_get(test_shell_json("cd \"$T\" && ln -s \"$(which ktoll)\" link && "
