@@ -89,6 +89,8 @@ int kv_store_make_own(struct kt_run *run, const struct kv_plan *plan)
     struct kv_store *store = &state->own_store;
     struct kt_lsm_options options = kv_engine_options(&state->settings, plan->rocksdb);
     options.disposable = true;
+    /* Readers alone meet tables on level 0 too, as in a store that has been in use. */
+    options.deep_flushes &= plan->writes || plan->beside_writer;
     store->data = (struct kv_data){.key_count = state->settings.key_count,
                                    .key_bytes = KV_USUAL_KEY_BYTES,
                                    .value_bytes = state->settings.value_bytes,

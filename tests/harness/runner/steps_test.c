@@ -57,12 +57,11 @@ TEST(little_work_takes_few_steps_of_a_useful_size)
 TEST(settling_each_step_leaves_the_bytes_written_as_they_are)
 {
     const char *command =
-        "ktoll-kv fillrandom --num 10k --threads 1 --write-buffer-size 256K --seed 1 --json";
+        "ktoll-kv fillrandom --num 12k --threads 1 --write-buffer-size 256K --seed 1 --json";
     double whole = test_metric(test_shell_json("%s", command), "write-amplification");
     double in_steps = test_metric(test_shell_json("%s --slices </dev/null | tail -n 1", command),
                                   "write-amplification");
-    /* Under load, a whole run's one compaction may take in the fifth table as well. */
-    ck_assert_double_eq_tol(in_steps, whole, 0.1);
+    ck_assert_double_eq_tol(in_steps, whole, 0.001);
     ck_assert_double_gt(in_steps, 2);
 }
 

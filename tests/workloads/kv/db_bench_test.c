@@ -46,7 +46,7 @@ TEST(prints_leveldbs_lines)
     assert_line(out, "^readhot      : .*\\(0 of 10000 found\\)$");
     assert_line(out, "^fillsync     : .* MB/s \\(6 ops\\)$");
     assert_line(out, "^compact      : " NUMBER " micros/op;$");
-    assert_line(out, "^  1 +1 +0.0$");
+    assert_line(out, "^  2 +1 +0.0$");
     ck_assert_str_eq(test_shell("ls -A \"$T\"").out, "");
 }
 

@@ -24,17 +24,28 @@ int lsm_check_failure(const struct kt_lsm *store, struct kt_error *error)
     return -1;
 }
 
+/* Under the lock. A running compaction may be writing across the table's keys on any level. */
+static void choose_flush_level(struct kt_lsm *store, struct lsm_edit *edit)
+{
+    if (!store->options.deep_flushes || !edit->added_count || store->busy_threads > 1)
+        return;
+    edit->added[0].level = lsm_flush_level(store->view->levels, edit->added[0].table);
+    store->flushing_deep = edit->added[0].level;
+}
+
 /* Makes an edit durable, then shows it to readers. A flush also moves the checkpoint, and retires
  * the frozen memtable and its log. */
-static int commit(struct kt_lsm *store, const struct lsm_edit *edit, bool is_flush,
+static int commit(struct kt_lsm *store, struct lsm_edit *edit, bool is_flush,
                   struct kt_error *error)
 {
     pthread_mutex_lock(&store->commit_lock);
     uint64_t old_log_number = store->checkpoint.log_number;
     pthread_mutex_lock(&store->lock);
     const struct lsm_levels *base = store->view->levels; /* only a commit replaces them */
-    if (is_flush)
+    if (is_flush) {
         store->checkpoint = store->after_frozen;
+        choose_flush_level(store, edit);
+    }
     pthread_mutex_unlock(&store->lock);
 
     struct lsm_view *old = NULL;
@@ -48,6 +59,7 @@ static int commit(struct kt_lsm *store, const struct lsm_edit *edit, bool is_flu
         lsm_fail(store, error);
     } else {
         pthread_mutex_lock(&store->lock);
+        store->flushing_deep = false;
         old = lsm_view_replace(store, store->view->active, is_flush ? NULL : store->view->frozen,
                                levels);
         pthread_mutex_unlock(&store->lock);
@@ -94,7 +106,8 @@ static bool flush_owed(const struct kt_lsm *store)
 
 static bool compaction_owed(const struct kt_lsm *store)
 {
-    return store->compact_all || lsm_owed_bytes(&store->options, store->view->levels);
+    return !store->flushing_deep &&
+           (store->compact_all || lsm_owed_bytes(&store->options, store->view->levels));
 }
 
 /* Returns with the lock held and the thread counted as busy, or false when it should end. */

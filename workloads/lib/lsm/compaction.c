@@ -6,6 +6,8 @@ enum {
     MAX_PICKED_TABLES = 8,
     /* New data that overlaps nothing skips level 1, which it would soon have to leave again. */
     DEEPEST_FIRST_MOVE = 2,
+    /* But it stops short of more than this many tables, or its first compaction would be long. */
+    MOST_TABLES_BELOW_FLUSH = 10,
 };
 
 static int copy_changes(struct kt_lsm *store, struct lsm_merge *merge, unsigned level,
@@ -150,12 +152,32 @@ static unsigned first_overlap(const struct lsm_levels *levels, unsigned depth, s
     return depth;
 }
 
+static bool overlap(const struct lsm_table *left, const struct lsm_table *right)
+{
+    return lsm_compare(left->first_key, right->last_key) <= 0 &&
+           lsm_compare(right->first_key, left->last_key) <= 0;
+}
+
+unsigned lsm_flush_level(const struct lsm_levels *levels, const struct lsm_table *table)
+{
+    struct lsm_run newest = levels->level[0].run;
+    for (size_t i = 0; i < newest.count; i++)
+        if (overlap(newest.tables[i], table))
+            return 0;
+    unsigned depth = 0;
+    while (depth < DEEPEST_FIRST_MOVE &&
+           !lsm_levels_overlap(levels, depth + 1, table->first_key, table->last_key).count &&
+           lsm_levels_overlap(levels, depth + 2, table->first_key, table->last_key).count <=
+               MOST_TABLES_BELOW_FLUSH)
+        depth++;
+    return depth;
+}
+
 static bool disjoint(struct lsm_run run)
 {
     for (size_t i = 0; i < run.count; i++)
         for (size_t j = 0; j < i; j++)
-            if (lsm_compare(run.tables[i]->first_key, run.tables[j]->last_key) <= 0 &&
-                lsm_compare(run.tables[j]->first_key, run.tables[i]->last_key) <= 0)
+            if (overlap(run.tables[i], run.tables[j]))
                 return false;
     return true;
 }

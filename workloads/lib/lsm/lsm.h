@@ -40,10 +40,11 @@ struct kt_lsm_options {
     bool compress;               /* LZ4 */
     bool map_tables;             /* read tables through mmap, not pread */
     bool concurrent_inserts;     /* writers fill the memtable themselves, beside the next group */
-    bool skip_log;               /* a crash loses the memtables, and no write may ask for a sync */
-    bool must_exist;             /* refuse to create a store */
-    bool start_empty;            /* discard what the store holds */
-    bool disposable;             /* will not be reopened, so closing need not sync the log */
+    bool deep_flushes; /* a flushed table that overlaps nothing goes straight to level 1 or 2 */
+    bool skip_log;     /* a crash loses the memtables, and no write may ask for a sync */
+    bool must_exist;   /* refuse to create a store */
+    bool start_empty;  /* discard what the store holds */
+    bool disposable;   /* will not be reopened, so closing need not sync the log */
     const struct lsm_files *files; /* the file seam, for tests; NULL for the real directory */
 };
 

@@ -15,6 +15,7 @@ struct kt_lsm_options kt_lsm_leveldb_options(void)
         .bloom_bits = 10,
         .compress = true,
         .map_tables = true,
+        .deep_flushes = true,
     };
 }
 

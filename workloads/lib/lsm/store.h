@@ -68,6 +68,7 @@ struct kt_lsm {
     uint64_t sessions_opened;
     unsigned busy_threads;
     bool compact_all;
+    bool flushing_deep; /* no compaction may start from levels that lack the table */
     struct kt_lsm_statistics statistics;
     struct kt_error failure; /* set once, before `failed` */
 
@@ -106,6 +107,8 @@ int lsm_check_failure(const struct kt_lsm *store, struct kt_error *error);
 /* Adds a level-0 table to the edit, unless the memtable is empty. */
 int lsm_write_memtable(struct kt_lsm *store, const struct lsm_memtable *memtable,
                        struct lsm_edit *edit, struct kt_error *error);
+/* The deepest level for a flushed table, while no compaction runs. */
+unsigned lsm_flush_level(const struct lsm_levels *levels, const struct lsm_table *table);
 uint64_t lsm_owed_bytes(const struct kt_lsm_options *options, const struct lsm_levels *levels);
 /* Does the most urgent compaction, or merges everything, and describes the result. Sets `moved` if
  * it only gave tables a deeper level. */

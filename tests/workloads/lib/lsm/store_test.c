@@ -206,6 +206,23 @@ TEST(a_slow_disk_stalls_writers_and_settling_pays_the_debt)
     disk_free(disk);
 }
 
+TEST_EACH(in_leveldbs_shape_a_flush_goes_as_deep_as_it_overlaps_nothing, 2)
+{
+    struct disk *disk = disk_new();
+    struct kt_lsm_options options = disk_options(disk, row);
+    struct kt_lsm *store = must_open("", &options);
+    struct kt_lsm_session *session = kt_lsm_session_open(store);
+    for (unsigned flushes = 0; flushes < 3; flushes++) {
+        put_numbers(session, 5, false);
+        assert_ok(kt_lsm_flush(session, &error), error);
+    }
+    struct kt_lsm_statistics statistics = kt_lsm_statistics(store);
+    for (unsigned level = 0; level < 3; level++)
+        ck_assert_uint_eq(statistics.level_tables[level], !row ? 1 : level ? 0 : 3);
+    must_close(store);
+    disk_free(disk);
+}
+
 TEST(compaction_gives_back_the_space_of_deleted_keys)
 {
     struct disk *disk = disk_new();
