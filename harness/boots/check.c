@@ -5,19 +5,14 @@
 
 #include <string.h>
 
-static bool same_kernel(const struct plan_side *one, const struct plan_side *two)
-{
-    return strcmp(one->kernel ? one->kernel : "", two->kernel ? two->kernel : "") == 0;
-}
-
 static int check_like_earlier(const struct ledger *ledger, size_t earlier,
                               const struct plan_side *side, const struct kt_json *record,
                               struct kt_error *error)
 {
     const struct plan_side *other = plan_side_at(&ledger->plan, earlier);
-    enum system_fixed level = other == side              ? SYSTEM_FIXED_IN_SIDE
-                              : same_kernel(other, side) ? SYSTEM_FIXED_IN_KERNEL
-                                                         : SYSTEM_FIXED_ALWAYS;
+    enum system_fixed level = other == side                    ? SYSTEM_FIXED_IN_SIDE
+                              : boots_same_kernel(other, side) ? SYSTEM_FIXED_IN_KERNEL
+                                                               : SYSTEM_FIXED_ALWAYS;
     bool varies_microcode = host_flags_contain(&side->flags, "dis_ucode_ldr") !=
                             host_flags_contain(&other->flags, "dis_ucode_ldr");
     struct system_diff diff = {0};
@@ -50,7 +45,7 @@ static int check_sides_differ(const struct plan *plan, const struct kt_json *rec
     int result = 0;
     for (size_t i = 1; i < plan->side_count && result == 0; i++) {
         struct host_boot side = {.flags = &plan->sides[i].flags, .record = others};
-        if (same_kernel(&plan->sides[i], plan->sides) &&
+        if (boots_same_kernel(&plan->sides[i], plan->sides) &&
             host_check_flags_differ(side, baseline, warnings ? warnings : &unwanted, error) < 0)
             result = kt_fail_within(error, "side '%s'", plan->sides[i].label);
     }

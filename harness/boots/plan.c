@@ -108,6 +108,11 @@ bool boots_is_bare_value(const char *flags)
     return fnmatch("@(on|off|auto*(,*)|force|never|always|+([0-9]))", flags, FNM_EXTMATCH) == 0;
 }
 
+bool boots_same_kernel(const struct plan_side *one, const struct plan_side *two)
+{
+    return strcmp(one->kernel ? one->kernel : "", two->kernel ? two->kernel : "") == 0;
+}
+
 static bool has_flags_of(const struct plan_side *side, const struct plan_side *other)
 {
     for (size_t i = 0; i < other->flags.count; i++)
@@ -121,8 +126,7 @@ int boots_sides_distinct(const struct plan *plan, struct kt_error *error)
     for (size_t i = 0; i < plan->side_count; i++) {
         for (size_t k = 0; k < i; k++) {
             const struct plan_side *one = &plan->sides[k], *two = &plan->sides[i];
-            if (has_flags_of(one, two) && has_flags_of(two, one) &&
-                strcmp(one->kernel ? one->kernel : "", two->kernel ? two->kernel : "") == 0)
+            if (has_flags_of(one, two) && has_flags_of(two, one) && boots_same_kernel(one, two))
                 return kt_usage(error,
                                 "sides '%s' and '%s' have the same flags and kernel, so their "
                                 "boots could not be told apart",

@@ -11,6 +11,7 @@ int boots_plan_save(const struct plan *plan, bool replace, struct kt_error *erro
 /* plan_add_side, with the flags of a command line, after checking those and the label. */
 int boots_add_side(struct plan *plan, const char *label, const char *title, const char *flags,
                    enum plan_role role, struct kt_error *error);
+bool boots_same_kernel(const struct plan_side *one, const struct plan_side *two);
 /* Refuses two sides that would boot alike. */
 int boots_sides_distinct(const struct plan *plan, struct kt_error *error);
 /* Whether the flags are one word such as "off", which is a value and no flag. */

@@ -44,24 +44,11 @@ static int add_mitigation_sides(struct plan *plan, const struct kt_json *record,
     return result;
 }
 
-static void drop_mitigation_sides(struct plan *plan)
-{
-    struct plan_side *all = plan->sides;
-    size_t count = plan->side_count;
-    plan->sides = NULL;
-    plan->side_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (all[i].role == PLAN_MITIGATION)
-            plan_side_free(&all[i]);
-        else
-            *KT_APPEND(plan->sides, plan->side_count) = all[i];
-    }
-    free(all);
-}
-
 int boots_plan_fit(struct plan *plan, const struct kt_json *record, struct kt_error *error)
 {
-    drop_mitigation_sides(plan);
+    /* Those of an earlier machine, which are always the last. */
+    while (plan->sides[plan->side_count - 1].role == PLAN_MITIGATION)
+        plan_side_free(&plan->sides[--plan->side_count]);
     if (plan->preset == PLAN_ATTRIBUTE && add_mitigation_sides(plan, record, error) < 0)
         return -1;
     free(plan->host_id);

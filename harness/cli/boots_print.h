@@ -18,9 +18,6 @@ void boots_print_progress(FILE *stream, const struct ledger *ledger);
 void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char *directory);
 /* The same for a plan that was just written. */
 void boots_print_first_step(FILE *stream, const struct ledger *ledger, const char *directory);
-/* Prints "LEAD ktoll COMMAND DIRECTORY REST" as a line that can be pasted. */
-void boots_print_command(FILE *stream, const char *lead, const char *command, const char *directory,
-                         const char *rest);
 void boots_print_warnings(FILE *stream, const struct kt_warnings *warnings);
 
 #endif

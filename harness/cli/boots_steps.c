@@ -3,7 +3,6 @@
 
 #include <ktoll/terminal.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Never wrapped, so that it can be copied. */
 static void print_literal(FILE *stream, const char *lead, const char *text)
@@ -13,8 +12,8 @@ static void print_literal(FILE *stream, const char *lead, const char *text)
     free(shown);
 }
 
-void boots_print_command(FILE *stream, const char *lead, const char *command, const char *directory,
-                         const char *rest)
+static void print_command(FILE *stream, const char *lead, const char *command,
+                          const char *directory, const char *rest)
 {
     struct kt_text line = {0};
     kt_text_printf(&line, "ktoll %s %s", command, *directory == '-' ? "./" : "");
@@ -57,13 +56,12 @@ void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char
     if (due == LEDGER_NONE) {
         fprintf(stream, "The plan is complete.%s\n",
                 plan->guest ? "" : " If this boot has a side's flags, reboot without them.");
-        boots_print_command(stream, "See the result:  ", "compare", directory, "");
-        boots_print_command(stream, "Or as a page:    ", "report", directory,
-                            " --output report.html");
+        print_command(stream, "See the result:  ", "compare", directory, "");
+        print_command(stream, "Or as a page:    ", "report", directory, " --output report.html");
         return;
     }
     if (plan->guest) {
-        boots_print_command(stream, "Go on with:  ", "boots vm", directory, " --kernel IMAGE");
+        print_command(stream, "Go on with:  ", "boots vm", directory, " --kernel IMAGE");
         return;
     }
     const struct plan_side *side = plan_side_at(plan, due);
@@ -74,7 +72,7 @@ void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char
     print_literal(stream, "  Flags to add:  ", *flags ? flags : "none");
     print_loader_steps(stream, side);
     /* After a reboot the shell starts somewhere else. */
-    boots_print_command(stream, "Then run:  ", "boots next", plan->directory, "");
+    print_command(stream, "Then run:  ", "boots next", plan->directory, "");
     free(flags);
 }
 
@@ -85,7 +83,6 @@ void boots_print_first_step(FILE *stream, const struct ledger *ledger, const cha
         return;
     }
     fputc('\n', stream);
-    boots_print_command(stream, "Start with this boot:  ", "boots next", directory, "");
-    boots_print_command(stream, "Or run it in guests:   ", "boots vm", directory,
-                        " --kernel IMAGE");
+    print_command(stream, "Start with this boot:  ", "boots next", directory, "");
+    print_command(stream, "Or run it in guests:   ", "boots vm", directory, " --kernel IMAGE");
 }
