@@ -29,6 +29,11 @@ const char *kt_unit_name(enum kt_unit unit)
     return units[unit].name;
 }
 
+const char *kt_metric_unit_name(const struct kt_metric *metric)
+{
+    return metric->unit_name ? metric->unit_name : kt_unit_name(metric->unit);
+}
+
 double kt_unit_from_base(enum kt_unit unit, double base_value)
 {
     return base_value / units[unit].base_per_unit;

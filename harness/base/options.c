@@ -153,6 +153,7 @@ int kt_options_parse(struct kt_options *options, size_t count, char *const *argu
     while (result == 0 && rest.next < rest.end) {
         const char *word = *rest.next++;
         bool operand = options_ended || word[0] != '-' || !word[1];
+        options->after_dashes += options_ended;
         if (operand && operands)
             kt_strings_add(operands, word);
         else if (operand)

@@ -97,7 +97,7 @@ static int run(struct kt_invocation *call)
 
 KT_COMMAND(ab_command) = {
     .name = "ab",
-    .operands = "[PATTERN...] [--a CHANGE]... --b CHANGE...",
+    .operands = "[PATTERN...] [--a CHANGE]... --b CHANGE... [-- PROGRAM [ARGUMENT...]]",
     .summary = "measure a change by paired, interleaved slices",
     .description =
         "Keeps a process of each side alive and alternates short slices in random order, over "
@@ -109,6 +109,8 @@ KT_COMMAND(ab_command) = {
         "kernel cannot apply a change.",
     .examples = "ktoll ab 'kernel.*' --b seccomp\n"
                 "ktoll ab 'app.*' --b seccomp --b ssbd --b stibp\n"
+                "ktoll ab --b ssbd -- gzip -c in.bin\n"
+                "ktoll ab resp.get --b seccomp --server 'redis-server --port $KTOLL_PORT'\n"
                 "ktoll ab postmark --a dir:/mnt/ext4 --b dir:/mnt/xfs --output fs.json",
     .options = options,
     .settings_size = sizeof(struct settings),

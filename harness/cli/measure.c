@@ -24,17 +24,35 @@ static const struct kt_option design_options[] = {
     {0},
 };
 
+static const struct kt_option program_options[] = {
+    {"command", KT_LIST(struct user_programs, commands), .value_name = "NAME=COMMAND",
+     .help = "a shell command as the test command.NAME; may be repeated"},
+    {"prepare", KT_TEXT(struct user_programs, prepare), .value_name = "COMMAND",
+     .help = "a shell command to run, untimed, before each execution of a command"},
+    {"score", KT_TEXT(struct user_programs, score), .value_name = "REGEX",
+     .help = "score a command by what it prints: the first group of the last match"},
+    {"unit", KT_TEXT(struct user_programs, unit), .help = "the unit of --score"},
+    {"better", KT_TEXT(struct user_programs, better), .value_name = "WAY",
+     .choices = "higher|lower", .help = "which way --score is better"},
+    {"server", KT_TEXT(struct user_programs, server), .value_name = "COMMAND",
+     .help = "a shell command that listens on $KTOLL_PORT; changes apply to it, and the tests are "
+             "its load"},
+    {0},
+};
+
 const struct kt_option measure_options[] = {
     {"output", KT_TEXT(struct measure_settings, output), .value_name = "FILE", .letter = 'o',
      .help = "where to store the result; - is standard output"},
     {"force", KT_FLAG(struct measure_settings, force), .help = "replace an existing --output"},
     KT_INCLUDE(design_options, struct measure_settings, design),
+    KT_INCLUDE(program_options, struct measure_settings, design.own),
     {0},
 };
 
 void measure_complete_design(struct experiment_design *design, const struct kt_invocation *call)
 {
     design->patterns = call->operands;
+    design->own.trailing_count = call->options->after_dashes;
     if (!kt_given(call, "seed"))
         design->seed = (uint32_t)kt_random_fresh();
 }

@@ -120,7 +120,7 @@ static int run(struct kt_invocation *call)
 
 KT_COMMAND(run_command) = {
     .name = "run",
-    .operands = "[PATTERN...]",
+    .operands = "[PATTERN...] [-- PROGRAM [ARGUMENT...]]",
     .summary = "run tests and store their scores",
     .description =
         "Goes round by round over the tests, in shuffled order and with a fresh process each time. "

@@ -67,7 +67,30 @@ static struct kt_json *ask(const char *path, struct kt_error *error)
     return answer;
 }
 
-static int ask_all(struct kt_json *programs, const char *chosen, struct kt_error *error)
+static const struct kt_json *add_program(struct catalogue *catalogue, const char *path,
+                                         struct kt_error *error)
+{
+    struct kt_json *answer = ask(path, error);
+    if (answer)
+        kt_json_put_string(kt_json_put(catalogue->programs, NULL, answer), "path", path);
+    return answer;
+}
+
+const struct kt_json *catalogue_command_family(struct catalogue *catalogue, struct kt_error *error)
+{
+    const struct kt_json *last = catalogue->programs->last;
+    if (!catalogue->command_program) {
+        kt_error_set(error, KT_FAILED, 0,
+                     "the program " PREFIX CATALOGUE_COMMAND_FAMILY " is missing beside ktoll");
+        return NULL;
+    }
+    return strcmp(kt_json_string(last, "path", ""), catalogue->command_program) == 0
+               ? last
+               : add_program(catalogue, catalogue->command_program, error);
+}
+
+static int find_programs(struct catalogue *catalogue, const char *chosen, bool asks,
+                         struct kt_error *error)
 {
     struct kt_strings names = {0};
     char *place = chosen ? kt_copy(chosen) : kt_beside_program("", error);
@@ -75,15 +98,14 @@ static int ask_all(struct kt_json *programs, const char *chosen, struct kt_error
     char *directory = result == 0 ? realpath(place, NULL) : NULL;
     for (size_t i = 0; result == 0 && i < names.count; i++) {
         char *path = kt_format("%s/%s", directory, names.items[i]);
-        if (is_workload(names.items[i], path)) {
-            struct kt_json *answer = ask(path, error);
-            result = answer ? 0 : -1;
-            if (answer)
-                kt_json_put_string(kt_json_put(programs, NULL, answer), "path", path);
-        }
+        bool found = is_workload(names.items[i], path);
+        if (found && strcmp(names.items[i], PREFIX CATALOGUE_COMMAND_FAMILY) == 0)
+            catalogue->command_program = kt_copy(path);
+        else if (found && asks && !add_program(catalogue, path, error))
+            result = -1;
         free(path);
     }
-    if (result == 0 && !programs->count)
+    if (result == 0 && asks && !catalogue->programs->count)
         result = kt_fail(error, "there is no workload program (ktoll-FAMILY) in %s", place);
     kt_strings_free(&names);
     free(directory);
@@ -123,8 +145,10 @@ int catalogue_load(struct catalogue *catalogue, const char *directory,
                    const struct kt_strings *patterns, struct kt_error *error)
 {
     *catalogue = (struct catalogue){.programs = kt_json_new(KT_JSON_ARRAY)};
-    if (ask_all(catalogue->programs, directory, error) < 0)
+    if (find_programs(catalogue, directory, patterns, error) < 0)
         return -1;
+    if (!patterns)
+        return 0;
     KT_JSON_EACH (program, catalogue->programs)
         KT_JSON_EACH (spec, kt_json_get(program, "tests"))
             *KT_APPEND(catalogue->tests, catalogue->count) =
@@ -148,6 +172,9 @@ int catalogue_load(struct catalogue *catalogue, const char *directory,
 
 void catalogue_free(struct catalogue *catalogue)
 {
+    for (size_t i = 0; i < catalogue->count; i++)
+        kt_strings_free(&catalogue->tests[i].options);
+    free(catalogue->command_program);
     free(catalogue->tests);
     kt_json_free(catalogue->programs);
     *catalogue = (struct catalogue){0};

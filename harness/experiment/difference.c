@@ -76,7 +76,8 @@ static void judge_variable(struct judgement *judgement, const char *name)
     const struct job *a = judgement->jobs[BASELINE], *b = judgement->jobs[OTHER];
     const char *before = changes_variable(a->changes, name);
     const char *after = changes_variable(b->changes, name);
-    bool is_static = same_text(kt_json_string(a->test->build, "link", ""), "static");
+    bool is_static = same_text(kt_json_string(a->test->build, "link", ""), "static") &&
+                     !a->test->is_command && !a->server;
     bool is_loaders = kt_starts_with(name, "LD_");
     if (same_text(before, after) || (is_loaders && !(before && *before) && !(after && *after)))
         kt_strings_printf(&judgement->reasons, "env:%s: it has the same value on both sides", name);

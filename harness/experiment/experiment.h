@@ -3,6 +3,7 @@
 #ifndef HARNESS_EXPERIMENT_EXPERIMENT_H
 #define HARNESS_EXPERIMENT_EXPERIMENT_H
 
+#include "commands.h"
 #include "harness/machine/machine.h"
 #include "harness/results/result.h"
 #include "harness/results/side.h"
@@ -18,7 +19,8 @@ enum { EXPERIMENT_FEWEST_PAIRS = 6 };
 struct experiment_design {
     struct kt_strings patterns; /* of tests; none for all */
     struct kt_strings settings; /* [TEST:]OPTION=VALUE */
-    unsigned profile;           /* enum kt_profile */
+    struct user_programs own;
+    unsigned profile; /* enum kt_profile */
     char *directory, *cpus, *placement;
     uint64_t seed;
     uint64_t cpu_count;  /* that tests are sized for; 0 for those available */

@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "harness/machine/machine.h"
+#include "server.h"
 #include <ktoll/clock.h>
 #include <ktoll/options.h>
 #include <stdlib.h>
@@ -126,6 +127,23 @@ static int distribute(struct job *jobs, size_t count, const struct kt_strings *t
     return result;
 }
 
+static int check_user_programs(struct job *job, struct kt_error *error)
+{
+    if (job->test->is_command &&
+        !kt_json_equal(kt_json_first(kt_json_get(job->description, "metrics")),
+                       kt_json_first(kt_json_get(job->test->spec, "metrics"))))
+        return kt_usage(error,
+                        "%s: all sides need one headline, so give --score, --unit and --better as "
+                        "options of their own",
+                        job->test->id);
+    if (job->server && kt_json_string(job_option(job, "connect"), NULL, NULL))
+        return kt_usage(error, "%s: --server and the option connect exclude each other",
+                        job->test->id);
+    if (job->server)
+        server_record_option(job, job->resolved);
+    return 0;
+}
+
 int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
 {
     struct changes variables = {.environment = job->changes->environment};
@@ -143,15 +161,15 @@ int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
                *after_name = strstr(message, ": ");
     const char *start = strchrnul(printed.output.data, '{');
     struct kt_json *spec = result == 0 ? kt_json_parse(start, strcspn(start, "\n"), error) : NULL;
+    job->description = spec;
     if (WIFEXITED(printed.wait_status) && WEXITSTATUS(printed.wait_status) == KT_USAGE)
         result = kt_usage(error, "%s: %s", job->test->id, after_name ? after_name + 2 : message);
     else if (job->changes->environment.count && strstr(printed.messages.data, "): ignored."))
         result = kt_usage(error, "%s", printed.messages.data);
     else if (kt_json_get(spec, "resolved"))
-        job->resolved = kt_json_copy(kt_json_get(spec, "resolved"));
+        job->resolved = kt_json_get(spec, "resolved");
     else if (error->status != KT_SKIPPED)
         result = kt_fail_within(error, "%s", job->test->id);
-    kt_json_free(spec);
     child_output_free(&printed);
     kt_strings_free(&arguments);
     /* Each process gets a seed of its own. */
@@ -160,7 +178,7 @@ int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
         seed_given = seed_given || kt_starts_with(job->options.items[i], "--seed=");
     if (result == 0 && !seed_given)
         kt_json_remove(kt_json_get(job->resolved, "options"), "seed");
-    return result;
+    return result == 0 && job->resolved ? check_user_programs(job, error) : result;
 }
 
 int jobs_prepare(struct job *jobs, const struct catalogue *catalogue,
@@ -170,11 +188,14 @@ int jobs_prepare(struct job *jobs, const struct catalogue *catalogue,
     for (size_t i = 0; i < catalogue->count; i++) {
         jobs[i] = (struct job){.test = &catalogue->tests[i], .changes = changes};
         kt_strings_add_all(&jobs[i].options, common);
+        kt_strings_add_all(&jobs[i].options, &catalogue->tests[i].options);
     }
     if (distribute(jobs, catalogue->count, settings, error) < 0 ||
         distribute(jobs, catalogue->count, &changes->settings, error) < 0)
         return -1;
     for (size_t i = 0; i < catalogue->count; i++) {
+        if (jobs[i].test->keeper)
+            server_take_option(&jobs[i]);
         if (changes->directory && kt_json_boolean(jobs[i].test->spec, "uses_files", false))
             kt_strings_printf(&jobs[i].options, "--dir=%s", changes->directory);
     }
@@ -185,9 +206,20 @@ void jobs_free(struct job *jobs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         kt_strings_free(&jobs[i].options);
-        kt_json_free(jobs[i].resolved);
+        kt_json_free(jobs[i].description);
+        free(jobs[i].server);
     }
     free(jobs);
+}
+
+/* A wrapper is shell text, as its user typed it. What it wraps stays a list of words. */
+void job_add_wrappers(const struct job *job, struct kt_strings *arguments)
+{
+    for (size_t i = 0; i < job->changes->wrappers.count; i++) {
+        kt_strings_split(arguments, "/bin/sh -c", " ");
+        kt_strings_printf(arguments, "%s \"$@\"", job->changes->wrappers.items[i]);
+        kt_strings_add(arguments, "sh");
+    }
 }
 
 const struct kt_json *job_option(const struct job *job, const char *name)

@@ -8,9 +8,11 @@
 struct job {
     const struct catalogue_test *test;
     const struct changes *changes;
-    struct kt_strings options; /* for the workload's command line */
-    struct kt_json *resolved;  /* "options" and "defining", as the workload understands them */
-    bool resized;              /* a user changed the amount or kind of work */
+    struct kt_strings options;   /* for the workload's command line */
+    char *server;                /* its shell command, or NULL */
+    struct kt_json *description; /* what the workload makes of the options */
+    struct kt_json *resolved;    /* within that: "options" and "defining" */
+    bool resized;                /* a user changed the amount or kind of work */
 };
 
 /* Makes a job for each of the catalogue's tests, into a zeroed array. `common` options go to all.
@@ -25,6 +27,8 @@ int job_resolve(struct job *job, bool runs_here, struct kt_error *error);
 /* Frees the array too. */
 void jobs_free(struct job *jobs, size_t count);
 
+/* The start of a command line that puts what follows it behind the job's wrappers. */
+void job_add_wrappers(const struct job *job, struct kt_strings *arguments);
 /* Whether any of the settings is for that option. */
 bool job_settings_have(const struct kt_strings *settings, const char *option);
 /* The resolved value, or NULL. */

@@ -23,6 +23,9 @@ void round_free(struct round *round);
 /* sizing.c: each test's method and number of rounds. */
 void sizing_begin(struct experiment *experiment, size_t index);
 void sizing_after_round(struct experiment *experiment, size_t index);
+uint64_t sizing_command_timeout_ns(const struct experiment_test *test);
+void sizing_plan_user_programs(const struct experiment *experiment, size_t index,
+                               struct trial_plan *plan);
 
 /* runs.c: the sides' results. */
 void runs_begin(struct experiment *experiment, size_t side);

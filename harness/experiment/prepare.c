@@ -115,7 +115,8 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
             return -1;
     }
     if ((design->cpus && confine(design->cpus, error) < 0) ||
-        catalogue_load(&experiment->catalogue, design->programs, &design->patterns, error) < 0 ||
+        commands_load_catalogue(&experiment->catalogue, design->programs, &design->patterns,
+                                &design->own, &experiment->sides->changes.settings, error) < 0 ||
         make_jobs(experiment, error) < 0)
         return -1;
     kt_scratch_sweep(design->directory ? design->directory : kt_scratch_default_parent());

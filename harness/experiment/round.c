@@ -13,6 +13,11 @@ static uint64_t seed_of(const struct round *round)
     return (uint32_t)kt_mix(mixed);
 }
 
+static bool is_command(const struct round *round)
+{
+    return round->experiment->sides->jobs[round->test].test->is_command;
+}
+
 /* How long the watchdog waits for one step of a trial. */
 static uint64_t timeout_ns(const struct round *round)
 {
@@ -22,6 +27,8 @@ static uint64_t timeout_ns(const struct round *round)
     double seconds = (double)experiment->tests[round->test].side_ns / 1e9;
     if (experiment->design->timeout_ns)
         return experiment->design->timeout_ns;
+    if (is_command(round))
+        return sizing_command_timeout_ns(&experiment->tests[round->test]);
     for (size_t side = 0; side < experiment->side_count; side++) {
         const struct job *job = &experiment->sides[side].jobs[round->test];
         slow |= job->resized;
@@ -78,8 +85,10 @@ static bool has_had_its_time(const struct round *round, unsigned slices)
     double seconds = 0;
     for (size_t side = 0; side < round->experiment->side_count; side++)
         seconds += round->trials[side].measured_seconds / (double)round->experiment->side_count;
+    /* A lone execution has its mirror image in the next round. */
+    bool balanced = slices % 2 == 0 || (slices == 1 && is_command(round));
     return test->steps ? slices >= test->steps
-                       : slices && slices % 2 == 0 && seconds >= (double)test->side_ns / 1e9;
+                       : slices && balanced && seconds >= (double)test->side_ns / 1e9;
 }
 
 /* Blocks of a random order and its mirror image, such as ABBA or BAAB: a steady drift falls equally
@@ -88,7 +97,7 @@ static int run_slices(struct round *round, size_t *order, struct kt_error *error
 {
     size_t count = round->experiment->side_count;
     for (unsigned slices = 0; !has_had_its_time(round, slices); slices++) {
-        if (slices % 2 == 0)
+        if (slices % 2 == 0 && (slices || !is_command(round)))
             kt_random_shuffle(&round->experiment->random, order, count, sizeof *order);
         if (run_slice_each(round, order, slices % 2, error) < 0)
             return -1;
@@ -109,6 +118,7 @@ int round_run(struct round *round, struct kt_error *error)
                               .time_ns = experiment->design->budget_ns ? test->side_ns : 0,
                               .timeout_ns = timeout_ns(round),
                               .sliced = test->sliced};
+    sizing_plan_user_programs(experiment, round->test, &plan);
     int result = 0;
     round->trials = kt_allocate(count, sizeof *round->trials);
     round->turn = count;

@@ -4,7 +4,7 @@
 #define USUAL_SLICE_NS (5 * KT_MILLISECOND)
 /* Processes differ by their memory layout, so a large budget buys more pairs, not longer ones. */
 #define LONGEST_USUAL_PAIR_NS (400 * KT_MILLISECOND)
-enum { USUAL_PAIRS = 10, MOST_USUAL_PAIRS = 100 };
+enum { USUAL_PAIRS = 10, MOST_USUAL_PAIRS = 100, MOST_COMMAND_SLICES = 20000 };
 
 static uint64_t within(uint64_t value, uint64_t lowest, uint64_t highest)
 {
@@ -14,20 +14,25 @@ static uint64_t within(uint64_t value, uint64_t lowest, uint64_t highest)
 static void choose_method(struct experiment *experiment, size_t index)
 {
     const struct experiment_design *design = experiment->design;
-    const struct kt_json *spec = experiment->sides->jobs[index].test->spec;
+    const struct job *job = &experiment->sides->jobs[index];
+    const struct kt_json *spec = job->test->spec;
     struct experiment_test *test = &experiment->tests[index];
     bool fixed = kt_json_boolean(spec, "fixed_work", false);
     unsigned steps = (unsigned)kt_json_number(spec, "steps", 0);
     bool defers = !steps && kt_json_boolean(spec, "whole_runs", false);
     for (size_t side = 0; side < experiment->side_count; side++) {
         const struct changes *changes = &experiment->sides[side].changes;
-        defers |= changes->wrappers.count || changes->hooks.count || changes->directory;
+        defers |= changes->wrappers.count && !job->server;
+        defers |= (changes->hooks.count || changes->directory) && !job->test->is_command;
     }
+    /* A command's slice ends with an execution, so this makes it a single one where it can. */
+    uint64_t usual_ns =
+        job->test->is_command ? design->budget_ns / MOST_COMMAND_SLICES : USUAL_SLICE_NS;
     test->sliced = experiment->side_count > 1 && !design->whole_runs && (!fixed || steps) &&
                    (design->slice_ns || !defers);
     test->steps = test->sliced ? steps : 0;
     test->slice_ns =
-        within(design->slice_ns ? design->slice_ns : USUAL_SLICE_NS,
+        within(design->slice_ns ? design->slice_ns : usual_ns,
                (uint64_t)(kt_json_number(spec, "shortest_slice", 0) * 1e9), UINT64_MAX);
     test->first_side = kt_random_below(&experiment->random, experiment->side_count);
     for (size_t side = 0; side < experiment->side_count; side++)
@@ -47,12 +52,16 @@ void sizing_begin(struct experiment *experiment, size_t index)
     }
     uint64_t usual =
         within(design->budget_ns / LONGEST_USUAL_PAIR_NS, USUAL_PAIRS, MOST_USUAL_PAIRS);
-    uint64_t affordable = design->budget_ns / (test->slice_ns * (test->sliced ? 4 : 2));
+    const struct job *job = &experiment->sides->jobs[index];
+    /* A pair of commands needs no warm-up, and so costs little. */
+    if (job->test->is_command && !job->server)
+        usual *= 2;
+    uint64_t shortest_ns = within(test->slice_ns, KT_MILLISECOND, UINT64_MAX);
+    uint64_t affordable = design->budget_ns / (shortest_ns * (test->sliced ? 4 : 2));
     /* An even number, so that each side goes first as often as the other. */
     if (!design->rounds)
         test->planned_rounds = (unsigned)within(affordable, EXPERIMENT_FEWEST_PAIRS, usual) / 2 * 2;
-    test->side_ns =
-        within(design->budget_ns / 2 / test->planned_rounds, test->slice_ns, UINT64_MAX);
+    test->side_ns = within(design->budget_ns / 2 / test->planned_rounds, shortest_ns, UINT64_MAX);
 }
 
 /* Only running fixed work shows how many rounds of it the budget pays for. */
@@ -64,4 +73,24 @@ void sizing_after_round(struct experiment *experiment, size_t index)
     if (!experiment->design->rounds && test->rounds >= EXPERIMENT_FEWEST_PAIRS &&
         test->rounds % 2 == 0 && test->measured_seconds >= budget_seconds)
         test->planned_rounds = test->rounds;
+    /* Two rounds of single executions are ABBA or BAAB, by chance. */
+    if (experiment->sides->jobs[index].test->is_command && experiment->side_count == 2 &&
+        test->rounds % 2 == 0)
+        test->first_side = kt_random_below(&experiment->random, 2);
+}
+
+/* Until a command has run, nothing says how long it should take. */
+uint64_t sizing_command_timeout_ns(const struct experiment_test *test)
+{
+    return (uint64_t)((test->rounds ? 10 + 10 * test->wall_seconds / test->rounds : 3600) * 1e9);
+}
+
+void sizing_plan_user_programs(const struct experiment *experiment, size_t index,
+                               struct trial_plan *plan)
+{
+    const struct job *job = &experiment->sides->jobs[index];
+    uint64_t timeout_ns = experiment->design->timeout_ns;
+    plan->listen_ns = timeout_ns ? timeout_ns : (experiment->runs->emulated ? 300 : 30) * KT_SECOND;
+    /* What an execution leaves warm is in the machine, or in the server. */
+    plan->already_warm = job->test->is_command && !job->server && experiment->tests[index].rounds;
 }

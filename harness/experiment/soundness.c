@@ -32,12 +32,11 @@ static int check_foreign_server(const struct experiment *experiment,
             continue;
         for (size_t k = 0; k < KT_LENGTH(kinds); k++)
             if (differ_in(experiment->sides->side, side->side, kinds[k]))
-                return kt_usage(
-                    error,
-                    "%s connects to a server of yours, which %.*s would not reach. "
-                    "Start a second one under `ktoll exec --change`, and give each side "
-                    "its own set:connect=",
-                    side->jobs[i].test->id, (int)strcspn(kinds[k], ":"), kinds[k]);
+                return kt_usage(error,
+                                "%s connects to a server of yours, which %.*s would not reach. "
+                                "In place of connect, let ktoll start one for each side: --server "
+                                "COMMAND, listening on $KTOLL_PORT",
+                                side->jobs[i].test->id, (int)strcspn(kinds[k], ":"), kinds[k]);
         if (differ_in(experiment->sides->side, side->side, "wrap:"))
             kt_warn(&side->run->warnings, "client-only", NAN,
                     "The wrapper covers only ktoll's client, and not the server that it connects "

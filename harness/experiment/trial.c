@@ -6,18 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A wrapper is shell text, as its user typed it. What it wraps stays a list of words. */
-static void add_command(struct kt_strings *arguments, const struct job *job,
-                        const struct trial_plan *plan)
+static void add_command(struct kt_strings *arguments, const struct trial *trial)
 {
-    for (size_t i = 0; i < job->changes->wrappers.count; i++) {
-        kt_strings_split(arguments, "/bin/sh -c", " ");
-        kt_strings_printf(arguments, "%s \"$@\"", job->changes->wrappers.items[i]);
-        kt_strings_add(arguments, "sh");
-    }
+    const struct job *job = trial->job;
+    const struct trial_plan *plan = &trial->plan;
+    if (!job->server)
+        job_add_wrappers(job, arguments);
     kt_strings_add(arguments, job->test->program);
     kt_strings_add(arguments, job->test->name);
     kt_strings_printf(arguments, "--seed=%" PRIu64, plan->seed);
+    if (plan->already_warm)
+        kt_strings_add(arguments, "--warmup=0");
+    if (job->server && !job->test->is_command)
+        kt_strings_printf(arguments, "--connect=127.0.0.1:%u", trial->server.port);
     kt_strings_add_all(arguments, &job->options);
     if (plan->time_ns)
         kt_strings_printf(arguments, "--time=%" PRIu64 "us", plan->time_ns / KT_MICROSECOND);
@@ -34,11 +35,12 @@ static int explain_end(const struct trial *trial, int wait_status, struct kt_err
     if (strcmp(status, "ok") != 0)
         return strcmp(status, "skipped") == 0 ? kt_skip(error, "%s", reason)
                                               : kt_fail(error, "%s", reason);
-    return kt_fail(error, "%s %s %s%s%s",
-                   trial->job->changes->wrappers.count ? "the wrapped workload" : "the workload",
-                   kt_ending_of(wait_status).text,
-                   trial->result ? "after its result" : "without a result", *message ? ": " : "",
-                   message);
+    return kt_fail(
+        error, "%s %s %s%s%s",
+        trial->job->changes->wrappers.count && !trial->job->server ? "the wrapped workload"
+                                                                   : "the workload",
+        kt_ending_of(wait_status).text, trial->result ? "after its result" : "without a result",
+        *message ? ": " : "", message);
 }
 
 /* Sends the request, if any, and reads up to the named event, which the caller frees, or with NULL
@@ -62,7 +64,8 @@ static int await(struct trial *trial, const char *request, const char *event_nam
             *answer = message;
             return 0;
         }
-        if (strcmp(kt_json_string(message, "test", ""), trial->job->test->id) == 0) {
+        if (strcmp(kt_json_string(message, "test", ""),
+                   kt_json_string(trial->job->test->spec, "id", "?")) == 0) {
             kt_json_free(trial->result);
             trial->result = message;
         } else {
@@ -76,25 +79,36 @@ static int await(struct trial *trial, const char *request, const char *event_nam
         return kt_fail(error,
                        "timed out: the watchdog stopped it after %s; --timeout allows longer",
                        kt_duration((double)trial->plan.timeout_ns / 1e9).text);
-    if (event_name || event.wait_status != 0 ||
-        strcmp(kt_json_string(trial->result, "status", ""), "ok") != 0)
-        return explain_end(trial, event.wait_status, error);
-    return 0;
+    if (!event_name && event.wait_status == 0 &&
+        strcmp(kt_json_string(trial->result, "status", ""), "ok") == 0)
+        return 0;
+    explain_end(trial, event.wait_status, error);
+    if (trial->job->server)
+        server_blame(trial, error);
+    return -1;
 }
 
 int trial_start(struct trial *trial, struct machine *machine, const struct job *job,
                 const struct trial_plan *plan, struct kt_error *error)
 {
     struct kt_strings arguments = {0};
+    struct changes of_load = {0};
     struct kt_json *ready = NULL;
     *trial = (struct trial){
-        .machine = machine, .job = job, .plan = *plan, .started = kt_timestamp_now()};
-    add_command(&arguments, job, plan);
-    trial->task = machine->calls->spawn(machine, &arguments, job->changes, error);
+        .machine = machine, .task = -1, .job = job, .plan = *plan, .started = kt_timestamp_now()};
+    if (job->server && server_start(trial, error) < 0)
+        return -1;
+    kt_strings_printf(&of_load.environment, "KTOLL_PORT=%u", trial->server.port);
+    add_command(&arguments, trial);
+    trial->task =
+        machine->calls->spawn(machine, &arguments, job->server ? &of_load : job->changes, error);
     int result = trial->task < 0 ? -1
                  : plan->sliced  ? await(trial, NULL, "ready", &ready, error)
                                  : 0;
+    if (result == 0 && job->server && plan->sliced)
+        result = server_read_usage(trial, error);
     kt_json_free(ready);
+    changes_free(&of_load);
     kt_strings_free(&arguments);
     return result;
 }
@@ -104,22 +118,34 @@ int trial_slice(struct trial *trial, uint64_t duration_ns, struct kt_error *erro
     char request[40];
     struct kt_json *answer = NULL;
     snprintf(request, sizeof request, "slice %" PRIu64 "\n", duration_ns);
+    uint64_t start_ns = kt_now_ns();
     if (await(trial, request, "slice", &answer, error) < 0)
         return -1;
     trial->last_value = kt_json_number(answer, "value", 0);
-    trial->measured_seconds += kt_json_number(answer, "seconds", 0);
+    trial->measured_seconds += trial->job->test->is_command ? (double)(kt_now_ns() - start_ns) / 1e9
+                                                            : kt_json_number(answer, "seconds", 0);
     kt_json_free(answer);
     return 0;
 }
 
 int trial_finish(struct trial *trial, struct kt_error *error)
 {
-    if (await(trial, trial->plan.sliced ? "finish\n" : NULL, NULL, NULL, error) < 0)
+    const struct job *job = trial->job;
+    uint64_t start_ns = kt_now_ns();
+    if ((job->server && trial->plan.sliced && server_read_usage(trial, error) < 0) ||
+        await(trial, trial->plan.sliced ? "finish\n" : NULL, NULL, NULL, error) < 0)
         return -1;
     if (!(kt_json_number(kt_json_first(kt_json_get(trial->result, "metrics")), "value", 0) > 0))
         return kt_fail(error, "its result has no score");
-    trial->measured_seconds = kt_json_number(trial->result, "seconds", 0);
-    return 0;
+    if (!job->test->is_command)
+        trial->measured_seconds = kt_json_number(trial->result, "seconds", 0);
+    else if (!trial->plan.sliced)
+        trial->measured_seconds = (double)(kt_now_ns() - start_ns) / 1e9;
+    int result = job->server ? server_complete_result(trial, error) : 0;
+    /* Whole runs take turns one after the other, and the next has no use for this server. */
+    if (!trial->plan.sliced)
+        server_end(trial);
+    return result;
 }
 
 void trial_free(struct trial *trial)
@@ -133,6 +159,7 @@ void trial_free(struct trial *trial)
                 kt_json_string(job_option(trial->job, "dir"), NULL, kt_scratch_default_parent()));
         }
     }
+    server_end(trial);
     free(trial->slices);
     free(trial->messages);
     kt_json_free(trial->result);

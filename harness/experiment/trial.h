@@ -7,6 +7,7 @@
 
 #include "harness/machine/machine.h"
 #include "job.h"
+#include "server.h"
 
 #include <ktoll/clock.h>
 
@@ -14,7 +15,9 @@ struct trial_plan {
     uint64_t seed;
     uint64_t time_ns;    /* 0 for the job's own */
     uint64_t timeout_ns; /* for each step */
+    uint64_t listen_ns;  /* for the job's server to be ready */
     bool sliced;
+    bool already_warm; /* so it needs no warm-up of its own */
 };
 
 /* Start from {0}. */
@@ -23,11 +26,12 @@ struct trial {
     int task;
     const struct job *job;
     struct trial_plan plan;
+    struct server server;
     struct kt_timestamp started;
     double last_value; /* the headline's in the last slice; 0 if no operation completed in it */
     double *slices;    /* a KT_APPEND array for the caller to fill */
     size_t slice_count;
-    double measured_seconds;
+    double measured_seconds; /* for a command, with what prepares it */
     /* Once it has ended. */
     struct kt_json *result;
     char *messages;

@@ -77,7 +77,7 @@ struct kt_json *runner_describe(const struct runner_settings *settings)
     for (const struct kt_metric *metric = test->metrics; metric && metric->name; metric++) {
         struct kt_json *row = kt_json_put_object(metrics, NULL);
         kt_json_put_string(row, "name", metric->name);
-        kt_json_put_string(row, "unit", kt_unit_name(metric->unit));
+        kt_json_put_string(row, "unit", kt_metric_unit_name(metric));
         kt_json_put_string(row, "better", kt_better_name(metric->better));
     }
     put_help(spec, settings);

@@ -20,6 +20,7 @@ struct runner_control {
     int result;
     struct kt_error cause;
     pid_t supervisor;
+    _Atomic pid_t guarded_group; /* see kt_guard_group */
     atomic_uint process_count;
     _Atomic pid_t processes[RUNNER_MAX_PROCESSES]; /* live helpers; 0 once reaped */
 };

@@ -22,6 +22,9 @@ double runner_metric_value(const struct kt_run *run, const struct kt_metric *met
     case KT_ELAPSED:
         value = elapsed_ns;
         break;
+    case KT_OWN_SCORE:
+        value = metric->better == KT_HIGHER ? ops / work->cost : work->cost / ops;
+        break;
     case KT_OPS_RATE:
         value = ops * 1e9 / elapsed_ns;
         break;
@@ -87,6 +90,7 @@ static int warm_up(struct runner_pool *pool, uint64_t duration_ns)
         return -1;
     run->warmup_ops = run->ops;
     run->ops = run->bytes = run->elapsed_ns = 0;
+    pool->cost = 0;
     for (unsigned i = 0; i < run->worker_count; i++)
         if (run->workers[i].latency)
             memset(run->workers[i].latency, 0, sizeof(struct kt_histogram));
@@ -126,6 +130,7 @@ static int score(struct runner_pool *pool)
     struct runner_window total = {.ops = run->ops,
                                   .bytes = run->bytes,
                                   .elapsed_ns = run->elapsed_ns,
+                                  .cost = pool->cost,
                                   .latency_count = outcome->latency.count,
                                   .latency_sum_ns = outcome->latency.sum};
     for (size_t i = 0; metrics[i].name; i++)
@@ -145,12 +150,13 @@ static int run_timed(struct runner_pool *pool, const struct runner_settings *set
     if (call_hook(run->test->setup, run) < 0 || runner_pool_start(pool) < 0 ||
         (!(run->test->flags & KT_FIXED_WORK) && warm_up(pool, settings->warmup_ns) < 0))
         return -1;
-    struct runner_reading before = runner_read_resources(RUNNER_BEFORE);
+    struct kt_reading before = runner_read_resources(RUNNER_BEFORE);
     if ((settings->slices ? runner_serve_slices(pool)
                           : runner_pool_run_window(pool, settings->time_ns, &window)) < 0)
         return -1;
-    struct runner_reading after = runner_read_resources(RUNNER_AFTER);
-    pool->outcome->resources = runner_resources_between(&before, &after);
+    struct kt_reading after = runner_read_resources(RUNNER_AFTER);
+    pool->outcome->resources =
+        run->resources ? *run->resources : kt_resources_between(&before, &after);
     record_task_state(pool->outcome, huge_faults);
     return call_hook(run->test->verify, run) < 0 ? -1 : score(pool);
 }

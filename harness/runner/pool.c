@@ -225,13 +225,18 @@ int runner_pool_run_window(struct runner_pool *pool, uint64_t duration_ns,
         end_ns = kt_now_ns();
     }
     struct runner_window after = sums_so_far(run);
+    struct kt_worker *first = run->workers;
     *window =
         (struct runner_window){.ops = after.ops - before.ops,
                                .bytes = after.bytes - before.bytes,
-                               .elapsed_ns = end_ns - pool->start_ns,
+                               .elapsed_ns = end_ns - pool->start_ns - first->untimed_ns,
+                               .cost = first->cost,
                                .latency_count = after.latency_count - before.latency_count,
                                .latency_sum_ns = after.latency_sum_ns - before.latency_sum_ns};
     run->elapsed_ns += window->elapsed_ns;
+    pool->cost += window->cost;
+    first->untimed_ns = 0;
+    first->cost = 0;
     return kt_stopping() ? -1 : 0;
 }
 

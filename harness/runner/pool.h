@@ -27,6 +27,7 @@ struct runner_pool {
     bool closing;
     pthread_cond_t window_opened, all_idle;
 
+    double cost; /* the sum over the timed windows */
     uint64_t duration_ns;
     atomic_uint arrived_count;
     _Atomic uint64_t start_ns;
@@ -40,6 +41,7 @@ static inline struct runner_pool *runner_pool_of(struct kt_run *run)
 struct runner_window {
     uint64_t ops, bytes, elapsed_ns;
     uint64_t latency_count, latency_sum_ns;
+    double cost;
 };
 
 /* These fail through runner_fail, or because the test is stopping. */

@@ -80,23 +80,27 @@ static unsigned helper_entries(void)
     return count < RUNNER_MAX_PROCESSES ? count : RUNNER_MAX_PROCESSES;
 }
 
-static void add_helpers(struct runner_reading *reading)
+void kt_read_process(struct kt_reading *reading, int process)
+{
+    reading->helper_cpu_ns += cpu_clock_ns(process, EXACT);
+    reading->helper_ticks_ns += cpu_clock_ns(process, ALL_TICKS);
+    reading->helper_user_ticks_ns += cpu_clock_ns(process, USER_TICKS);
+    add_faults_and_reaped_children(&reading->counted, process);
+    add_switches(&reading->counted, process);
+}
+
+static void add_helpers(struct kt_reading *reading)
 {
     for (unsigned i = 0; i < helper_entries(); i++) {
         pid_t process = runner_control->processes[i];
-        if (!process)
-            continue;
-        reading->helper_cpu_ns += cpu_clock_ns(process, EXACT);
-        reading->helper_ticks_ns += cpu_clock_ns(process, ALL_TICKS);
-        reading->helper_user_ticks_ns += cpu_clock_ns(process, USER_TICKS);
-        add_faults_and_reaped_children(&reading->counted, process);
-        add_switches(&reading->counted, process);
+        if (process)
+            kt_read_process(reading, process);
     }
 }
 
-struct runner_reading runner_read_resources(enum runner_moment moment)
+struct kt_reading runner_read_resources(enum runner_moment moment)
 {
-    struct runner_reading reading = {0};
+    struct kt_reading reading = {0};
     /* Reading hundreds of helpers takes time of our own, which must stay outside the window. */
     if (moment == RUNNER_BEFORE)
         add_helpers(&reading);
@@ -107,8 +111,8 @@ struct runner_reading runner_read_resources(enum runner_moment moment)
     return reading;
 }
 
-struct kt_resources runner_resources_between(const struct runner_reading *before,
-                                             const struct runner_reading *after)
+struct kt_resources kt_resources_between(const struct kt_reading *before,
+                                         const struct kt_reading *after)
 {
     const struct kt_resources *from = &before->counted, *to = &after->counted;
     double helper_ns = after->helper_cpu_ns - before->helper_cpu_ns;

@@ -104,6 +104,12 @@ int runner_settings_parse(struct runner_settings *settings, const struct kt_test
         kt_options_apply(options, profile_sizes[profile], error) < 0 ||
         kt_options_parse(options, arguments->count, arguments->items, NULL, error) < 0)
         return -1;
+    if (test->configure) {
+        settings->configured = *test;
+        settings->test = &settings->configured;
+        if (test->configure(&settings->configured, settings->state, error) < 0)
+            return -1;
+    }
     return check(settings, error);
 }
 

@@ -7,6 +7,7 @@
 /* Holds pointers into itself: do not copy. */
 struct runner_settings {
     const struct kt_test *test;
+    struct kt_test configured; /* what `test` points to, if it has a configure function */
     struct kt_options options;
     void *state;
     size_t own_count;    /* the first so many options are the test's own */

@@ -62,6 +62,19 @@ static sigset_t only(int number)
     return signals;
 }
 
+void kt_guard_group(int group)
+{
+    runner_control->guarded_group = group;
+}
+
+static void signal_test(const struct supervision *supervision, int number)
+{
+    kill(-supervision->child, number);
+    pid_t guarded = runner_control->guarded_group;
+    if (guarded)
+        kill(-guarded, number);
+}
+
 /* Stops the test and then ourselves, and returns once we are continued. A slice is short, so it
  * may end first. Anything else may have clocks running, and is spoilt. */
 static void suspend(struct supervision *supervision)
@@ -77,13 +90,13 @@ static void suspend(struct supervision *supervision)
         supervision->spoilt = true;
     }
     supervision->suspended = true;
-    kill(-supervision->child, SIGSTOP);
+    signal_test(supervision, SIGSTOP);
     /* The signal is still pending, unless a SIGCONT has cancelled it in the meantime. */
     sigset_t stop = only(SIGTSTP);
     sigprocmask(SIG_UNBLOCK, &stop, NULL);
     sigprocmask(SIG_BLOCK, &stop, NULL);
     runner_control->suspending = false;
-    kill(-supervision->child, SIGCONT);
+    signal_test(supervision, SIGCONT);
 }
 
 static void watch(struct supervision *supervision)
@@ -118,7 +131,7 @@ static void watch(struct supervision *supervision)
             deadline_ns = kt_now_ns() + supervision->grace_ns;
     }
     /* The child is not reaped yet, so its id still names our process group and no other. */
-    kill(-supervision->child, SIGKILL);
+    signal_test(supervision, SIGKILL);
     int status;
     for (pid_t ended; (ended = waitpid(-supervision->child, &status, 0)) > 0 || errno == EINTR;)
         if (ended == supervision->child)

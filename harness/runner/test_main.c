@@ -3,6 +3,7 @@
 
 #include "control.h"
 #include "harness/base/program.h"
+#include "harness/base/task_state.h"
 #include "measure.h"
 #include <ktoll/terminal.h>
 #include <ktoll/version.h>
@@ -21,14 +22,21 @@ static int measure_job(void *argument, const char *directory, struct kt_error *e
     return runner_measure(job->settings, directory, job->outcome, error);
 }
 
-static void put_usage(struct kt_json *usage, const struct kt_resources *used, double ops)
+struct kt_json *kt_state_record(void)
 {
+    return kt_task_state();
+}
+
+struct kt_json *kt_usage_record(const struct kt_resources *used, double ops)
+{
+    struct kt_json *usage = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_number(usage, "user_ns", used->user_ns / ops);
     kt_json_put_number(usage, "system_ns", used->system_ns / ops);
     kt_json_put_number(usage, "voluntary_switches", used->voluntary_switches / ops);
     kt_json_put_number(usage, "involuntary_switches", used->involuntary_switches / ops);
     kt_json_put_number(usage, "minor_faults", used->minor_faults / ops);
     kt_json_put_number(usage, "major_faults", used->major_faults / ops);
+    return usage;
 }
 
 static void put_score(struct kt_json *result, const struct kt_test *test,
@@ -44,10 +52,10 @@ static void put_score(struct kt_json *result, const struct kt_test *test,
         struct kt_json *metric = kt_json_put_object(metrics, NULL);
         kt_json_put_string(metric, "name", test->metrics[i].name);
         kt_json_put_number(metric, "value", outcome->values[i]);
-        kt_json_put_string(metric, "unit", kt_unit_name(test->metrics[i].unit));
+        kt_json_put_string(metric, "unit", kt_metric_unit_name(&test->metrics[i]));
         kt_json_put_string(metric, "better", kt_better_name(test->metrics[i].better));
     }
-    put_usage(kt_json_put_object(result, "usage"), &outcome->resources, (double)outcome->ops);
+    kt_json_put(result, "usage", kt_usage_record(&outcome->resources, (double)outcome->ops));
     struct kt_json *notes = kt_json_put_object(result, "notes");
     for (size_t i = 0; i < outcome->note_count; i++)
         kt_json_put_string(notes, outcome->notes[i].name, outcome->notes[i].text);

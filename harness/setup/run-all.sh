@@ -13,7 +13,7 @@ while [ -e "$stem.json" ] || [ -e "$stem.html" ]; do stem=$stem+; done
 
 # shellcheck disable=SC2086 # a list of patterns, which -f keeps from expanding
 "$ktoll" run --label="$label" --profile="${KTOLL_PROFILE:-standard}" --output="$stem.json" \
-    -- ${KTOLL_TESTS:-}
+    ${KTOLL_TESTS:-}
 status=$?
 [ -e "$stem.json" ] || exit "$status"
 

@@ -33,6 +33,7 @@ enum kt_source {
     /* From the windows' work and time. */
     KT_TIME_PER_OP, /* as one worker sees it: elapsed time * workers / operations */
     KT_ELAPSED,     /* for fixed work */
+    KT_OWN_SCORE,   /* from worker->cost: its mean, or the inverse of that if higher is better */
     KT_OPS_RATE,
     KT_OPS_RATE_PER_WORKER,
     KT_BYTES_RATE,
@@ -56,6 +57,7 @@ struct kt_metric {
     enum kt_source source;
     enum kt_unit unit;
     enum kt_better better;
+    const char *unit_name; /* optional: what a user calls a unit that is taken as it is */
 };
 
 /* Rows for a table of metrics. */
@@ -68,6 +70,7 @@ struct kt_metric {
 /* clang-format on */
 
 const char *kt_unit_name(enum kt_unit unit);
+const char *kt_metric_unit_name(const struct kt_metric *metric);
 double kt_unit_from_base(enum kt_unit unit, double base_value);
 /* "lower", "higher" or "neither". */
 const char *kt_better_name(enum kt_better better);

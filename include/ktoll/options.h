@@ -80,7 +80,8 @@ struct kt_options {
         char per_cpu[23]; /* a count as it was written, if that was in cpus; else "" */
     } * items;
     size_t count;
-    unsigned cpu_count; /* what "cpus" means; 0 to ask the machine */
+    unsigned cpu_count;  /* what "cpus" means; 0 to ask the machine */
+    size_t after_dashes; /* how many of the parsed operands followed -- */
 };
 
 /* Adds a table (or NULL) over a zeroed struct and applies its presets. */

@@ -12,6 +12,23 @@ struct kt_resources {
     double user_ns, system_ns, voluntary_switches, involuntary_switches, minor_faults, major_faults;
 };
 
+/* What some processes have used since they began. Start from {0}. */
+struct kt_reading {
+    struct kt_resources counted;
+    /* Live helpers' CPU time is exact only as a total. Timer ticks give its division. */
+    double helper_cpu_ns, helper_ticks_ns, helper_user_ticks_ns;
+};
+
+/* Adds a live process, with the children that it has reaped. */
+void kt_read_process(struct kt_reading *reading, int process);
+struct kt_resources kt_resources_between(const struct kt_reading *before,
+                                         const struct kt_reading *after);
+/* A result's "usage", with the figures for one of that many operations. */
+struct kt_json *kt_usage_record(const struct kt_resources *used, double ops);
+/* An object for the calling thread: ssbd and stibp ("on" means mitigated), seccomp_filters, no_thp
+ * and cpus. */
+struct kt_json *kt_state_record(void);
+
 /* Holds no pointer, so it may live in shared memory. */
 struct kt_outcome {
     uint64_t ops, bytes, elapsed_ns, warmup_ops;

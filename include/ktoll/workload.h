@@ -5,6 +5,7 @@
  * The runner owns the clock, the worker threads, their placement, the start barrier and warm-up.
  * It calls, skipping any that is NULL:
  *
+ *     configure                once the options are known, also for --describe
  *     setup                    once, untimed, while the process has one thread
  *     prepare                  on each worker's thread, untimed
  *     run... drain, settle     a window to warm up (steady tests only)
@@ -59,6 +60,8 @@ struct kt_run {
     /* Sums over the timed windows, for verify. Settle may add to ops and bytes. */
     uint64_t ops, bytes, elapsed_ns;
     uint64_t warmup_ops;
+    /* Set by a test that counts for itself what its timed windows used (see runner.h). */
+    const struct kt_resources *resources;
     struct kt_error *error;
 };
 
@@ -74,6 +77,10 @@ struct kt_worker {
     uint64_t deadline_ns;         /* when this window ends, for a test that waits or paces itself */
     struct kt_histogram *latency; /* nanoseconds; there if a metric needs it; reset after warm-up */
     struct kt_error *error;
+    /* Two more sums, for a lone worker that times foreign programs: the part of this window that
+     * does not count, and what its operations cost by their own account. */
+    uint64_t untimed_ns;
+    double cost;
 };
 
 struct kt_test {
@@ -101,6 +108,8 @@ struct kt_test {
     /* Ends with {0}. The first is the headline, and must come from the windows' work and time. */
     const struct kt_metric *metrics;
 
+    /* May change this copy of the descriptor to suit the options, or refuse them (KT_USAGE). */
+    int (*configure)(struct kt_test *test, void *state, struct kt_error *error);
     int (*setup)(struct kt_run *run);
     int (*prepare)(struct kt_worker *worker);
     /* Does about `count` operations and adds those completed to worker->ops. A steady test is
@@ -134,6 +143,8 @@ void kt_note(struct kt_run *run, const char *name, const char *format, ...) KT_P
 /* True once something has failed or a signal has come. One load: long loops should check it and
  * return 0. */
 bool kt_stopping(void);
+/* Has one further process group, or with 0 none, suspended and killed along with the test. */
+void kt_guard_group(int group);
 
 /* Helpers: the servers and partners of a test. They are placed with the workers, their CPU time
  * counts in the result, and a helper that fails ends the test with its error. Under
