@@ -25,8 +25,9 @@ $(BUILD)/tests/%/suite: $$(call objects,$$(wildcard tests/$$*/*.c)) $(SUPPORT) \
 $(SUITES:%=test/%): test/%: $(BUILD)/tests/%/suite $$(call suite_programs,$$*) FORCE
 	@KTOLL_TEST_BIN='$(abspath $(BIN))' $<
 
-# ThreadSanitizer finds nothing elsewhere: ktoll itself has one thread.
-THREADED_SUITES := harness/runner \
+# ThreadSanitizer finds nothing elsewhere: but for its sampler, ktoll itself has one thread.
+THREADED_SUITES := harness/runner harness/sampling \
+	\
 	$(filter-out workloads/timed workloads/postmark,$(filter workloads/%,$(SUITES)))
 CHOSEN_SUITES := $(if $(filter thread,$(SANITIZE)),$(THREADED_SUITES), \
 	$(filter-out $(if $(SANITIZE),workloads/timed peers),$(SUITES)))

@@ -28,6 +28,8 @@ static const struct kt_option options[] = {
      .help = "alternate slices of this length for all steady tests; usually 5ms, where honest"},
     {"whole-runs", KT_FLAG(struct settings, measure.design.whole_runs),
      .help = "alternate whole runs only"},
+    {"explain", KT_FLAG(struct settings, measure.design.explain),
+     .help = "sample the kernel, and name the functions whose time changed; takes twice as long"},
     KT_INCLUDE(report_options, struct settings, report),
     KT_INCLUDE(measure_options, struct settings, measure),
     {0},

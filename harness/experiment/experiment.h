@@ -31,6 +31,7 @@ struct experiment_design {
     uint64_t budget_ns; /* measured for each test, over two sides; 0 for each test's own time */
     uint64_t slice_ns;  /* 0 to choose for each test */
     bool whole_runs;
+    bool explain; /* repeat each round under the sampler */
 
     char *programs;                        /* where the families are; NULL for beside ktoll */
     struct machine *(*make_machine)(void); /* NULL for this machine */

@@ -11,6 +11,7 @@ struct round {
     struct experiment *experiment;
     size_t test;
     unsigned number;
+    bool sampled; /* a repetition, which gives no score */
 
     struct trial *trials;
     size_t turn; /* the side that has it, and so the one that a failure came from */
@@ -19,6 +20,12 @@ struct round {
 /* round.c. Leaves finished trials, or fails as a trial does. */
 int round_run(struct round *round, struct kt_error *error);
 void round_free(struct round *round);
+
+/* sampling.c. For --explain, gives the trials of a finished round their `sampled`. It fails as the
+ * round does. */
+int sampling_repeat_round(struct round *round, double wall_seconds, struct kt_error *error);
+/* In a repetition, only the side that has the turn is sampled. */
+int sampling_pass_turn(struct round *round, size_t side, struct kt_error *error);
 
 /* sizing.c: each test's method and number of rounds. */
 void sizing_begin(struct experiment *experiment, size_t index);

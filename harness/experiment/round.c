@@ -46,6 +46,8 @@ static int take_turn(struct round *round, size_t index, struct kt_error *error)
     int result = 0;
     if (round->turn == index)
         return 0;
+    if (round->sampled && sampling_pass_turn(round, index, error) < 0)
+        return -1;
     round->turn = index;
     for (size_t i = 0; result == 0 && i < side->changes.hooks.count; i++) {
         struct kt_strings arguments = {0};
@@ -117,7 +119,8 @@ int round_run(struct round *round, struct kt_error *error)
     struct trial_plan plan = {.seed = seed_of(round),
                               .time_ns = experiment->design->budget_ns ? test->side_ns : 0,
                               .timeout_ns = timeout_ns(round),
-                              .sliced = test->sliced};
+                              .sliced = test->sliced,
+                              .sampled = round->sampled};
     sizing_plan_user_programs(experiment, round->test, &plan);
     int result = 0;
     round->trials = kt_allocate(count, sizeof *round->trials);

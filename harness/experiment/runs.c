@@ -136,6 +136,8 @@ void runs_add_round(const struct round *round, double wall_seconds)
         kept->slices = trial->slices;
         kept->slice_count = trial->slice_count;
         trial->slices = NULL;
+        if (trial->sampled)
+            result_add_sampled(test, kept, trial->sampled);
     }
 }
 

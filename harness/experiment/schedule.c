@@ -70,6 +70,8 @@ static void run_round(struct experiment *experiment, size_t index)
     unsigned suspensions = signals_suspensions();
     uint64_t start_ns = kt_now_ns();
     int result = round_run(&round, &error);
+    if (result == 0)
+        result = sampling_repeat_round(&round, (double)(kt_now_ns() - start_ns) / 1e9, &error);
     if (suspensions == signals_suspensions() && result == 0)
         keep(&round, (double)(kt_now_ns() - start_ns) / 1e9);
     else if (suspensions == signals_suspensions() && !signals_interruption())

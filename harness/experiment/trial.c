@@ -22,6 +22,8 @@ static void add_command(struct kt_strings *arguments, const struct trial *trial)
     kt_strings_add_all(arguments, &job->options);
     if (plan->time_ns)
         kt_strings_printf(arguments, "--time=%" PRIu64 "us", plan->time_ns / KT_MICROSECOND);
+    if (plan->sampled)
+        kt_strings_add(arguments, "--windows");
     kt_strings_add(arguments, plan->sliced ? "--slices" : "--json");
 }
 
@@ -64,6 +66,9 @@ static int await(struct trial *trial, const char *request, const char *event_nam
             *answer = message;
             return 0;
         }
+        if (!trial->windows && strcmp(kt_json_string(message, "event", ""), "windows") == 0 &&
+            kt_json_get(message, "edges"))
+            trial->windows = kt_json_copy(kt_json_get(message, "edges"));
         if (strcmp(kt_json_string(message, "test", ""),
                    kt_json_string(trial->job->test->spec, "id", "?")) == 0) {
             kt_json_free(trial->result);
@@ -163,5 +168,7 @@ void trial_free(struct trial *trial)
     free(trial->slices);
     free(trial->messages);
     kt_json_free(trial->result);
+    kt_json_free(trial->windows);
+    kt_json_free(trial->sampled);
     *trial = (struct trial){0};
 }

@@ -16,7 +16,7 @@ struct trial_plan {
     uint64_t time_ns;    /* 0 for the job's own */
     uint64_t timeout_ns; /* for each step */
     uint64_t listen_ns;  /* for the job's server to be ready */
-    bool sliced;
+    bool sliced, sampled;
     bool already_warm; /* so it needs no warm-up of its own */
 };
 
@@ -35,6 +35,8 @@ struct trial {
     /* Once it has ended. */
     struct kt_json *result;
     char *messages;
+    struct kt_json *windows; /* of timed work, if the plan is sampled */
+    struct kt_json *sampled; /* the sampler's answer for a repetition of it, or NULL */
 };
 
 /* A sliced trial is warm and idle when this returns. */

@@ -1,12 +1,14 @@
 /* The machine that this process runs on. */
 #include "machine.h"
 
+#include "sampling/sampler.h"
 #include <stdlib.h>
 
 struct local {
     struct machine machine;
     struct child *tasks; /* a free one has no group */
     size_t task_count;
+    struct sampler sampler;
 };
 
 int machine_apply_changes(const void *changes, struct kt_error *error)
@@ -72,8 +74,16 @@ static int run(struct machine *machine, const struct kt_strings *arguments, uint
     return result;
 }
 
+static struct kt_json *sample(struct machine *machine, const struct kt_json *request,
+                              struct kt_error *error)
+{
+    (void)error;
+    return sampler_answer(&((struct local *)machine)->sampler, request);
+}
+
 static void free_local(struct machine *machine)
 {
+    sampler_free(&((struct local *)machine)->sampler);
     free(((struct local *)machine)->tasks);
     free(machine);
 }
@@ -85,8 +95,10 @@ struct machine *machine_local(void)
                                                .await = await,
                                                .end = end,
                                                .run = run,
+                                               .sample = sample,
                                                .free = free_local};
     struct local *local = kt_allocate(1, sizeof *local);
     local->machine.calls = &calls;
+    local->sampler.kernel = &recorder_linux;
     return &local->machine;
 }

@@ -38,6 +38,9 @@ struct machine_calls {
     /* As child_run, without the output. */
     int (*run)(struct machine *machine, const struct kt_strings *arguments, uint64_t limit_ns,
                struct kt_error *error);
+    /* The answer to a request of sampling/sampler.h; NULL only for a lost machine. */
+    struct kt_json *(*sample)(struct machine *machine, const struct kt_json *request,
+                              struct kt_error *error);
     void (*free)(struct machine *machine);
 };
 

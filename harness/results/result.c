@@ -101,6 +101,7 @@ void result_round_free(struct result_round *round)
 {
     free(round->started);
     free(round->slices);
+    result_sampled_free(round->sampled);
 }
 
 void result_rounds_free(struct result_test *test)
@@ -121,6 +122,7 @@ static void free_test(struct result_test *test)
     }
     free(test->metrics);
     result_rounds_free(test);
+    result_functions_free(test->functions);
     free(test->id);
     free(test->family);
     free(test->reason);

@@ -11,6 +11,7 @@
 #include "harness/base/warning.h"
 #include "harness/results/name_index.h"
 #include "harness/results/plan.h"
+#include "harness/results/sampled.h"
 
 #include <ktoll/json.h>
 #include <ktoll/metric.h>
@@ -73,7 +74,8 @@ struct result_round {
     double usage[RESULT_USAGE_COUNT]; /* per operation; NaN if unknown */
     double *slices; /* headline values above zero; the other side's k-th is this k-th's neighbour */
     size_t slice_count;
-    const struct kt_json *state; /* see kt_task_state */
+    const struct kt_json *state;    /* see kt_task_state */
+    struct result_sampled *sampled; /* or NULL */
 };
 
 struct result_test {
@@ -97,6 +99,7 @@ struct result_test {
     size_t metric_count;
     struct result_round *rounds; /* none for imports */
     size_t round_count;
+    struct result_functions *functions; /* NULL without --explain */
 };
 
 struct result_run {

@@ -10,7 +10,8 @@ static int read_round(struct loader *loader, const struct kt_json *record, struc
     static const struct field_rule rules[] = {{"metrics", KT_JSON_OBJECT, true}, {0}};
 
     if (fields_check(loader, record, rules) != 0 ||
-        test_record_add_round(loader, record, test) != 0)
+        test_record_add_round(loader, record, test) != 0 ||
+        result_read_sampled(loader, record, test, &test->rounds[test->round_count - 1]) != 0)
         return -1;
     for (size_t i = 0; i < test->metric_count; i++) {
         struct result_metric *metric = &test->metrics[i];
@@ -81,7 +82,8 @@ static int read_test(struct loader *loader, const struct kt_json *record, struct
     struct result_test *test = loader_add_test(run, id, '.');
     const struct kt_json *samples = fields_get(record, "samples");
 
-    if (test_record_describe(loader, record, test) != 0)
+    if (test_record_describe(loader, record, test) != 0 ||
+        result_read_functions(loader, record, test) != 0)
         return -1;
     KT_JSON_EACH (round, fields_get(record, "rounds")) {
         number++;

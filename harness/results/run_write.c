@@ -118,6 +118,7 @@ static void put_round(struct kt_json *entry, const struct result_test *test, siz
     put_copy(entry, "state", round->state);
     if (test->sliced)
         put_numbers(entry, "slices", round->slices, round->slice_count);
+    result_write_sampled(entry, round->sampled);
 }
 
 static void put_test(struct kt_json *entry, const struct result_test *test, bool took_turns)
@@ -152,6 +153,7 @@ static void put_test(struct kt_json *entry, const struct result_test *test, bool
     }
     if (took_turns)
         kt_json_put_string(entry, "method", test->sliced ? "slices" : "whole-runs");
+    result_write_functions(entry, test->functions);
     struct kt_json *rounds = kt_json_put_array(entry, "rounds");
     for (size_t i = 0; i < test->round_count; i++)
         put_round(kt_json_put_object(rounds, NULL), test, i);

@@ -3,6 +3,7 @@
 #include "control.h"
 #include "harness/base/task_state.h"
 #include "resources.h"
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -142,6 +143,14 @@ static int score(struct runner_pool *pool)
     return runner_fail(run->error);
 }
 
+static void print_windows(const struct runner_pool *pool)
+{
+    fputs("{\"event\": \"windows\", \"edges\": [", stdout);
+    for (size_t i = 0; i < pool->edge_count; i++)
+        printf("%s%" PRIu64, i ? ", " : "", pool->edges_ns[i]);
+    puts("]}");
+}
+
 static int run_timed(struct runner_pool *pool, const struct runner_settings *settings)
 {
     struct kt_run *run = &pool->run;
@@ -150,6 +159,7 @@ static int run_timed(struct runner_pool *pool, const struct runner_settings *set
     if (call_hook(run->test->setup, run) < 0 || runner_pool_start(pool) < 0 ||
         (!(run->test->flags & KT_FIXED_WORK) && warm_up(pool, settings->warmup_ns) < 0))
         return -1;
+    pool->keeps_edges = settings->windows;
     struct kt_reading before = runner_read_resources(RUNNER_BEFORE);
     if ((settings->slices ? runner_serve_slices(pool)
                           : runner_pool_run_window(pool, settings->time_ns, &window)) < 0)
@@ -158,6 +168,8 @@ static int run_timed(struct runner_pool *pool, const struct runner_settings *set
     pool->outcome->resources =
         run->resources ? *run->resources : kt_resources_between(&before, &after);
     record_task_state(pool->outcome, huge_faults);
+    if (settings->windows)
+        print_windows(pool);
     return call_hook(run->test->verify, run) < 0 ? -1 : score(pool);
 }
 

@@ -193,6 +193,20 @@ static struct runner_window sums_so_far(const struct kt_run *run)
     return sums;
 }
 
+static void add_edges(struct runner_pool *pool, uint64_t first_ns, uint64_t second_ns)
+{
+    if (!pool->keeps_edges)
+        return;
+    *KT_APPEND(pool->edges_ns, pool->edge_count) = first_ns;
+    *KT_APPEND(pool->edges_ns, pool->edge_count) = second_ns;
+}
+
+void kt_untimed(struct kt_worker *worker, uint64_t from_ns, uint64_t to_ns)
+{
+    worker->untimed_ns += to_ns - from_ns;
+    add_edges(runner_pool_of(worker->run), from_ns, to_ns);
+}
+
 int runner_pool_run_window(struct runner_pool *pool, uint64_t duration_ns,
                            struct runner_window *window)
 {
@@ -237,6 +251,7 @@ int runner_pool_run_window(struct runner_pool *pool, uint64_t duration_ns,
     pool->cost += window->cost;
     first->untimed_ns = 0;
     first->cost = 0;
+    add_edges(pool, pool->start_ns, end_ns);
     return kt_stopping() ? -1 : 0;
 }
 
@@ -261,5 +276,6 @@ void runner_pool_free(struct runner_pool *pool)
     }
     free(pool->run.workers);
     free(pool->threads);
+    free(pool->edges_ns);
     free(pool->cpu_order.ids);
 }

@@ -27,6 +27,10 @@ struct runner_pool {
     bool closing;
     pthread_cond_t window_opened, all_idle;
 
+    bool keeps_edges;
+    uint64_t *edges_ns; /* where timed work began or ended */
+    size_t edge_count;
+
     double cost; /* the sum over the timed windows */
     uint64_t duration_ns;
     atomic_uint arrived_count;

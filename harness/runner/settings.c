@@ -34,6 +34,8 @@ static const struct kt_option steering_options[] = {
      .help = "print the result as JSON"},
     {"slices", KT_FLAG(struct runner_settings, slices), .incidental = true,
      .help = "stay alive and run one slice for each request on standard input"},
+    {"windows", KT_FLAG(struct runner_settings, windows), .incidental = true,
+     .help = "first print, as JSON, when the timed work began and ended"},
     {"describe", KT_FLAG(struct runner_settings, describe), .incidental = true,
      .help = "print the test's description and resolved options as JSON, and run nothing"},
     {0},

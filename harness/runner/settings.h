@@ -16,7 +16,7 @@ struct runner_settings {
     uint64_t threads, time_ns, warmup_ns, seed, cpu_count;
     unsigned placement, profile;
     char *directory;
-    bool json, slices, describe;
+    bool json, slices, windows, describe;
 };
 
 /* Free the settings even after a failure. */

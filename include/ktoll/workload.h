@@ -140,6 +140,8 @@ void kt_report(struct kt_run *run, const char *metric, double value);
  * most 8 notes, of 200 bytes. */
 void kt_note(struct kt_run *run, const char *name, const char *format, ...) KT_PRINTF(3);
 
+/* Adds that stretch of this window to the untimed_ns of a lone worker. */
+void kt_untimed(struct kt_worker *worker, uint64_t from_ns, uint64_t to_ns);
 /* True once something has failed or a signal has come. One load: long loops should check it and
  * return 0. */
 bool kt_stopping(void);

@@ -134,7 +134,8 @@ static int run_once(struct kt_worker *worker, uint64_t count)
     if (program->peak_bytes > state->peak_bytes)
         state->peak_bytes = program->peak_bytes;
     worker->ops++;
-    worker->untimed_ns += kt_now_ns() - start_ns - program->elapsed_ns;
+    kt_untimed(worker, start_ns, program->start_ns);
+    kt_untimed(worker, program->start_ns + program->elapsed_ns, kt_now_ns());
     return 0;
 }
 

@@ -1,0 +1,144 @@
+/* For --explain, a round is repeated by fresh processes while their machines sample them. So no
+ * process that gives a score ever meets the sampler. */
+#include "parts.h"
+
+/* An emulator takes far longer over each interrupt. */
+#define PERIOD_NS 200e3
+#define EMULATED_PERIOD_NS 500e3
+/* More would add little but to the size of the result. */
+enum { MOST_SAMPLED_ROUNDS = 100 };
+
+static struct kt_json *request_to(const char *verb)
+{
+    struct kt_json *request = kt_json_new(KT_JSON_OBJECT);
+    kt_json_put_string(request, "do", verb);
+    return request;
+}
+
+/* Frees the request. NULL if the machine is lost. */
+static struct kt_json *ask(const struct round *round, size_t side, struct kt_json *request,
+                           struct kt_error *error)
+{
+    struct machine *machine = round->experiment->sides[side].machine;
+    struct kt_json *answer = machine->calls->sample(machine, request, error);
+    kt_json_free(request);
+    return answer;
+}
+
+static int tell(const struct round *round, size_t side, const char *verb, struct kt_error *error)
+{
+    struct kt_json *answer = ask(round, side, request_to(verb), error);
+    int result = answer ? 0 : -1;
+    kt_json_free(answer);
+    return result;
+}
+
+int sampling_pass_turn(struct round *round, size_t side, struct kt_error *error)
+{
+    if (round->turn < round->experiment->side_count && tell(round, round->turn, "pause", error) < 0)
+        return -1;
+    round->turn = side;
+    return tell(round, side, "resume", error);
+}
+
+/* Returns 1 if all sides can sample. */
+static int open_all(struct round *round, double seconds, struct kt_error *error)
+{
+    struct experiment *experiment = round->experiment;
+    /* It varies, so that it cannot keep in step with anything periodic. */
+    double period_ns = (experiment->runs->emulated ? EMULATED_PERIOD_NS : PERIOD_NS) *
+                       (0.9 + 0.2 * kt_random_real(&experiment->random));
+    bool open = true;
+    for (size_t side = 0; open && side < experiment->side_count; side++) {
+        struct kt_json *request = request_to("open");
+        kt_json_put_number(request, "period_ns", period_ns);
+        kt_json_put_number(request, "seconds", seconds);
+        struct kt_json *answer = ask(round, round->turn = side, request, error);
+        if (!answer)
+            return -1;
+        open = kt_json_boolean(answer, "open", false);
+        if (kt_json_get(answer, "limit"))
+            kt_warn(&experiment->runs[side].warnings, "sampling-limited", NAN, "%s",
+                    kt_json_string(answer, "limit", ""));
+        kt_json_free(answer);
+    }
+    return open;
+}
+
+static int collect(struct round *round, size_t side, const struct trial *repetition,
+                   struct kt_error *error)
+{
+    struct kt_json *request = request_to("close");
+    if (repetition->windows)
+        kt_json_put(request, "windows", kt_json_copy(repetition->windows));
+    struct kt_json *answer = ask(round, round->turn = side, request, error);
+    if (!answer)
+        return -1;
+    if (!answer->count) {
+        kt_json_free(answer);
+        kt_warn(&round->experiment->runs[side].warnings, "sampling-lost", NAN,
+                "The kernel dropped samples, so --explain leaves out some rounds of %s.",
+                round->experiment->tests[round->test].id);
+        return 0;
+    }
+    kt_json_put_number(answer, "ops", kt_json_number(repetition->result, "ops", NAN));
+    kt_json_put_number(answer, "seconds", kt_json_number(repetition->result, "seconds", NAN));
+    round->trials[side].sampled = answer;
+    return 0;
+}
+
+static struct result_functions *functions_of(const struct round *round, size_t side)
+{
+    return result_test_functions(&round->experiment->runs[side].tests[round->test]);
+}
+
+/* Asks whether the side's kernel has the functions that others have just hit for the first time. */
+static int find_absent(struct round *round, size_t side, struct kt_error *error)
+{
+    struct result_functions *own = functions_of(round, side);
+    struct kt_json *request = request_to("lacks"), *names = kt_json_put_array(request, "names");
+    for (size_t other = 0; other < round->experiment->side_count; other++)
+        KT_JSON_EACH (hits, kt_json_get(round->trials[other].sampled, "functions"))
+            if (other != side && !result_names_have(&functions_of(round, other)->hit, hits->key) &&
+                !result_names_have(&own->hit, hits->key))
+                kt_json_put_string(names, NULL, hits->key);
+    struct kt_json *answer = ask(round, round->turn = side, request, error);
+    if (!answer)
+        return -1;
+    KT_JSON_EACH (name, kt_json_get(answer, "names"))
+        result_names_add(&own->absent, kt_json_string(name, NULL, ""));
+    kt_json_free(answer);
+    return 0;
+}
+
+static int repeat(struct round *round, struct kt_error *error)
+{
+    size_t count = round->experiment->side_count;
+    struct round repetition = *round;
+    repetition.sampled = true;
+    int result = round_run(&repetition, error);
+    round->turn = repetition.turn;
+    for (size_t side = 0; result == 0 && side < count; side++)
+        result = collect(round, side, &repetition.trials[side], error);
+    for (size_t side = 0; result == 0 && side < count; side++)
+        result = find_absent(round, side, error);
+    round_free(&repetition);
+    return result;
+}
+
+int sampling_repeat_round(struct round *round, double wall_seconds, struct kt_error *error)
+{
+    const struct experiment *experiment = round->experiment;
+    struct kt_error ignored;
+    if (!experiment->design->explain || round->number > MOST_SAMPLED_ROUNDS)
+        return 0;
+    for (size_t side = 0; side < experiment->side_count; side++)
+        functions_of(round, side);
+    int open = open_all(round, wall_seconds / (double)experiment->side_count, error);
+    if (open > 0 && repeat(round, error) == 0)
+        return 0;
+    for (size_t side = 0; side < experiment->side_count; side++)
+        if (!experiment->sides[side].machine->lost)
+            tell(round, side, "close", &ignored);
+    return open ? -1 : 0;
+}
