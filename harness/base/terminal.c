@@ -75,8 +75,14 @@ void kt_print_wrapped(FILE *stream, const char *lead, const char *format, ...)
     va_start(arguments, format);
     char *text = format_printable(format, arguments);
     va_end(arguments);
-    char *shown_lead = kt_printable(lead);
-    size_t indent = kt_display_width(shown_lead), width = kt_terminal_width(stream);
+    kt_print_within(stream, kt_terminal_width(stream), lead, text);
+    free(text);
+}
+
+void kt_print_within(FILE *stream, size_t width, const char *lead, const char *paragraph)
+{
+    char *text = kt_printable(paragraph), *shown_lead = kt_printable(lead);
+    size_t indent = kt_display_width(shown_lead);
     size_t room = !width ? SIZE_MAX : width > indent + NARROWEST_WRAP ? width - indent : width;
     const char *rest = text;
     do {
@@ -167,7 +173,8 @@ static bool print_line(FILE *stream, struct kt_cell *cells, size_t count, const 
 
 void kt_table_print(struct kt_table *table, FILE *stream)
 {
-    size_t columns = strlen(table->alignment), limit = kt_terminal_width(stream);
+    size_t columns = strlen(table->alignment),
+           limit = table->width ? table->width : kt_terminal_width(stream);
     size_t *widths = kt_allocate(2 * columns, sizeof *widths), *words = widths + columns;
     for (size_t i = 0; i < table->cell_count; i++) {
         size_t column = i % columns, width = kt_display_width(table->cells[i].text);

@@ -105,7 +105,7 @@ static int run(struct kt_invocation *call)
     if (result_load_all(&set, &call->operands, call->error) == 0 &&
         comparison_build(&comparison, &set, &settings->comparison, call->error) == 0 &&
         write_page(settings, &comparison, call->error) == 0)
-        result = comparison.fails_gate ? KT_FAILED : KT_OK;
+        result = (int)comparison.gate.status;
     comparison_free(&comparison);
     result_set_free(&set);
     return result;

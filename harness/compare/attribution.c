@@ -1,23 +1,23 @@
-/* Splits the cost of all mitigations among them. A share is one variant's log speed-up over that
+/* Splits the cost of all mitigations among them. A share is one side's log speed-up over that
  * of all-off. Both are measured against the same baseline boots, so their errors are related. */
-#include "harness/compare/contest.h"
+#include "harness/compare/analysis.h"
 #include "harness/compare/effect.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* One measurement of every variant for each test: a row starts with all-off's. */
-struct grid {
+/* One measurement of every side for each test: a row starts with all-off's. */
+struct table {
     const struct measurement **cells;
     size_t width;
 };
 
-/* Some rows of the grid, whose mean is split. */
+/* Some rows of the table, whose mean is split. */
 struct rows {
     const struct measurement **cells;
     size_t width, count;
-    struct comparison_effect *means; /* of each variant, as its own comparison reports it */
+    struct comparison_effect *means; /* of each side, as its own comparison reports it */
 };
 
 static struct comparison_effect mean_of_column(const struct rows *rows, size_t column)
@@ -30,7 +30,7 @@ static struct comparison_effect mean_of_column(const struct rows *rows, size_t c
     return mean;
 }
 
-/* The mean over the rows of a weighted sum of the variants. */
+/* The mean over the rows of a weighted sum of the sides. */
 static struct stats_estimate blend(const struct rows *rows, const double *weights)
 {
     struct effect_term *terms = NULL;
@@ -38,10 +38,11 @@ static struct stats_estimate blend(const struct rows *rows, const double *weight
     for (size_t column = 0; column < rows->width; column++)
         for (size_t row = 0; weights[column] != 0 && row < rows->count; row++) {
             const struct measurement *cell = rows->cells[row * rows->width + column];
-            bool total_leads = rows->means[column].lead == STATS_TOTAL_LEADS;
-            *KT_APPEND(terms, count) = (struct effect_term){
-                cell, total_leads ? MEASUREMENT_TOTAL : measurement_leading(cell),
-                weights[column] / (double)rows->count};
+            bool by_total = rows->means[column].choice == STATS_TOTAL;
+            *KT_APPEND(terms, count) =
+                (struct effect_term){.measurement = cell,
+                                     .kind = by_total ? ESTIMATE_TOTAL : effect_kind(cell),
+                                     .weight = weights[column] / (double)rows->count};
         }
     struct stats_estimate sum = effect_sum(terms, count);
     free(terms);
@@ -57,7 +58,8 @@ static struct comparison_share share_of(const struct rows *rows, double *weights
     weights[0] += 1;
     double covariance = (part.variance + total.variance - apart.variance) / 2;
     struct stats_interval interval = stats_ratio_interval(part, total, covariance);
-    return (struct comparison_share){part.value / total.value, interval.low, interval.high};
+    return (struct comparison_share){
+        .share = part.value / total.value, .low = interval.low, .high = interval.high};
 }
 
 static void share_out(struct comparison_split *split, const struct rows *rows)
@@ -74,17 +76,20 @@ static void share_out(struct comparison_split *split, const struct rows *rows)
     }
     for (size_t column = 0; column < rows->width; column++)
         weights[column] = column ? -1 : 1;
-    split->remainder = share_of(rows, weights, total);
+    split->shares[rows->width - 1] = share_of(rows, weights, total);
     free(weights);
 }
 
-static struct comparison_split split_of(const struct grid *grid, size_t first_row, size_t row_count)
+static struct comparison_split split_of(const struct table *table, size_t first_row,
+                                        size_t row_count)
 {
-    struct rows rows = {grid->cells + first_row * grid->width, grid->width, row_count,
-                        kt_allocate(grid->width, sizeof(*rows.means))};
+    struct rows rows = {.cells = table->cells + first_row * table->width,
+                        .width = table->width,
+                        .count = row_count,
+                        .means = kt_allocate(table->width, sizeof(*rows.means))};
     for (size_t column = 0; column < rows.width; column++)
         rows.means[column] = mean_of_column(&rows, column);
-    struct comparison_split split = {.total = rows.means[0].ratio, .remainder = {NAN, NAN, NAN}};
+    struct comparison_split split = {.total = rows.means[0].ratio};
     if (split.total.low > 1 || split.total.high < 1)
         share_out(&split, &rows);
     free(rows.means);
@@ -96,84 +101,83 @@ static char *row_key(const struct comparison_test *row)
     return kt_format("%zu %s%s", strlen(row->test->id), row->test->id, row->metric->name);
 }
 
-/* A row for each of all-off's tests, with NULL where a variant lacks it. */
-static void fill(struct grid *grid, const struct contest *const *columns)
+/* A row for each of all-off's tests, with NULL where a side lacks it. */
+static void fill(struct table *table, const struct analysis *const *columns)
 {
-    const struct comparison_label *all_off = columns[0]->result;
+    const struct comparison_side *all_off = columns[0]->result;
     struct name_index rows = {0};
-    grid->cells = kt_allocate(all_off->test_count * grid->width + 1, sizeof(struct measurement *));
-    for (size_t column = 0; column < grid->width; column++)
+    table->cells =
+        kt_allocate(all_off->test_count * table->width + 1, sizeof(struct measurement *));
+    for (size_t column = 0; column < table->width; column++)
         for (size_t i = 0; i < columns[column]->result->test_count; i++) {
             char *key = row_key(&columns[column]->result->tests[i]);
             size_t row = column ? name_index_find(&rows, key) : name_index_add(&rows, key, i);
             if (row != NAME_INDEX_ABSENT)
-                grid->cells[row * grid->width + column] = &columns[column]->measurements[i];
+                table->cells[row * table->width + column] = &columns[column]->measurements[i];
             free(key);
         }
     name_index_free(&rows);
 }
 
 static void split_all(struct comparison_attribution *attribution,
-                      const struct contest *const *columns)
+                      const struct analysis *const *columns)
 {
-    const struct comparison_label *all_off = columns[0]->result;
-    struct grid grid = {.width = attribution->mitigation_count + 1};
-    size_t voters = 0;
-    fill(&grid, columns);
+    const struct comparison_side *all_off = columns[0]->result;
+    struct table table = {.width = attribution->mitigation_count + 1};
+    size_t in_mean = 0;
+    fill(&table, columns);
     for (size_t row = 0; row < all_off->test_count; row++) {
-        const struct measurement **cells = grid.cells + row * grid.width;
+        const struct measurement **cells = table.cells + row * table.width;
         size_t present = 0;
-        while (present < grid.width && cells[present])
+        while (present < table.width && cells[present])
             present++;
-        if (present < grid.width)
+        if (present < table.width)
             continue;
         struct comparison_split *split = KT_APPEND(attribution->tests, attribution->test_count);
-        *split = split_of(&grid, row, 1);
+        *split = split_of(&table, row, 1);
         split->id = all_off->tests[row].test->id;
         split->metric = all_off->tests[row].metric->name;
-        if (all_off->tests[row].votes)
-            memmove(grid.cells + voters++ * grid.width, cells,
-                    grid.width * sizeof(struct measurement *));
+        if (all_off->tests[row].in_mean)
+            memmove(table.cells + in_mean++ * table.width, cells,
+                    table.width * sizeof(struct measurement *));
     }
-    attribution->overall =
-        (struct comparison_split){.total = {NAN, NAN, NAN}, .remainder = {NAN, NAN, NAN}};
-    if (voters)
-        attribution->overall = split_of(&grid, 0, voters);
-    free(grid.cells);
+    attribution->overall = (struct comparison_split){.total = effect_of(NULL, 0).ratio};
+    if (in_mean)
+        attribution->overall = split_of(&table, 0, in_mean);
+    free(table.cells);
 }
 
-static const struct contest *find_contest(const struct contest *contests, size_t count,
-                                          const char *label)
+static const struct analysis *find_analysis(const struct analysis *analyses, size_t count,
+                                            const char *label)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcmp(contests[i].result->label, label) == 0)
-            return &contests[i];
+        if (strcmp(analyses[i].result->label, label) == 0)
+            return &analyses[i];
     return NULL;
 }
 
 struct comparison_attribution *attribution_build(const struct plan *plan,
-                                                 const struct contest *contests, size_t count,
-                                                 struct kt_strings *warnings)
+                                                 const struct analysis *analyses, size_t count,
+                                                 struct comparison_warnings *warnings)
 {
     struct comparison_attribution *attribution = kt_allocate(1, sizeof(*attribution));
-    const struct contest **columns = kt_allocate(plan->side_count + 1, sizeof(struct contest *));
+    const struct analysis **columns = kt_allocate(plan->side_count + 1, sizeof(struct analysis *));
     for (size_t i = 0; i < plan->side_count; i++) {
-        const struct plan_side *variant = &plan->sides[i];
-        const struct contest *contest = find_contest(contests, count, variant->label);
-        if (variant->role == PLAN_ALL_OFF) {
-            columns[0] = contest;
-        } else if (variant->role == PLAN_MITIGATION && contest && contest->result->test_count) {
-            *KT_APPEND(attribution->mitigations, attribution->mitigation_count) = variant;
-            columns[attribution->mitigation_count] = contest;
-        } else if (variant->role == PLAN_MITIGATION) {
-            kt_strings_printf(warnings, "%s has no result, so its share is part of the remainder.",
-                              variant->label);
+        const struct plan_side *side = &plan->sides[i];
+        const struct analysis *analysis = find_analysis(analyses, count, side->label);
+        if (side->role == PLAN_ALL_OFF) {
+            columns[0] = analysis;
+        } else if (side->role == PLAN_MITIGATION && analysis && analysis->result->test_count) {
+            *KT_APPEND(attribution->mitigations, attribution->mitigation_count) = side;
+            columns[attribution->mitigation_count] = analysis;
+        } else if (side->role == PLAN_MITIGATION) {
+            COMPARISON_WARN(warnings, WARNING_SHARE_MISSING, .label = side->label);
         }
     }
     if (columns[0] && attribution->mitigation_count) {
         split_all(attribution, columns);
     } else {
-        kt_strings_add(warnings, "Shares need boots with all mitigations off, and with one off.");
+        COMPARISON_WARN(warnings, WARNING_NO_SHARES);
         attribution_free(attribution);
         attribution = NULL;
     }

@@ -1,17 +1,21 @@
 #include "harness/compare/comparison.h"
 
-#include "harness/compare/contest.h"
-#include "harness/compare/gate.h"
+#include "harness/compare/analysis.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 const struct kt_option comparison_options[] = {
     {"baseline", KT_TEXT(struct comparison_settings, baseline), .value_name = "LABEL",
-     .help = "the label that the others are compared with; by default the first"},
+     .help = "the side that the others are compared with; by default the first"},
+    {"only", KT_LIST(struct comparison_settings, only), .value_name = "PATTERN",
+     .help = "compare only the tests that this glob or family matches"},
+    {"exclude", KT_LIST(struct comparison_settings, exclude), .value_name = "PATTERN",
+     .help = "leave out the tests that this glob or family matches"},
     {"weights", KT_CHOICE(struct comparison_settings, weights, "test|metric"), .preset = "test",
-     .help = "what has one vote in the means: each test's headline, or every metric"},
+     .help = "what counts once in the means: each test's headline, or every metric"},
     {"metric", KT_TEXT(struct comparison_settings, metric), .value_name = "NAME",
      .help = "compare this metric in place of each test's headline"},
     {"margin", KT_PERCENT(struct comparison_settings, margin), .preset = "2%", .min = 0.0001,
@@ -22,7 +26,8 @@ const struct kt_option comparison_options[] = {
     {"vary", KT_LIST(struct comparison_settings, vary), .value_name = "OPTION",
      .help = "compare tests although they differ in this option, because that is the experiment"},
     {"fail-slower", KT_TEXT(struct comparison_settings, fail_slower), .value_name = "PERCENT",
-     .help = "exit with 1 if a test or the mean has surely lost more than this much speed"},
+     .help = "exit with 1 if a test or the mean has lost more than this much speed, and with 3 "
+             "if that cannot be told"},
     {0},
 };
 
@@ -40,7 +45,7 @@ static int read_percentages(const struct comparison_settings *settings,
         {0},
     };
     struct kt_options options = {0};
-    *percentages = (struct percentages){NAN, NAN};
+    *percentages = (struct percentages){.drift = NAN, .fail_slower = NAN};
     int status = kt_options_bind(&options, table, percentages, error);
     if (status == 0 && settings->drift)
         status = kt_options_set(&options, "drift", settings->drift, error);
@@ -59,12 +64,12 @@ int comparison_check_settings(const struct comparison_settings *settings, struct
 static int refuse_name(const char *what, const char *name, const struct kt_strings *known,
                        struct kt_error *error)
 {
-    struct kt_strings shown = {known->items, known->count < 12 ? known->count : 12};
+    struct kt_strings shown = {.items = known->items,
+                               .count = known->count < 12 ? known->count : 12};
     char *list = kt_strings_join(&shown, "', '");
-    kt_error_set(error, KT_USAGE, 0,
-                 "no result has the %s '%.100s'; did you mean '%.100s'? There are '%.600s'%s", what,
-                 name, kt_nearest(name, known), list,
-                 shown.count < known->count ? " and more" : "");
+    kt_error_set(error, KT_USAGE, 0, "no result has the %s '%.100s', only '%.600s'%s%s", what, name,
+                 list, shown.count < known->count ? " and more" : "",
+                 kt_did_you_mean("", name, known).text);
     free(list);
     return -1;
 }
@@ -86,141 +91,179 @@ static int check_metric(const struct result_set *set, const char *name, struct k
     return status;
 }
 
-static const struct pool_side *choose_baseline(const struct pool *pool,
-                                               const struct result_set *set, const char *label,
-                                               struct kt_error *error)
+/* A pattern also covers what its name begins: a family's tests, and the points of a sweep. */
+static bool matches(const char *pattern, const char *id)
 {
-    if (set->run_count == 0) {
-        kt_error_set(error, KT_USAGE, 0, "there are no results to compare yet");
-        return NULL;
-    }
-    if (!label)
-        label = set->plan && *set->plan->baseline ? set->plan->baseline : set->labels.items[0];
-    const struct pool_side *side = pool_find_side(pool, label);
-    if (side && side->run_count)
-        return side;
-    if (result_find_side(set, label))
-        kt_error_set(error, KT_USAGE, 0, "the baseline, '%.200s', has not been booted yet", label);
-    else
-        refuse_name("label", label, &set->labels, error);
-    return NULL;
+    return fnmatch(pattern, id, 0) == 0 ||
+           (kt_starts_with(id, pattern) && strchr(".:[", id[strlen(pattern)]));
 }
 
-static void check_plan(struct comparison *comparison, const struct pool *pool)
+static bool any_matches(const struct kt_strings *patterns, const struct kt_strings *ids)
 {
-    const struct plan *plan = comparison->set->plan;
-    size_t done = 0, planned = plan->boots * plan->side_count;
-    for (size_t i = 0; i < plan->side_count; i++) {
-        const struct pool_side *side = pool_find_side(pool, plan->sides[i].label);
-        if (side)
-            done += side->run_count < plan->boots ? side->run_count : plan->boots;
-    }
-    if (done < planned)
-        kt_strings_printf(&comparison->warnings,
-                          "Only %zu of the plan's %zu boots have run. Finish it whatever this "
-                          "shows: stopping at a result that pleases makes false verdicts likely.",
-                          done, planned);
+    for (size_t p = 0; p < patterns->count; p++)
+        for (size_t i = 0; i < ids->count; i++)
+            if (matches(patterns->items[p], ids->items[i]))
+                return true;
+    return false;
 }
 
-static void run_contests(struct comparison *comparison, const struct pool *pool,
-                         const struct contest *model)
+bool comparison_includes(const struct comparison_settings *settings, const char *id)
 {
-    const struct plan *plan = comparison->set->plan;
-    bool attributes =
-        plan && plan->preset == PLAN_ATTRIBUTE && strcmp(plan->baseline, comparison->baseline) == 0;
-    struct contest *contests = kt_allocate(pool->side_count, sizeof(*contests));
-    comparison->labels = kt_allocate(pool->side_count, sizeof(*comparison->labels));
-    for (size_t s = 0; s < pool->side_count; s++) {
-        if (&pool->sides[s] == model->sides[BASELINE_SIDE] || !pool->sides[s].run_count)
-            continue;
-        struct contest *contest = &contests[comparison->label_count];
-        *contest = *model;
-        contest->sides[LABEL_SIDE] = &pool->sides[s];
-        contest->result = &comparison->labels[comparison->label_count++];
-        contest->result->exploratory = plan && plan->exploratory;
-        contest_run(contest, pool->host_limit);
-        if (!attributes)
-            contest_free(contest);
-    }
-    if (attributes)
-        comparison->attribution =
-            attribution_build(plan, contests, comparison->label_count, &comparison->warnings);
-    for (size_t i = 0; i < comparison->label_count; i++)
-        contest_free(&contests[i]);
-    free(contests);
+    struct kt_strings ids = {.items = (char *[]){(char *)id}, .count = 1};
+    return (!settings->only.count || any_matches(&settings->only, &ids)) &&
+           !any_matches(&settings->exclude, &ids);
 }
 
-static void describe_whole(struct comparison *comparison, const struct pool *pool)
+/* Marks the positions of the tests that take part. */
+static int choose_tests(struct comparison *comparison, const struct comparison_settings *settings,
+                        bool *chosen, struct kt_error *error)
+{
+    const struct kt_strings *ids = &comparison->set->test_ids;
+    size_t excluded = 0;
+    for (size_t i = 0; i < settings->only.count; i++)
+        if (!any_matches(&(struct kt_strings){.items = settings->only.items + i, .count = 1}, ids))
+            return refuse_name("test", settings->only.items[i], ids, error);
+    for (size_t i = 0; i < settings->exclude.count; i++)
+        if (!any_matches(&(struct kt_strings){.items = settings->exclude.items + i, .count = 1},
+                         ids))
+            COMPARISON_WARN(&comparison->warnings, WARNING_IDLE_PATTERN,
+                            .subject = settings->exclude.items[i]);
+    for (size_t i = 0; i < ids->count; i++) {
+        chosen[i] = comparison_includes(settings, ids->items[i]);
+        excluded += !chosen[i];
+    }
+    if (excluded)
+        COMPARISON_WARN(&comparison->warnings, WARNING_EXCLUDED, .count = excluded,
+                        .total = ids->count);
+    return 0;
+}
+
+static void gather_runs(struct comparison *comparison, const bool *chosen)
 {
     const struct result_set *set = comparison->set;
-    for (size_t i = 0; i < set->warnings.count; i++)
-        kt_strings_add(&comparison->warnings, set->warnings.items[i]);
+    size_t *owners = kt_allocate(set->run_count, sizeof(*owners));
     for (size_t r = 0; r < set->run_count; r++) {
+        owners[r] = name_index_find(&set->label_index, set->runs[r].label);
         comparison->emulated |= set->runs[r].emulated;
         comparison->exploratory |= set->runs[r].exploratory;
+        kt_warnings_add_all(&comparison->run_warnings, &set->runs[r].warnings);
     }
-    if (set->plan) {
-        comparison->exploratory |= set->plan->exploratory;
-        check_plan(comparison, pool);
+    comparison->runs = side_runs_gather(set, owners, set->labels.count, chosen);
+    for (size_t s = 0; s < set->labels.count; s++)
+        comparison->runs[s].label = set->labels.items[s];
+    free(owners);
+}
+
+const struct side_runs *comparison_runs_of(const struct comparison *comparison, const char *label)
+{
+    size_t position = name_index_find(&comparison->set->label_index, label);
+    return position != NAME_INDEX_ABSENT && comparison->runs[position].run_count
+               ? &comparison->runs[position]
+               : NULL;
+}
+
+static int choose_baseline(struct comparison *comparison, const char *label, struct kt_error *error)
+{
+    const struct result_set *set = comparison->set;
+    if (!label) {
+        label = set->plan && *set->plan->baseline ? set->plan->baseline : set->labels.items[0];
+        if (result_earlier_label(set))
+            COMPARISON_WARN(&comparison->warnings, WARNING_BASELINE_RAN_LATER, .label = label,
+                            .other_label = result_earlier_label(set));
     }
+    comparison->baseline = label;
+    if (comparison_runs_of(comparison, label))
+        return 0;
+    if (result_find_side(set, label))
+        return kt_usage(error, "the baseline, '%.200s', has not been booted yet", label);
+    return refuse_name("label", label, &set->labels, error);
+}
+
+static void check_plan(struct comparison *comparison, const struct plan *plan)
+{
+    struct comparison_warning unfinished = {.kind = WARNING_UNFINISHED_PLAN,
+                                            .total = plan->boots * plan->side_count};
+    for (size_t i = 0; i < plan->side_count; i++) {
+        const struct side_runs *side = comparison_runs_of(comparison, plan->sides[i].label);
+        if (side)
+            unfinished.count += side->run_count < plan->boots ? side->run_count : plan->boots;
+        unfinished.blinds_gate |= !side;
+    }
+    if (unfinished.count < unfinished.total)
+        comparison_warn(&comparison->warnings, unfinished);
+    comparison->exploratory |= plan->exploratory;
+}
+
+static void compare_sides(struct comparison *comparison, const struct comparison_settings *settings,
+                          struct stats_drift drift)
+{
+    const struct result_set *set = comparison->set;
+    const struct side_runs *baseline = comparison_runs_of(comparison, comparison->baseline);
+    struct analysis *analyses = kt_allocate(set->labels.count, sizeof(*analyses));
+    comparison->sides = kt_allocate(set->labels.count, sizeof(*comparison->sides));
+    for (size_t s = 0; s < set->labels.count; s++) {
+        if (&comparison->runs[s] == baseline || !comparison->runs[s].run_count)
+            continue;
+        struct comparison_side *side = &comparison->sides[comparison->side_count];
+        *side = (struct comparison_side){.runs = {baseline, &comparison->runs[s]},
+                                         .exploratory = set->plan && set->plan->exploratory};
+        analyses[comparison->side_count++] = analysis_run(side, settings, drift);
+    }
+    verdicts_give(analyses, comparison->side_count);
+    if (set->plan && set->plan->preset == PLAN_ATTRIBUTE &&
+        strcmp(set->plan->baseline, comparison->baseline) == 0)
+        comparison->attribution =
+            attribution_build(set->plan, analyses, comparison->side_count, &comparison->warnings);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        analysis_free(&analyses[i]);
+    free(analyses);
+    comparison->gate.sides = comparison->sides;
+    comparison->gate.side_count = comparison->side_count;
 }
 
 int comparison_build(struct comparison *comparison, const struct result_set *set,
                      const struct comparison_settings *settings, struct kt_error *error)
 {
-    *comparison = (struct comparison){
-        .set = set, .weights = settings->weights, .margin = settings->margin, .fail_slower = NAN};
+    *comparison = (struct comparison){.set = set,
+                                      .metric = settings->metric,
+                                      .weights = settings->weights,
+                                      .margin = settings->margin};
     struct percentages percentages;
     if (read_percentages(settings, &percentages, error) < 0 ||
         (settings->metric && check_metric(set, settings->metric, error) < 0))
         return -1;
-
-    struct pool pool;
-    pool_build(&pool, set);
-    const struct pool_side *baseline = choose_baseline(&pool, set, settings->baseline, error);
-    if (baseline) {
-        struct contest model = {
-            .settings = settings, .sides = {baseline}, .rules.drift = stats_default_drift};
-        if (!isnan(percentages.drift))
-            model.rules.drift = model.rules.import_drift =
-                (struct stats_drift){.fixed = percentages.drift};
-        comparison->baseline = baseline->label;
-        comparison->metric = settings->metric;
-        comparison->fail_slower = percentages.fail_slower;
-        describe_whole(comparison, &pool);
-        run_contests(comparison, &pool, &model);
-        if (!isnan(comparison->fail_slower))
+    if (set->run_count == 0)
+        return kt_usage(error, "there are no results to compare yet");
+    struct stats_drift drift = isnan(percentages.drift)
+                                   ? stats_default_drift
+                                   : (struct stats_drift){.fixed = percentages.drift};
+    bool *chosen = kt_allocate(set->test_ids.count + 1, sizeof(*chosen));
+    int status = choose_tests(comparison, settings, chosen, error);
+    if (status == 0) {
+        gather_runs(comparison, chosen);
+        status = choose_baseline(comparison, settings->baseline, error);
+    }
+    if (status == 0) {
+        if (set->plan)
+            check_plan(comparison, set->plan);
+        compare_sides(comparison, settings, drift);
+        comparison->gate.limit = percentages.fail_slower;
+        if (!isnan(comparison->gate.limit))
             gate_apply(comparison);
     }
-    pool_free(&pool);
-    return baseline ? 0 : -1;
-}
-
-static void free_label(struct comparison_label *label)
-{
-    for (size_t i = 0; i < label->left_out_count; i++)
-        free(label->left_out[i].reason);
-    for (size_t i = 0; i < label->difference_count; i++) {
-        free(label->differences[i].key);
-        free(label->differences[i].baseline_value);
-        free(label->differences[i].value);
-    }
-    free(label->left_out);
-    free(label->differences);
-    free(label->families);
-    free(label->tests);
-    free(label->sentence);
-    free(label->method);
-    kt_strings_free(&label->warnings);
-    kt_strings_free(&label->noise);
+    free(chosen);
+    return status;
 }
 
 void comparison_free(struct comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->label_count; i++)
-        free_label(&comparison->labels[i]);
-    free(comparison->labels);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        analysis_free_side(&comparison->sides[i]);
+    free(comparison->sides);
     attribution_free(comparison->attribution);
-    kt_strings_free(&comparison->warnings);
+    if (comparison->runs)
+        side_runs_free(comparison->runs, comparison->set->labels.count);
+    comparison_warnings_free(&comparison->warnings);
+    kt_warnings_free(&comparison->run_warnings);
     *comparison = (struct comparison){0};
 }

@@ -1,9 +1,18 @@
 #include "harness/compare/effect.h"
 
+#include "harness/stats/moderate.h"
 #include "harness/stats/power.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum {
+    TESTS_TO_MODERATE = 8,
+    /* With more degrees of freedom a test has little to gain. */
+    MOST_FREEDOM_TO_MODERATE = 4,
+    /* A test that is full of outliers says little about the machine. */
+    MOST_OUTLIERS_COUNTED = 2,
+};
 
 static struct stats_estimate sum_over(enum comparison_replicate replicate,
                                       const struct effect_term *terms, size_t count)
@@ -12,9 +21,10 @@ static struct stats_estimate sum_over(enum comparison_replicate replicate,
     size_t addend_count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct measurement *measurement = terms[i].measurement;
-        for (size_t p = 0; measurement->replicate == replicate && p < measurement->part_count; p++)
+        for (size_t p = 0;
+             measurement->design.replicate == replicate && p < measurement->part_count; p++)
             *KT_APPEND(addends, addend_count) = (struct stats_addend){
-                &measurement->parts[p].series[terms[i].kind], terms[i].weight};
+                .series = &measurement->parts[p].series[terms[i].kind], .weight = terms[i].weight};
     }
     struct stats_estimate sum = stats_series_sum(addends, addend_count);
     free(addends);
@@ -24,10 +34,10 @@ static struct stats_estimate sum_over(enum comparison_replicate replicate,
 struct stats_estimate effect_sum(const struct effect_term *terms, size_t count)
 {
     /* Nothing shows how an import's tests, or tests with unlike replicates, move together. */
-    struct stats_estimate sum = {0, 0, INFINITY};
+    struct stats_estimate sum = {.freedom = INFINITY};
     bool present[COMPARISON_HOST + 1] = {0};
     for (size_t i = 0; i < count; i++) {
-        enum comparison_replicate replicate = terms[i].measurement->replicate;
+        enum comparison_replicate replicate = terms[i].measurement->design.replicate;
         if (replicate <= COMPARISON_SAMPLE)
             sum = stats_dependent_sum(sum, sum_over(replicate, &terms[i], 1));
         else
@@ -39,132 +49,208 @@ struct stats_estimate effect_sum(const struct effect_term *terms, size_t count)
     return sum;
 }
 
-static struct comparison_ratio effect_ratio(struct stats_finding finding)
+enum estimate_kind effect_kind(const struct measurement *measurement)
 {
-    struct stats_interval interval = stats_finding_interval(&finding);
-    return (struct comparison_ratio){exp(finding.value), exp(interval.low), exp(interval.high)};
+    return measurement->choice == STATS_TOTAL ? ESTIMATE_TOTAL : ESTIMATE_ROBUST;
 }
 
-/* What the tests of a mean add to its variance by drifting together: the covariances alone, since
- * each test's own allowance is in its series. */
+/* With the two sides' variances taken as equal; 0 where the design is not one to moderate. */
+static size_t pooled_freedom(const struct measurement *measurement)
+{
+    const struct comparison_design *design = &measurement->design;
+    bool one_host = measurement->part_count == (design->paired ? 1 : 2);
+    if ((design->replicate != COMPARISON_RUN && design->replicate != COMPARISON_BOOT) ||
+        design->counts[BASELINE_SIDE] != design->counts[OTHER_SIDE] || !one_host)
+        return 0;
+    return (design->counts[OTHER_SIDE] - 1) * measurement->part_count;
+}
+
+/* The mean correlation between the errors of two tests. */
+static double correlation(struct measurement *const *tests, size_t count, enum estimate_kind kind)
+{
+    struct effect_term *terms = kt_allocate(count, sizeof(*terms));
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        if (tests[i]->estimates[kind].variance > 0)
+            terms[used++] =
+                (struct effect_term){.measurement = tests[i],
+                                     .kind = kind,
+                                     .weight = 1 / sqrt(tests[i]->estimates[kind].variance)};
+    double n = (double)used, variance = effect_sum(terms, used).variance;
+    free(terms);
+    return used > 1 ? fmin(fmax((variance - n) / (n * (n - 1)), 0), 1) : 1;
+}
+
+static void moderate(struct measurement *const *tests, size_t count, size_t freedom)
+{
+    struct stats_estimate *estimates = kt_allocate(count, sizeof(*estimates));
+    double *scales = kt_allocate(count, sizeof(*scales));
+    for (enum estimate_kind kind = 0; kind < ESTIMATE_KINDS; kind++) {
+        for (size_t i = 0; i < count; i++) {
+            estimates[i] = tests[i]->estimates[kind];
+            scales[i] = tests[i]->run_variance[kind];
+        }
+        bool moderated = stats_moderate(estimates, scales, count, (double)freedom,
+                                        correlation(tests, count, kind));
+        for (size_t i = 0; i < count; i++) {
+            tests[i]->estimates[kind] = estimates[i];
+            tests[i]->design.moderated |= moderated;
+        }
+    }
+    free(scales);
+    free(estimates);
+}
+
+void effect_share_evidence(struct measurement *measurements, size_t count)
+{
+    struct stats_outliers usual = {0};
+    for (size_t i = 0; i < count; i++)
+        for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++) {
+            usual.down[kind] +=
+                fmin(measurements[i].outliers.down[kind], MOST_OUTLIERS_COUNTED) / (double)count;
+            usual.up[kind] +=
+                fmin(measurements[i].outliers.up[kind], MOST_OUTLIERS_COUNTED) / (double)count;
+        }
+    struct measurement **alike = kt_allocate(count + 1, sizeof(struct measurement *));
+    for (size_t freedom = 1; freedom <= MOST_FREEDOM_TO_MODERATE; freedom++) {
+        size_t alike_count = 0;
+        for (size_t i = 0; i < count; i++) {
+            measurements[i].usual = usual;
+            if (pooled_freedom(&measurements[i]) == freedom)
+                alike[alike_count++] = &measurements[i];
+        }
+        if (alike_count >= TESTS_TO_MODERATE)
+            moderate(alike, alike_count, freedom);
+    }
+    free(alike);
+}
+
+static struct comparison_ratio ratio_of(struct stats_finding finding)
+{
+    struct stats_interval interval = stats_finding_interval(&finding);
+    return (struct comparison_ratio){
+        .speedup = exp(finding.value), .low = exp(interval.low), .high = exp(interval.high)};
+}
+
+/* A busy host slows all tests at once, and the noisy ones most: they are taken to move together by
+ * their deviation from round to round. This is the covariances alone, since each test's own
+ * allowance is in its series. */
 static struct stats_estimate joint_drift(const struct measurement *const *measurements,
                                          size_t count)
 {
     double sum = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
-        double deviation = sqrt(measurements[i]->drift_together) / (double)count;
+        double deviation = sqrt(measurements[i]->round_variance) / (double)count;
         sum += deviation;
         squares += deviation * deviation;
     }
-    return (struct stats_estimate){0, sum * sum - squares, INFINITY};
+    return (struct stats_estimate){.variance = sum * sum - squares, .freedom = INFINITY};
 }
 
-/* Of one kind, except that a measurement in which total time leads gives `overruled`; it is passed
- * over if that is MEASUREMENT_KINDS. */
+/* What to take of each test for a mean. A gap is the total less the robust estimate, of the tests
+ * that report the robust one. */
+enum mean_kind { MEAN_ROBUST, MEAN_TOTAL, MEAN_REPORTED, MEAN_GAP };
+
 static struct stats_estimate mean_of(const struct measurement *const *measurements, size_t count,
-                                     enum measurement_kind kind, enum measurement_kind overruled)
+                                     enum mean_kind kind)
 {
-    struct effect_term *terms = kt_allocate(count, sizeof(*terms));
-    size_t term_count = 0;
+    struct effect_term *terms = kt_allocate(2 * count, sizeof(*terms));
+    size_t used = 0;
     for (size_t i = 0; i < count; i++) {
-        enum measurement_kind own = measurements[i]->lead == STATS_TOTAL_LEADS ? overruled : kind;
-        if (own != MEASUREMENT_KINDS)
-            terms[term_count++] = (struct effect_term){measurements[i], own, 1 / (double)count};
+        struct effect_term term = {.measurement = measurements[i],
+                                   .kind = effect_kind(measurements[i]),
+                                   .weight = 1 / (double)count};
+        if (kind == MEAN_GAP && term.kind == ESTIMATE_TOTAL)
+            continue;
+        if (kind == MEAN_GAP)
+            terms[used++] = (struct effect_term){
+                .measurement = term.measurement, .kind = ESTIMATE_ROBUST, .weight = -term.weight};
+        if (kind != MEAN_REPORTED)
+            term.kind = kind == MEAN_ROBUST ? ESTIMATE_ROBUST : ESTIMATE_TOTAL;
+        terms[used++] = term;
     }
-    struct stats_estimate mean = effect_sum(terms, term_count);
+    struct stats_estimate mean = effect_sum(terms, used), drift = joint_drift(measurements, count);
     free(terms);
-    struct stats_estimate drift = joint_drift(measurements, count);
-    return kind != MEASUREMENT_GAP && drift.variance > 0 ? stats_sum(mean, drift) : mean;
+    return kind != MEAN_GAP && drift.variance > 0 ? stats_sum(mean, drift) : mean;
 }
 
-static void describe_replicates(struct comparison_effect *effect,
-                                const struct measurement *const *measurements, size_t count)
+static struct comparison_design weakest_design(const struct measurement *const *measurements,
+                                               size_t count)
 {
-    const struct measurement *weakest = measurements[0];
-    for (size_t i = 0; i < count; i++) {
-        const struct measurement *next = measurements[i];
-        if (next->replicate < weakest->replicate ||
-            (next->replicate == weakest->replicate &&
-             next->counts[BASELINE_SIDE] + next->counts[LABEL_SIDE] <
-                 weakest->counts[BASELINE_SIDE] + weakest->counts[LABEL_SIDE]))
-            weakest = next;
-        effect->widened |= next->widened;
+    struct comparison_design weakest = measurements[0]->design;
+    bool widened = weakest.widened;
+    for (size_t i = 1; i < count; i++) {
+        const struct comparison_design *next = &measurements[i]->design;
+        if (next->replicate < weakest.replicate ||
+            (next->replicate == weakest.replicate &&
+             next->counts[0] + next->counts[1] < weakest.counts[0] + weakest.counts[1]))
+            weakest = *next;
+        widened |= next->widened;
     }
-    effect->replicate = weakest->replicate;
-    effect->baseline_count = weakest->counts[BASELINE_SIDE];
-    effect->count = weakest->counts[LABEL_SIDE];
+    weakest.widened = widened;
+    weakest.moderated &= count == 1;
+    return weakest;
 }
 
 struct comparison_effect effect_of(const struct measurement *const *measurements, size_t count)
 {
-    struct comparison_effect effect = {.lead = measurements[0]->lead};
-    struct stats_estimate total =
-        mean_of(measurements, count, MEASUREMENT_TOTAL, MEASUREMENT_TOTAL);
-    struct stats_estimate robust =
-        mean_of(measurements, count, MEASUREMENT_ROBUST, MEASUREMENT_ROBUST);
-    struct stats_estimate leading = robust;
-    if (count > 1) {
+    struct stats_estimate robust = {.value = NAN, .variance = NAN}, total = robust,
+                          reported = robust;
+    struct stats_outliers outliers = {0}, usual = {0};
+    struct comparison_effect effect = {0};
+    if (count == 1) {
+        reported = robust = measurements[0]->estimates[ESTIMATE_ROBUST];
+        total = measurements[0]->estimates[ESTIMATE_TOTAL];
+        effect.choice = measurements[0]->choice;
+        usual = measurements[0]->usual;
+    } else if (count) {
+        robust = mean_of(measurements, count, MEAN_ROBUST);
+        total = mean_of(measurements, count, MEAN_TOTAL);
+        reported = mean_of(measurements, count, MEAN_REPORTED);
         /* Stalls too rare to show in any one test can still show in all of them together. */
-        leading = mean_of(measurements, count, MEASUREMENT_ROBUST, MEASUREMENT_TOTAL);
-        effect.lead =
-            stats_choose_lead(mean_of(measurements, count, MEASUREMENT_GAP, MEASUREMENT_KINDS));
-        if (leading.value == total.value && leading.value != robust.value)
-            effect.lead = STATS_TOTAL_LEADS;
+        effect.choice = stats_choose(mean_of(measurements, count, MEAN_GAP));
+        if (reported.value == total.value && reported.value != robust.value)
+            effect.choice = STATS_TOTAL;
     }
-    effect.finding = stats_finding(effect.lead == STATS_TOTAL_LEADS ? total : leading);
-    if (effect.lead == STATS_ROBUST_STRETCHED)
-        stats_stretch(&effect.finding, total);
-    struct stats_pulls pulls = {0};
     for (size_t i = 0; i < count; i++)
-        stats_pulls_add(&pulls, measurements[i]->pulls, 1);
-    if (effect.lead != STATS_TOTAL_LEADS && stats_heed_pulls(&effect.finding, total, pulls))
-        effect.lead = STATS_ROBUST_STRETCHED;
-    effect.ratio = effect_ratio(effect.finding);
-    effect.robust = effect_ratio(stats_finding(robust));
-    effect.total = effect_ratio(stats_finding(total));
+        stats_outliers_add(&outliers, measurements[i]->outliers, 1);
+    effect.finding = stats_reconcile(&effect.choice, reported, total, outliers, usual);
+    effect.ratio = ratio_of(effect.finding);
+    effect.robust = ratio_of(stats_finding(robust));
+    effect.total = ratio_of(stats_finding(total));
     effect.p_value = effect.corrected_p_value = stats_finding_p(&effect.finding);
-    describe_replicates(&effect, measurements, count);
+    if (count)
+        effect.design = weakest_design(measurements, count);
     return effect;
-}
-
-struct comparison_effect effect_none(void)
-{
-    struct comparison_ratio none = {NAN, NAN, NAN};
-    return (struct comparison_effect){
-        .ratio = none,
-        .robust = none,
-        .total = none,
-        .p_value = NAN,
-        .corrected_p_value = NAN,
-        .finding = stats_finding((struct stats_estimate){NAN, NAN, 0}),
-    };
 }
 
 static void size_fresh_experiment(struct comparison_effect *effect, double margin, double alpha,
                                   size_t host_count)
 {
+    const struct comparison_design *design = &effect->design;
     double variance = fmax(effect->finding.lower.variance, effect->finding.upper.variance);
-    bool paired = effect->replicate == COMPARISON_PAIR || effect->replicate == COMPARISON_HOST;
-    effect->needed.replicate = effect->replicate;
-    if (paired) {
-        variance *= (double)effect->count;
-    } else if (effect->widened) {
+    effect->needed.replicate = design->replicate;
+    if (design->paired) {
+        variance *= (double)design->counts[OTHER_SIDE];
+    } else if (design->widened) {
         /* More rounds leave the allowance as it is: only more runs measure the drift. */
         variance *= (double)(host_count ? host_count : 1) / 2;
         effect->needed.replicate = COMPARISON_RUN;
     } else {
-        variance /= 1 / (double)effect->baseline_count + 1 / (double)effect->count;
+        variance /=
+            1 / (double)design->counts[BASELINE_SIDE] + 1 / (double)design->counts[OTHER_SIDE];
     }
     bool small = fabs(effect->ratio.speedup - 1) < margin;
     effect->needed.change = small ? margin : fabs(effect->ratio.speedup - 1);
     effect->needed.count = stats_replicates_needed(
-        sqrt(variance), small ? log1p(margin) : effect->finding.value, paired, alpha);
+        sqrt(variance), small ? log1p(margin) : effect->finding.value, design->paired, alpha);
 }
 
 void effect_judge(struct comparison_effect *effect, double margin, size_t test_count,
                   size_t host_count)
 {
-    struct stats_interval interval = {log(effect->ratio.low), log(effect->ratio.high)};
+    struct stats_interval interval = {.low = log(effect->ratio.low),
+                                      .high = log(effect->ratio.high)};
     effect->verdict = stats_verdict(interval, effect->corrected_p_value, margin);
     if (effect->verdict == STATS_INCONCLUSIVE)
         size_fresh_experiment(effect, margin, STATS_ALPHA / (double)test_count, host_count);

@@ -1,41 +1,96 @@
-#include "harness/compare/gate.h"
+/* The gate of --fail-slower. It passes only what it could look at. */
+#include "harness/compare/analysis.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Any one of them fails a build, so the correction spans every test and mean of every label. */
-static size_t gather(struct comparison *comparison, struct comparison_effect ***effects)
+/* Any one of them fails a build, so the correction spans every test and mean of every side. */
+static size_t gather(const struct comparison *comparison, struct comparison_effect ***effects)
 {
     size_t count = 0;
-    for (size_t l = 0; l < comparison->label_count; l++) {
-        struct comparison_label *label = &comparison->labels[l];
-        for (size_t t = 0; t < label->test_count; t++)
-            *KT_APPEND(*effects, count) = &label->tests[t].effect;
-        if (label->geomean.votes > 1)
-            *KT_APPEND(*effects, count) = &label->geomean.effect;
+    for (size_t s = 0; s < comparison->gate.side_count; s++) {
+        struct comparison_side *side = &comparison->gate.sides[s];
+        for (size_t t = 0; t < side->test_count; t++)
+            *KT_APPEND(*effects, count) = &side->tests[t].effect;
+        if (side->geomean.test_count > 1)
+            *KT_APPEND(*effects, count) = &side->geomean.effect;
     }
     return count;
+}
+
+/* Without an interval, the estimate decides. */
+static bool is_below(struct comparison_ratio ratio, double bound)
+{
+    return (isnan(ratio.high) ? ratio.speedup : ratio.high) < bound;
+}
+
+/* Neither counting an outlier nor setting it aside may hide a loss. */
+static bool is_in_doubt(const struct comparison_effect *effect, double bound)
+{
+    return is_below(effect->ratio, bound) || is_below(effect->robust, bound) ||
+           is_below(effect->total, bound) ||
+           (effect->robust.low > 1 && effect->total.speedup < bound);
+}
+
+static bool blinds_gate(const struct comparison_warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        if (warnings->items[i].blinds_gate)
+            return true;
+    return false;
+}
+
+static bool may_be_reversed(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        if (comparison->warnings.items[i].kind == WARNING_BASELINE_RAN_LATER)
+            return true;
+    return false;
+}
+
+/* Whether something was left out that should have been looked at. */
+static bool survey_sides(struct comparison *comparison)
+{
+    bool blind = !comparison->gate.side_count || blinds_gate(&comparison->warnings);
+    for (size_t s = 0; s < comparison->gate.side_count; s++) {
+        const struct comparison_side *side = &comparison->gate.sides[s];
+        blind |= !side->test_count || side->left_out_unnamed || blinds_gate(&side->left_out) ||
+                 blinds_gate(&side->warnings);
+        for (const struct comparison_test *test = side->tests;
+             side->tests && test < side->tests + side->test_count; test++) {
+            const struct comparison_test *least = comparison->gate.least_certain;
+            if (!least || (!isnan(least->effect.ratio.low) &&
+                           !(test->effect.ratio.low >= least->effect.ratio.low)))
+                comparison->gate.least_certain = test;
+        }
+    }
+    return blind;
 }
 
 void gate_apply(struct comparison *comparison)
 {
     struct comparison_effect **effects = NULL;
-    size_t count = gather(comparison, &effects), untested = 0;
-    double *p_values = kt_allocate(count + 1, sizeof(*p_values));
+    size_t count = gather(comparison, &effects);
+    double *p_values = kt_allocate(count + 1, sizeof(*p_values)),
+           bound = 1 - comparison->gate.limit;
+    bool failed = false, undecided = survey_sides(comparison), gained = false;
     for (size_t i = 0; i < count; i++)
-        p_values[i] = stats_p_below(effects[i]->finding.upper, log1p(-comparison->fail_slower));
+        p_values[i] = stats_p_below(effects[i]->finding.upper, log(bound));
     stats_holm(p_values, count);
     for (size_t i = 0; i < count; i++) {
-        effects[i]->fails_gate = p_values[i] < STATS_ALPHA;
-        comparison->fails_gate |= effects[i]->fails_gate;
-        untested += isnan(p_values[i]) != 0;
+        struct comparison_effect *effect = effects[i];
+        if (p_values[i] < STATS_ALPHA)
+            effect->gate = COMPARISON_FAILED;
+        else if (is_in_doubt(effect, bound))
+            effect->gate = COMPARISON_UNDECIDED;
+        failed |= effect->gate == COMPARISON_FAILED;
+        undecided |= effect->gate == COMPARISON_UNDECIDED;
+        gained |=
+            (isnan(effect->ratio.low) ? effect->ratio.speedup : effect->ratio.low) > 1 / bound;
     }
-    if (untested == count)
-        kt_strings_add(&comparison->warnings,
-                       "--fail-slower cannot fire: no test has two samples on each side.");
-    else if (untested)
-        kt_strings_add(&comparison->warnings,
-                       "--fail-slower passes over the tests that have no interval.");
+    comparison->gate.reversed = gained && may_be_reversed(comparison);
+    if (failed || undecided || comparison->gate.reversed)
+        comparison->gate.status = failed ? COMPARISON_FAILED : COMPARISON_UNDECIDED;
     free(p_values);
     free(effects);
 }

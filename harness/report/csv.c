@@ -1,5 +1,6 @@
 /* The comparison as one CSV table. `kind` says what a row is. */
 #include "harness/report/report.h"
+#include "harness/report/sentences.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@ static const char header[] = "baseline,label,kind,id,metric,unit,better,baseline
 
 /* Absent text is NULL, and an absent part too. */
 struct row {
-    const char *label, *kind, *id, *metric, *note;
+    const char *baseline, *label, *kind, *id, *metric, *note;
     const struct comparison_test *test;
     const struct comparison_effect *effect;
     const struct comparison_share *share;
@@ -44,7 +45,7 @@ static void write_row(FILE *stream, const struct comparison *comparison, struct 
 {
     const struct comparison_test *test = row.test;
     const struct comparison_effect *effect = row.effect;
-    write_text(stream, comparison->baseline, ',');
+    write_text(stream, row.baseline ? row.baseline : comparison->baseline, ',');
     write_text(stream, row.label, ',');
     write_text(stream, row.kind, ',');
     write_text(stream, row.id, ',');
@@ -61,63 +62,87 @@ static void write_row(FILE *stream, const struct comparison *comparison, struct 
     write_number(stream, effect && effect->needed.count ? (double)effect->needed.count : NAN);
     write_text(stream, comparison->emulated ? "yes" : "no", ',');
     write_text(stream, comparison->exploratory ? "yes" : "no", ',');
-    write_text(stream, effect && effect->fails_gate ? "fails --fail-slower" : row.note, '\n');
+    write_text(stream,
+               !effect || effect->gate == COMPARISON_PASSED ? row.note
+               : effect->gate == COMPARISON_FAILED          ? "fails --fail-slower"
+                                                            : "--fail-slower cannot tell",
+               '\n');
 }
 
-static void write_label(FILE *stream, const struct comparison *comparison,
-                        const struct comparison_label *label)
+/* Frees the lines. */
+static void write_warnings(FILE *stream, const struct comparison *comparison, struct row row,
+                           struct kt_strings *lines)
 {
-    const char *name = label->label;
-    for (size_t i = 0; i < label->test_count; i++) {
-        const struct comparison_test *test = &label->tests[i];
-        write_row(stream, comparison,
-                  (struct row){name, "test", test->test->id, test->metric->name, .test = test,
-                               .effect = &test->effect});
+    row.kind = "warning";
+    for (size_t i = 0; i < lines->count; i++) {
+        row.note = lines->items[i];
+        write_row(stream, comparison, row);
     }
-    for (size_t i = 0; i < label->family_count; i++)
+    kt_strings_free(lines);
+}
+
+static void write_side(FILE *stream, const struct comparison *comparison,
+                       const struct comparison_side *side)
+{
+#define ROW(...)                                                                                   \
+    (struct row)                                                                                   \
+    {                                                                                              \
+        .baseline = side->baseline, .label = side->label, __VA_ARGS__                              \
+    }
+    struct kt_strings warnings = {0};
+    for (size_t i = 0; i < side->test_count; i++) {
+        const struct comparison_test *test = &side->tests[i];
         write_row(stream, comparison,
-                  (struct row){name, "family", label->families[i].family,
-                               .effect = &label->families[i].effect});
-    if (label->geomean.votes)
+                  ROW(.kind = "test", .id = test->test->id, .metric = test->metric->name,
+                      .test = test, .effect = &test->effect));
+    }
+    for (size_t i = 0; i < side->family_count; i++)
         write_row(stream, comparison,
-                  (struct row){name, "geomean", .effect = &label->geomean.effect});
-    for (size_t i = 0; i < label->left_out_count; i++)
+                  ROW(.kind = "family", .id = side->families[i].family,
+                      .effect = &side->families[i].effect));
+    if (side->geomean.test_count)
+        write_row(stream, comparison, ROW(.kind = "geomean", .effect = &side->geomean.effect));
+    if (side->common.test_count && side->common.test_count < side->geomean.test_count)
+        write_row(stream, comparison, ROW(.kind = "common", .effect = &side->common.effect));
+    for (size_t i = 0; i < side->left_out.count; i++) {
+        char *reason = sentence_warning(&side->left_out.items[i]);
         write_row(stream, comparison,
-                  (struct row){name, "left-out", label->left_out[i].id,
-                               .note = label->left_out[i].reason});
-    for (size_t i = 0; i < label->warnings.count; i++)
-        write_row(stream, comparison,
-                  (struct row){name, "warning", .note = label->warnings.items[i]});
-    for (size_t i = 0; i < label->noise.count; i++)
-        write_row(stream, comparison, (struct row){name, "warning", .note = label->noise.items[i]});
+                  ROW(.kind = "left-out", .id = side->left_out.items[i].test, .note = reason));
+        free(reason);
+    }
+    sentences_of_warnings(&warnings, &side->warnings);
+    kt_warnings_texts(&side->run_warnings, &warnings);
+    write_warnings(stream, comparison, ROW(.note = NULL), &warnings);
 }
 
 static void write_split(FILE *stream, const struct comparison *comparison,
                         const struct comparison_split *split)
 {
     const struct comparison_attribution *attribution = comparison->attribution;
-    if (!split->shares)
-        return;
-    for (size_t i = 0; i < attribution->mitigation_count; i++)
+    for (size_t i = 0; split->shares && i <= attribution->mitigation_count; i++) {
+        const char *label =
+            i < attribution->mitigation_count ? attribution->mitigations[i]->label : NULL;
         write_row(stream, comparison,
-                  (struct row){attribution->mitigations[i]->label, "share", split->id,
-                               split->metric, .share = &split->shares[i]});
-    write_row(
-        stream, comparison,
-        (struct row){NULL, "remainder", split->id, split->metric, .share = &split->remainder});
+                  (struct row){.label = label,
+                               .kind = label ? "share" : "remainder",
+                               .id = split->id,
+                               .metric = split->metric,
+                               .share = &split->shares[i]});
+    }
 }
 
 void report_csv(FILE *stream, const struct comparison *comparison)
 {
     const struct comparison_attribution *attribution = comparison->attribution;
+    struct kt_strings warnings = {0};
     fputs(header, stream);
-    for (size_t i = 0; i < comparison->label_count; i++)
-        write_label(stream, comparison, &comparison->labels[i]);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        write_side(stream, comparison, &comparison->sides[i]);
     for (size_t i = 0; attribution && i < attribution->test_count; i++)
         write_split(stream, comparison, &attribution->tests[i]);
     if (attribution)
         write_split(stream, comparison, &attribution->overall);
-    for (size_t i = 0; i < comparison->warnings.count; i++)
-        write_row(stream, comparison,
-                  (struct row){NULL, "warning", .note = comparison->warnings.items[i]});
+    kt_strings_add_all(&warnings, &comparison->set->warnings);
+    sentences_of_warnings(&warnings, &comparison->warnings);
+    write_warnings(stream, comparison, (struct row){0}, &warnings);
 }

@@ -1,21 +1,14 @@
 /* What --details adds to the text and Markdown reports. */
-#include "harness/compare/wording.h"
 #include "harness/report/sections.h"
+#include "harness/report/wording.h"
 
 #include <math.h>
-
-static bool has_usage(const struct comparison_test *row)
-{
-    return !isnan(row->baseline_usage[RESULT_USER_NS] + row->usage[RESULT_USER_NS]);
-}
 
 static struct kt_short_text amount(double value)
 {
     if (!(value > 0 && value < 1))
         return kt_number(value);
-    struct kt_short_text result;
-    snprintf(result.text, sizeof(result.text), "%.2g", value);
-    return result;
+    return wording_short("%.2g", value);
 }
 
 /* The sum of the kinds of usage from `first` to `last`. */
@@ -24,24 +17,24 @@ static void add_usage_cell(struct page *page, const struct comparison_test *row,
 {
     double before = 0, after = 0;
     for (enum result_usage usage = first; usage <= last; usage++) {
-        before += row->baseline_usage[usage];
-        after += row->usage[usage];
+        before += side_usage(row->runs[BASELINE_SIDE], usage);
+        after += side_usage(row->runs[OTHER_SIDE], usage);
     }
     page_cell(page, KT_PLAIN, "%s to %s", amount(before).text, amount(after).text);
 }
 
-static void add_usage(struct page *page, const struct comparison *comparison,
-                      const struct comparison_label *label)
+static void add_usage(struct page *page, const struct comparison_side *side)
 {
     const struct result_test *previous = NULL;
-    for (size_t i = 0; i < label->test_count; i++) {
-        const struct comparison_test *row = &label->tests[i];
-        if (!has_usage(row) || row->test == previous)
+    for (size_t i = 0; i < side->test_count; i++) {
+        const struct comparison_test *row = &side->tests[i];
+        if (row->test == previous || isnan(side_usage(row->runs[BASELINE_SIDE], RESULT_USER_NS) +
+                                           side_usage(row->runs[OTHER_SIDE], RESULT_USER_NS)))
             continue;
         if (!previous) {
             page_paragraph(page, KT_BOLD,
-                           "Where it went, per operation, from %s to %s:", comparison->baseline,
-                           label->label);
+                           "Where it went, per operation, from %s to %s:", side->baseline,
+                           side->label);
             page_begin_table(page, "lllll");
             page_headings(page, "Test|User ns|System ns|Switches|Faults");
         }
@@ -58,30 +51,55 @@ static void add_usage(struct page *page, const struct comparison *comparison,
         page_paragraph(page, KT_PLAIN, "These results do not record where the time went.");
 }
 
-static void add_estimates(struct page *page, const struct comparison_effect *effect)
+static void add_estimates(struct page *page, const struct comparison_effect *effect,
+                          size_t set_aside)
 {
+    static const char *const choices[] = {"robust", "extended", "total"};
     page_cell(page, KT_PLAIN, "%s", wording_change(effect->robust.speedup).text);
     page_cell(page, KT_PLAIN, "%s", wording_interval(effect->robust).text);
     page_cell(page, KT_PLAIN, "%s", wording_change(effect->total.speedup).text);
     page_cell(page, KT_PLAIN, "%s", wording_interval(effect->total).text);
-    page_cell(page, KT_PLAIN, "%s", wording_lead(effect->lead));
+    page_cell(page, KT_PLAIN, "%zu", set_aside);
+    page_cell(page, KT_PLAIN, "%s", choices[effect->choice]);
+}
+
+static void add_needs(struct page *page, const struct comparison *comparison,
+                      const struct comparison_side *side)
+{
+    page_paragraph(page, KT_BOLD,
+                   "Fresh experiments with an 80%% chance to settle the inconclusive tests:");
+    page_begin_table(page, "lrl");
+    page_headings(page, "Test|Change to find|Size");
+    for (const struct comparison_test *row = side->tests; row < side->tests + side->test_count;
+         row++) {
+        if (!row->effect.needed.count)
+            continue;
+        section_test_cell(page, comparison, row->test->id, row->metric->name);
+        page_cell(page, KT_PLAIN, "%.1f%%", 100 * row->effect.needed.change);
+        page_cell(page, KT_PLAIN, "%s", wording_needed(&row->effect).text);
+    }
+    page_end_table(page);
 }
 
 void section_details(struct page *page, const struct comparison *comparison,
-                     const struct comparison_label *label)
+                     const struct comparison_side *side)
 {
-    add_usage(page, comparison, label);
-    page_paragraph(page, KT_BOLD, "Without and with stalls and outlying rounds:");
-    page_begin_table(page, "lrlrll");
-    page_headings(page, "Test|Robust|95% interval|Total|95% interval|Reported");
-    for (size_t i = 0; i < label->test_count; i++) {
-        const struct comparison_test *row = &label->tests[i];
+    size_t set_aside = 0;
+    add_usage(page, side);
+    page_paragraph(page, KT_BOLD, "Without and with stalls and outliers:");
+    page_begin_table(page, "lrrrrrl");
+    page_headings(page, "Test|Robust|95% interval|Total|95% interval|Outliers|Reported");
+    for (const struct comparison_test *row = side->tests; row < side->tests + side->test_count;
+         row++) {
         section_test_cell(page, comparison, row->test->id, row->metric->name);
-        add_estimates(page, &row->effect);
+        add_estimates(page, &row->effect, row->set_aside);
+        set_aside += row->in_mean ? row->set_aside : 0;
     }
-    if (label->geomean.votes > 1) {
+    if (side->geomean.test_count > 1) {
         page_cell(page, KT_BOLD, "Geometric mean");
-        add_estimates(page, &label->geomean.effect);
+        add_estimates(page, &side->geomean.effect, set_aside);
     }
     page_end_table(page);
+    if (side->verdict_counts[STATS_INCONCLUSIVE])
+        add_needs(page, comparison, side);
 }

@@ -1,9 +1,17 @@
-/* The comparison as JSON. results/README.md lists the keys, which are a public interface. */
-#include "harness/compare/wording.h"
+/* The comparison as JSON. harness/docs/output.md lists the keys, which are a public interface. */
 #include "harness/report/report.h"
+#include "harness/report/sentences.h"
+#include "harness/report/wording.h"
 
 #include <ktoll/version.h>
 #include <math.h>
+#include <stdlib.h>
+
+static void put_sentence(struct kt_json *object, const char *key, char *sentence)
+{
+    kt_json_put_string(object, key, sentence);
+    free(sentence);
+}
 
 static void put_ratio(struct kt_json *object, struct comparison_ratio ratio)
 {
@@ -14,18 +22,21 @@ static void put_ratio(struct kt_json *object, struct comparison_ratio ratio)
 
 static void put_effect(struct kt_json *object, const struct comparison_effect *effect)
 {
+    static const char *const choices[] = {"robust", "stretched", "total"};
     put_ratio(object, effect->ratio);
     kt_json_put_string(object, "verdict", stats_verdict_name(effect->verdict));
     kt_json_put_number(object, "p_value", effect->p_value);
     kt_json_put_number(object, "corrected_p_value", effect->corrected_p_value);
-    kt_json_put_string(object, "estimate", wording_lead(effect->lead));
+    kt_json_put_string(object, "estimate", choices[effect->choice]);
     put_ratio(kt_json_put_object(object, "robust"), effect->robust);
     put_ratio(kt_json_put_object(object, "total"), effect->total);
-    kt_json_put_string(object, "replicate", wording_replicate(effect->replicate, 1));
-    kt_json_put_number(object, "baseline_count", (double)effect->baseline_count);
-    kt_json_put_number(object, "count", (double)effect->count);
-    kt_json_put_boolean(object, "widened", effect->widened);
-    kt_json_put_boolean(object, "fails_gate", effect->fails_gate);
+    kt_json_put_string(object, "replicate", wording_replicate(effect->design.replicate, 1));
+    kt_json_put_number(object, "baseline_count", (double)effect->design.counts[BASELINE_SIDE]);
+    kt_json_put_number(object, "count", (double)effect->design.counts[OTHER_SIDE]);
+    kt_json_put_boolean(object, "widened", effect->design.widened);
+    kt_json_put_boolean(object, "paired", effect->design.paired);
+    kt_json_put_boolean(object, "moderated", effect->design.moderated);
+    kt_json_put_boolean(object, "fails_gate", effect->gate == COMPARISON_FAILED);
     if (!effect->needed.count) {
         kt_json_put_null(object, "needed");
         return;
@@ -36,15 +47,16 @@ static void put_effect(struct kt_json *object, const struct comparison_effect *e
     kt_json_put_number(needed, "change", effect->needed.change);
 }
 
-static void put_usage(struct kt_json *object, const char *key, const double *values)
+static void put_usage(struct kt_json *object, const char *key, const struct side_test *test)
 {
     struct kt_json *usage = kt_json_put_null(object, key);
     for (enum result_usage kind = 0; kind < RESULT_USAGE_COUNT; kind++) {
-        if (isnan(values[kind]))
+        double value = side_usage(test, kind);
+        if (isnan(value))
             continue;
         if (usage->type == KT_JSON_NULL)
             usage = kt_json_put_object(object, key);
-        kt_json_put_number(usage, result_usage_name(kind), values[kind]);
+        kt_json_put_number(usage, result_usage_name(kind), value);
     }
 }
 
@@ -57,67 +69,71 @@ static void put_test(struct kt_json *object, const struct comparison_test *row)
     kt_json_put_string(object, "better", kt_better_name(row->metric->better));
     kt_json_put_number(object, "baseline_value", row->baseline_value);
     kt_json_put_number(object, "value", row->value);
+    kt_json_put_number(object, "added_ns", row->added_ns);
     put_effect(object, &row->effect);
-    kt_json_put_boolean(object, "in_mean", row->votes);
+    kt_json_put_boolean(object, "in_mean", row->in_mean);
     kt_json_put_number(object, "set_aside", (double)row->set_aside);
-    put_usage(object, "baseline_usage", row->baseline_usage);
-    put_usage(object, "usage", row->usage);
+    put_usage(object, "baseline_usage", row->runs[BASELINE_SIDE]);
+    put_usage(object, "usage", row->runs[OTHER_SIDE]);
 }
 
-static void put_mean(struct kt_json *object, const struct comparison_mean *mean)
+static void put_mean(struct kt_json *parent, const char *key, const struct comparison_mean *mean)
 {
+    if (!mean->test_count) {
+        kt_json_put_null(parent, key);
+        return;
+    }
+    struct kt_json *object = kt_json_put_object(parent, key);
     if (mean->family)
         kt_json_put_string(object, "family", mean->family);
     put_effect(object, &mean->effect);
-    kt_json_put_number(object, "votes", (double)mean->votes);
+    kt_json_put_number(object, "votes", (double)mean->test_count);
 }
 
-static void put_checks(struct kt_json *object, const struct comparison_label *label)
+static void put_checks(struct kt_json *object, const struct comparison_side *side)
 {
     struct kt_json *list = kt_json_put_array(object, "left_out");
-    for (size_t i = 0; i < label->left_out_count; i++) {
+    for (size_t i = 0; i < side->left_out.count; i++) {
         struct kt_json *item = kt_json_put_object(list, NULL);
-        kt_json_put_string(item, "id", label->left_out[i].id);
-        kt_json_put_string(item, "reason", label->left_out[i].reason);
+        kt_json_put_string(item, "id", side->left_out.items[i].test);
+        put_sentence(item, "reason", sentence_warning(&side->left_out.items[i]));
     }
-    kt_json_put_number(object, "left_out_unnamed", (double)label->left_out_unnamed);
+    kt_json_put_number(object, "left_out_unnamed", (double)side->left_out_unnamed);
     list = kt_json_put_array(object, "differences");
-    for (size_t i = 0; i < label->difference_count; i++) {
-        const struct comparison_difference *difference = &label->differences[i];
+    for (size_t i = 0; i < side->difference_count; i++) {
+        const struct comparison_difference *difference = &side->differences[i];
         struct kt_json *item = kt_json_put_object(list, NULL);
         kt_json_put_string(item, "key", difference->key);
         kt_json_put_string(item, "baseline_value", difference->baseline_value);
         kt_json_put_string(item, "value", difference->value);
         kt_json_put_boolean(item, "confounder", difference->confounder);
     }
-    kt_json_put_number(object, "hosts", (double)label->host_count);
-    kt_json_put_boolean(object, "emulated", label->emulated);
-    kt_json_put_boolean(object, "exploratory", label->exploratory);
+    kt_json_put_number(object, "hosts", (double)side->host_count);
+    kt_json_put_boolean(object, "emulated", side->emulated);
+    kt_json_put_boolean(object, "exploratory", side->exploratory);
 }
 
-static void put_label(struct kt_json *object, const struct comparison_label *label)
+static void put_side(struct kt_json *object, const struct comparison *comparison,
+                     const struct comparison_side *side)
 {
-    kt_json_put_string(object, "label", label->label);
-    kt_json_put_string(object, "summary", label->sentence);
-    kt_json_put_string(object, "method", label->method);
-    struct kt_json *warnings = kt_json_put_strings(object, "warnings", &label->warnings);
-    for (size_t i = 0; i < label->noise.count; i++)
-        kt_json_put_string(warnings, NULL, label->noise.items[i]);
-    if (label->emulated)
-        kt_json_put_string(warnings, NULL, WORDING_EMULATED);
-    if (label->exploratory)
-        kt_json_put_string(warnings, NULL, WORDING_EXPLORATORY);
-    if (label->geomean.votes)
-        put_mean(kt_json_put_object(object, "geomean"), &label->geomean);
-    else
-        kt_json_put_null(object, "geomean");
+    struct kt_strings warnings = {0};
+    kt_json_put_string(object, "label", side->label);
+    put_sentence(object, "summary", sentence_result(comparison, side));
+    put_sentence(object, "method", sentence_method(comparison, side));
+    sentences_of_warnings(&warnings, &side->warnings);
+    kt_warnings_texts(&side->run_warnings, &warnings);
+    sentences_of_marks(&warnings, side->emulated, side->exploratory);
+    kt_json_put_strings(object, "warnings", &warnings);
+    kt_strings_free(&warnings);
+    put_mean(object, "geomean", &side->geomean);
+    put_mean(object, "common", &side->common);
     struct kt_json *list = kt_json_put_array(object, "families");
-    for (size_t i = 0; i < label->family_count; i++)
-        put_mean(kt_json_put_object(list, NULL), &label->families[i]);
+    for (size_t i = 0; i < side->family_count; i++)
+        put_mean(list, NULL, &side->families[i]);
     list = kt_json_put_array(object, "tests");
-    for (size_t i = 0; i < label->test_count; i++)
-        put_test(kt_json_put_object(list, NULL), &label->tests[i]);
-    put_checks(object, label);
+    for (size_t i = 0; i < side->test_count; i++)
+        put_test(kt_json_put_object(list, NULL), &side->tests[i]);
+    put_checks(object, side);
 }
 
 static void put_share(struct kt_json *object, struct comparison_share share)
@@ -147,7 +163,8 @@ static void put_split(struct kt_json *object, const struct comparison_attributio
         kt_json_put_string(share, "title", attribution->mitigations[i]->title);
         put_share(share, split->shares[i]);
     }
-    put_share(kt_json_put_object(object, "remainder"), split->remainder);
+    put_share(kt_json_put_object(object, "remainder"),
+              split->shares[attribution->mitigation_count]);
 }
 
 static void put_attribution(struct kt_json *object,
@@ -159,6 +176,36 @@ static void put_attribution(struct kt_json *object,
         put_split(kt_json_put_object(tests, NULL), attribution, &attribution->tests[i]);
 }
 
+static void put_scores(struct kt_json *object, const struct side_test *test)
+{
+    kt_json_put_string(object, "id", test->id);
+    kt_json_put_string(object, "status", result_status_name(test->model->status));
+    struct kt_json *metrics = kt_json_put_array(object, "metrics");
+    for (size_t m = 0; test->model->status == RESULT_OK && m < test->model->metric_count; m++) {
+        struct side_score score = side_score(test, &test->model->metrics[m]);
+        struct kt_json *item = kt_json_put_object(metrics, NULL);
+        kt_json_put_string(item, "name", test->model->metrics[m].name);
+        kt_json_put_string(item, "unit", test->model->metrics[m].unit);
+        kt_json_put_number(item, "count", (double)score.summary.count);
+        kt_json_put_number(item, "median", score.summary.median);
+        kt_json_put_number(item, "spread", score.summary.spread);
+        free(score.samples);
+    }
+    put_usage(object, "usage", test);
+}
+
+static void put_gate(struct kt_json *object, const struct comparison *comparison)
+{
+    const struct comparison_test *least_certain = comparison->gate.least_certain;
+    struct kt_strings causes = {0};
+    kt_json_put_number(object, "exit_code", comparison->gate.status);
+    put_sentence(object, "summary", sentence_gate(comparison, &causes));
+    kt_json_put_strings(object, "causes", &causes);
+    kt_json_put_number(object, "unseen_loss",
+                       least_certain ? 1 - least_certain->effect.ratio.low : NAN);
+    kt_strings_free(&causes);
+}
+
 void report_json(FILE *stream, const struct comparison *comparison)
 {
     struct kt_json *root = kt_json_new(KT_JSON_OBJECT);
@@ -167,19 +214,35 @@ void report_json(FILE *stream, const struct comparison *comparison)
     kt_json_put_string(root, "weights",
                        comparison->weights == COMPARISON_BY_METRIC ? "metric" : "test");
     kt_json_put_number(root, "margin", comparison->margin);
-    kt_json_put_number(root, "fail_slower", comparison->fail_slower);
-    kt_json_put_boolean(root, "fails_gate", comparison->fails_gate);
+    kt_json_put_number(root, "fail_slower", comparison->gate.limit);
+    kt_json_put_boolean(root, "fails_gate", comparison->gate.status == COMPARISON_FAILED);
+    if (isnan(comparison->gate.limit))
+        kt_json_put_null(root, "gate");
+    else
+        put_gate(kt_json_put_object(root, "gate"), comparison);
     kt_json_put_boolean(root, "emulated", comparison->emulated);
     kt_json_put_boolean(root, "exploratory", comparison->exploratory);
-    kt_json_put_strings(root, "warnings", &comparison->warnings);
+    struct kt_strings warnings = {0};
+    kt_strings_add_all(&warnings, &comparison->set->warnings);
+    sentences_of_warnings(&warnings, &comparison->warnings);
+    kt_json_put_strings(root, "warnings", &warnings);
+    kt_strings_free(&warnings);
     kt_json_put_strings(root, "sources", &comparison->set->credits);
-    struct kt_json *labels = kt_json_put_array(root, "comparisons");
-    for (size_t i = 0; i < comparison->label_count; i++)
-        put_label(kt_json_put_object(labels, NULL), &comparison->labels[i]);
+    struct kt_json *sides = kt_json_put_array(root, "comparisons");
+    for (size_t i = 0; i < comparison->side_count; i++)
+        put_side(kt_json_put_object(sides, NULL), comparison, &comparison->sides[i]);
     if (comparison->attribution)
         put_attribution(kt_json_put_object(root, "attribution"), comparison->attribution);
     else
         kt_json_put_null(root, "attribution");
+    struct kt_json *scores = kt_json_put_array(root, "scores");
+    for (size_t s = 0; s < comparison->set->labels.count; s++) {
+        struct kt_json *side = kt_json_put_object(scores, NULL);
+        kt_json_put_string(side, "label", comparison->runs[s].label);
+        struct kt_json *tests = kt_json_put_array(side, "tests");
+        for (size_t t = 0; t < comparison->runs[s].test_count; t++)
+            put_scores(kt_json_put_object(tests, NULL), &comparison->runs[s].tests[t]);
+    }
     kt_json_print(stream, root, KT_JSON_INDENTED);
     kt_json_free(root);
 }

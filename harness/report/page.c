@@ -48,6 +48,13 @@ static void write_markdown(FILE *stream, const char *text, bool starts_line)
     free(printable);
 }
 
+/* Also in a pipe, since that mostly ends in a log or a pager. */
+static size_t width_of(const struct page *page)
+{
+    size_t width = kt_terminal_width(page->stream);
+    return width && width < PAGE_WIDTH ? width : PAGE_WIDTH;
+}
+
 static void begin_block(struct page *page)
 {
     if (page->started)
@@ -66,7 +73,7 @@ static void write_line(struct page *page, enum kt_color color, const char *lead,
         return;
     }
     fputs(color == KT_PLAIN ? "" : kt_color_code(stream, color), stream);
-    kt_print_wrapped(stream, lead, "%s", text);
+    kt_print_within(stream, width_of(page), lead, text);
     fputs(color == KT_PLAIN ? "" : kt_color_code(stream, KT_PLAIN), stream);
 }
 
@@ -89,11 +96,18 @@ void page_paragraph(struct page *page, enum kt_color color, const char *format, 
     kt_text_free(&text);
 }
 
+void page_sentence(struct page *page, enum kt_color color, char *text)
+{
+    page_paragraph(page, color, "%s", text);
+    free(text);
+}
+
 void page_list(struct page *page, const char *title, const struct kt_strings *items)
 {
     if (!items->count)
         return;
-    page_paragraph(page, KT_BOLD, "%s:", title);
+    if (title)
+        page_paragraph(page, KT_BOLD, "%s", title);
     if (page->markdown)
         begin_block(page);
     for (size_t i = 0; i < items->count; i++)
@@ -103,7 +117,7 @@ void page_list(struct page *page, const char *title, const struct kt_strings *it
 void page_begin_table(struct page *page, const char *alignment)
 {
     begin_block(page);
-    page->table = (struct kt_table){.alignment = alignment};
+    page->table = (struct kt_table){.alignment = alignment, .width = width_of(page)};
 }
 
 void page_headings(struct page *page, const char *headings)

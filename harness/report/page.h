@@ -5,6 +5,8 @@
 
 #include <ktoll/terminal.h>
 
+enum { PAGE_WIDTH = 100 };
+
 /* Start from {.stream = ..., .markdown = ...}. */
 struct page {
     FILE *stream;
@@ -16,7 +18,9 @@ struct page {
 void page_heading(struct page *page, const char *format, ...) KT_PRINTF(2);
 /* In Markdown, any colour is bold. */
 void page_paragraph(struct page *page, enum kt_color color, const char *format, ...) KT_PRINTF(3);
-/* Nothing for an empty list. */
+/* A paragraph whose text it frees. */
+void page_sentence(struct page *page, enum kt_color color, char *text);
+/* Nothing for an empty list. The title may be NULL. */
 void page_list(struct page *page, const char *title, const struct kt_strings *items);
 
 /* The alignment is that of a kt_table, and must last until the table ends. The first row holds the

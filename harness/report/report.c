@@ -4,7 +4,8 @@ const struct kt_option report_options[] = {
     {"format", KT_CHOICE(struct report_settings, format, "text|json|csv|markdown|html"),
      .preset = "text", .help = "how to print the comparison"},
     {"details", KT_FLAG(struct report_settings, details),
-     .help = "also show where the time went, and the result with and without stalls"},
+     .help = "also show where the time went, the result with and without stalls, and what would "
+             "settle a doubt"},
     KT_INCLUDE(comparison_options, struct report_settings, comparison),
     {0},
 };
@@ -47,11 +48,11 @@ int report_compare(FILE *stream, const struct result_set *set,
 {
     struct comparison comparison;
     int result = comparison_build(&comparison, set, &settings->comparison, error);
-    if (result == 0 && comparison.label_count == 0)
+    if (result == 0 && comparison.side_count == 0)
         result = refuse_lone_label(&comparison, error);
     if (result == 0) {
         print(stream, &comparison, settings);
-        result = comparison.fails_gate ? KT_FAILED : KT_OK;
+        result = (int)comparison.gate.status;
     }
     comparison_free(&comparison);
     return result;

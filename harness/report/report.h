@@ -15,8 +15,8 @@ struct report_settings {
 /* Over a struct report_settings, for KT_INCLUDE: --format, --details and comparison_options. */
 extern const struct kt_option report_options[];
 
-/* Compares the set's labels and prints the result. Returns the exit code (1 if --fail-slower
- * fires, else 0), or -1 with the error filled, as a command does. */
+/* Compares the set's sides and prints the result. Returns the exit code (an enum
+ * comparison_gate), or -1 with the error filled, as a command does. */
 int report_compare(FILE *stream, const struct result_set *set,
                    const struct report_settings *settings, struct kt_error *error);
 

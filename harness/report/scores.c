@@ -71,7 +71,7 @@ void report_scores(FILE *stream, const struct result_run *run)
             kt_print_wrapped(stream, "", "%s %s: %s", test->id, result_status_name(test->status),
                              test->reason);
     struct kt_strings warnings = {0};
-    result_gather_warnings(&warnings, run);
+    kt_warnings_texts(&run->warnings, &warnings);
     if (noisy)
         kt_strings_printf(&warnings,
                           "%zu %s a spread above %.0f%%, so only a large change would show. More "

@@ -5,22 +5,26 @@
 #include "harness/compare/comparison.h"
 #include "harness/report/page.h"
 
+/* text.c: all that follows a side's sentence and warnings. */
+void section_side(struct page *page, const struct comparison *comparison,
+                  const struct comparison_side *side, bool details);
+
 /* tables.c */
 
-/* The label's tests, then their means. */
+/* The side's tests, then their means. */
 void section_results(struct page *page, const struct comparison *comparison,
-                     const struct comparison_label *label);
-/* Every label's geometric mean. */
-void section_overview(struct page *page, const struct comparison *comparison);
-void section_differences(struct page *page, const struct comparison *comparison,
-                         const struct comparison_label *label);
+                     const struct comparison_side *side);
+/* The sides by the mean of their common tests, the fastest first. */
+void section_ranking(struct page *page, const char *heading, const struct comparison_side *sides,
+                     size_t count);
+void section_differences(struct page *page, const struct comparison_side *side);
 /* A test's id, with the metric where a test may have several rows. */
 void section_test_cell(struct page *page, const struct comparison *comparison, const char *id,
                        const char *metric);
 
-/* details.c: where the time went, and both estimates. */
+/* details.c: where the time went, both estimates, and what would settle a doubt. */
 void section_details(struct page *page, const struct comparison *comparison,
-                     const struct comparison_label *label);
+                     const struct comparison_side *side);
 
 /* shares.c: each mitigation's share of the cost. */
 void section_shares(struct page *page, const struct comparison *comparison);

@@ -1,13 +1,13 @@
 /* Each mitigation's share of the total cost, as tables and a stacked chart. */
-#include "harness/compare/wording.h"
 #include "harness/report/sections.h"
+#include "harness/report/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Characters for the whole cost, and the most that one share may take. */
 enum { BAR_WIDTH = 40, LONGEST_SEGMENT = 2 * BAR_WIDTH };
+enum { SHARES_IN_A_TABLE = 3 };
 
 /* Position `count` is the remainder. */
 static char mark_of(size_t position, size_t count)
@@ -16,18 +16,12 @@ static char mark_of(size_t position, size_t count)
     return (char)(position == count ? '.' : marks[position % (sizeof(marks) - 1)]);
 }
 
-static struct comparison_share share_at(const struct comparison_split *split, size_t position,
-                                        size_t count)
-{
-    return position == count ? split->remainder : split->shares[position];
-}
-
 static void add_overall(struct page *page, const struct comparison_attribution *attribution)
 {
     const struct comparison_split *overall = &attribution->overall;
     size_t count = attribution->mitigation_count;
     if (isnan(overall->total.speedup))
-        page_paragraph(page, KT_PLAIN, "No test with a vote ran under every variant.");
+        page_paragraph(page, KT_PLAIN, "No test of the mean ran on every side.");
     else
         page_paragraph(page, KT_BOLD,
                        "With all mitigations off, the geometric mean of speed changes by %s (95%% "
@@ -43,46 +37,38 @@ static void add_overall(struct page *page, const struct comparison_attribution *
                   i == count ? "unexplained remainder" : attribution->mitigations[i]->title);
         if (!overall->shares)
             continue;
-        struct comparison_share share = share_at(overall, i, count);
+        struct comparison_share share = overall->shares[i];
         page_cell(page, KT_PLAIN, "%s", wording_share(share.share).text);
         page_cell(page, KT_PLAIN, "%s", wording_share_interval(share).text);
     }
     page_end_table(page);
 }
 
-static void add_test_row(struct page *page, const struct comparison *comparison,
-                         const struct comparison_split *split)
-{
-    size_t count = comparison->attribution->mitigation_count;
-    section_test_cell(page, comparison, split->id, split->metric);
-    page_cell(page, KT_PLAIN, "%s", wording_change(split->total.speedup).text);
-    for (size_t i = 0; i <= count; i++) {
-        if (!split->shares) {
-            page_cell(page, KT_DIM, "-");
-            continue;
-        }
-        struct comparison_share share = share_at(split, i, count);
-        page_cell(page, KT_PLAIN, "%s (%s)", wording_share(share.share).text,
-                  wording_share_interval(share).text);
-    }
-}
-
-static void add_tests(struct page *page, const struct comparison *comparison)
+/* In tables of a few mitigations each, which fit the page. */
+static void add_tests(struct page *page, const struct comparison *comparison, size_t first)
 {
     const struct comparison_attribution *attribution = comparison->attribution;
-    size_t count = attribution->mitigation_count;
-    char *alignment = kt_allocate(count + 4, 1);
-    memset(alignment, 'l', count + 3);
-    alignment[1] = 'r';
+    size_t count = attribution->mitigation_count, end = first + SHARES_IN_A_TABLE;
+    char alignment[SHARES_IN_A_TABLE + 3] = "lr";
+    end = end > count ? count + 1 : end;
+    memset(alignment + 2, 'l', end - first);
     page_begin_table(page, alignment);
     page_headings(page, "Test|All off");
-    for (size_t i = 0; i < count; i++)
-        page_cell(page, KT_BOLD, "%c", mark_of(i, count));
-    page_headings(page, "Remainder");
-    for (size_t i = 0; i < attribution->test_count; i++)
-        add_test_row(page, comparison, &attribution->tests[i]);
+    for (size_t i = first; i < end; i++)
+        page_cell(page, KT_BOLD, "%s", i == count ? "Remainder" : (char[]){mark_of(i, count), 0});
+    for (size_t t = 0; t < attribution->test_count; t++) {
+        const struct comparison_split *split = &attribution->tests[t];
+        section_test_cell(page, comparison, split->id, split->metric);
+        page_cell(page, KT_PLAIN, "%s", wording_change(split->total.speedup).text);
+        for (size_t i = first; i < end; i++) {
+            if (split->shares)
+                page_cell(page, KT_PLAIN, "%s (%s)", wording_share(split->shares[i].share).text,
+                          wording_share_interval(split->shares[i]).text);
+            else
+                page_cell(page, KT_DIM, "-");
+        }
+    }
     page_end_table(page);
-    free(alignment);
 }
 
 /* The shares of one sign, side by side. Rounding the running sum keeps the whole length true. */
@@ -93,7 +79,7 @@ static void add_segments(struct kt_text *bar, const struct comparison_split *spl
     size_t start = bar->length;
     for (size_t i = 0; i <= count; i++) {
         char mark = mark_of(i, count);
-        sum += fmin(fmax(sign * share_at(split, i, count).share * BAR_WIDTH, 0), LONGEST_SEGMENT);
+        sum += fmin(fmax(sign * split->shares[i].share * BAR_WIDTH, 0), LONGEST_SEGMENT);
         while ((double)(bar->length - start) < round(sum))
             kt_text_add_bytes(bar, &mark, 1);
     }
@@ -142,10 +128,12 @@ void section_shares(struct page *page, const struct comparison *comparison)
 {
     page_heading(page, "Which mitigation costs what");
     add_overall(page, comparison->attribution);
-    add_tests(page, comparison);
+    for (size_t first = 0; first <= comparison->attribution->mitigation_count;
+         first += SHARES_IN_A_TABLE)
+        add_tests(page, comparison, first);
     add_chart(page, comparison);
     page_paragraph(page, KT_PLAIN,
-                   "A share is a variant's log speed-up over that of all off, with its 95%% "
+                   "A share is a side's log speed-up over that of all off, with its 95%% "
                    "interval. It may be negative or pass 100%%. There is none where the interval "
                    "of all off includes no change.");
 }

@@ -1,16 +1,11 @@
 /* The main tables of the text and Markdown reports. */
-#include "harness/compare/wording.h"
 #include "harness/report/sections.h"
+#include "harness/report/sentences.h"
+#include "harness/report/wording.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
-
-enum { WIDEST_HEADING = 24, ROOM_FOR_NEEDS = 110 };
-
-/* What the inconclusive results need: in a column where there is room, else in a list. */
-struct needs {
-    bool any, in_column;
-    struct kt_text list;
-};
 
 static void add_effect(struct page *page, const struct comparison_effect *effect)
 {
@@ -24,26 +19,15 @@ static void add_effect(struct page *page, const struct comparison_effect *effect
     page_cell(page, color == KT_DIM ? KT_PLAIN : color, "%s",
               wording_change(effect->ratio.speedup).text);
     page_cell(page, KT_PLAIN, "%s", wording_interval(effect->ratio).text);
-    page_cell(page, color, "%s%s", stats_verdict_name(effect->verdict),
-              effect->lead == STATS_ROBUST_LEADS ? "" : " †");
+    page_cell(page, color, "%s", wording_verdict(effect).text);
 }
 
-static void add_need(struct page *page, struct needs *needs, const char *name,
-                     const struct comparison_effect *effect)
+static void add_side_headings(struct page *page, const struct comparison_side *side, size_t widest)
 {
-    if (needs->in_column)
-        page_cell(page, KT_PLAIN, "%s", wording_needed(effect).text);
-    else if (effect->needed.count)
-        kt_text_printf(&needs->list, "%s%s, %s", needs->list.length ? "; " : "", name,
-                       wording_needed(effect).text);
-}
-
-static void add_label_headings(struct page *page, const char *baseline, const char *label,
-                               size_t widest)
-{
-    bool fit = kt_display_width(baseline) <= widest && kt_display_width(label) <= widest;
-    page_cell(page, KT_BOLD, "%s", fit ? baseline : "Baseline");
-    page_cell(page, KT_BOLD, "%s", fit ? label : "Compared");
+    bool fit = page->markdown || (kt_display_width(side->baseline) <= widest &&
+                                  kt_display_width(side->label) <= widest);
+    page_cell(page, KT_BOLD, "%s", fit ? side->baseline : "Baseline");
+    page_cell(page, KT_BOLD, "%s", fit ? side->label : "Compared");
 }
 
 void section_test_cell(struct page *page, const struct comparison *comparison, const char *id,
@@ -56,114 +40,98 @@ void section_test_cell(struct page *page, const struct comparison *comparison, c
 }
 
 static void add_tests(struct page *page, const struct comparison *comparison,
-                      const struct comparison_label *label, struct needs *needs, bool narrow)
+                      const struct comparison_side *side, size_t first, size_t end)
 {
-    page_begin_table(page, needs->in_column ? "lrrlrlll" : "lrrlrll");
+    bool timed = false;
+    for (size_t i = first; i < end; i++)
+        timed |= !isnan(side->tests[i].added_ns);
+    page_begin_table(page, timed ? "lrrlrrrl" : "lrrlrrl");
     page_headings(page, "Test");
-    add_label_headings(page, comparison->baseline, label->label, narrow ? 8 : WIDEST_HEADING);
-    page_headings(page, "Unit|Speed|95% interval|Verdict");
-    page_headings(page, needs->in_column ? "Needs" : "");
-    for (size_t i = 0; i < label->test_count; i++) {
-        const struct comparison_test *row = &label->tests[i];
+    add_side_headings(page, side, 8);
+    page_headings(page, timed ? "Unit|Time/op|Speed|95% interval|Verdict"
+                              : "Unit|Speed|95% interval|Verdict");
+    for (const struct comparison_test *row = side->tests + first; row < side->tests + end; row++) {
         section_test_cell(page, comparison, row->test->id, row->metric->name);
         page_cell(page, KT_PLAIN, "%s", kt_number(row->baseline_value).text);
         page_cell(page, KT_PLAIN, "%s", kt_number(row->value).text);
         page_cell(page, KT_PLAIN, "%s", row->metric->unit);
+        if (timed)
+            page_cell(page, KT_PLAIN, "%s", wording_added_time(row->added_ns).text);
         add_effect(page, &row->effect);
-        add_need(page, needs, row->test->id, &row->effect);
     }
     page_end_table(page);
 }
 
-static void add_mean(struct page *page, const struct comparison_mean *mean, struct needs *needs)
+static void begin_means(struct page *page, const char *heading)
 {
-    const char *name = mean->family ? mean->family : "Geometric mean";
-    page_cell(page, mean->family ? KT_PLAIN : KT_BOLD, "%s", name);
-    page_cell(page, KT_PLAIN, "%zu", mean->votes);
+    page_begin_table(page, "lrrrl");
+    page_cell(page, KT_BOLD, "%s", heading);
+    page_headings(page, "Tests|Speed|95% interval|Verdict");
+}
+
+static void add_mean(struct page *page, enum kt_color color, const char *name,
+                     const struct comparison_mean *mean)
+{
+    page_cell(page, color, "%s", name);
+    page_cell(page, KT_PLAIN, "%zu", mean->test_count);
     add_effect(page, &mean->effect);
-    add_need(page, needs, name, &mean->effect);
 }
 
-static void add_means(struct page *page, const struct comparison_label *label, struct needs *needs)
+static void add_key(struct page *page, const struct comparison *comparison,
+                    const struct comparison_side *side)
 {
-    page_begin_table(page, needs->in_column ? "lrrlll" : "lrrll");
-    page_headings(page, "Mean|Votes|Speed|95% interval|Verdict");
-    page_headings(page, needs->in_column ? "Needs" : "");
-    /* A lone family would repeat the last row, and families of one test the table above. */
-    bool telling = label->family_count > 1 && label->family_count < label->geomean.votes;
-    for (size_t i = 0; telling && i < label->family_count; i++)
-        add_mean(page, &label->families[i], needs);
-    add_mean(page, &label->geomean, needs);
-    page_end_table(page);
-}
-
-static void add_notes(struct page *page, const struct comparison_label *label,
-                      const struct needs *needs)
-{
-    bool stalled = label->geomean.effect.lead != STATS_ROBUST_LEADS, control = false;
-    for (size_t i = 0; i < label->family_count; i++)
-        stalled |= label->families[i].effect.lead != STATS_ROBUST_LEADS;
-    for (size_t i = 0; i < label->test_count; i++) {
-        stalled |= label->tests[i].effect.lead != STATS_ROBUST_LEADS;
-        control |= !label->tests[i].votes;
-    }
-    page_paragraph(page, KT_PLAIN, "Speed is above zero where %s is the faster. %s%s", label->label,
-                   label->method,
-                   control && label->geomean.votes ? " " COMPARISON_CONTROL " has no vote." : "");
-    if (stalled)
-        page_paragraph(page, KT_PLAIN,
-                       "† Stalls or outlying rounds fell mostly on one side, and are counted. "
-                       "--details shows the result with and without them.");
-    if (needs->any)
-        page_paragraph(page, KT_PLAIN,
-                       "%s a fresh experiment with an 80%% chance to find a change of the size "
-                       "seen, or of the margin if that is larger%s%s.",
-                       needs->in_column ? "\"Needs\" is the size of"
-                                        : "An inconclusive result needs",
-                       needs->in_column ? "" : ": ", needs->list.data ? needs->list.data : "");
+    const struct comparison_effect *headline =
+        side->geomean.test_count > 1 ? &side->geomean.effect : &side->tests->effect;
+    struct kt_text text = {0};
+    bool control = side->geomean.test_count && side->geomean.test_count < side->test_count;
+    kt_text_printf(&text, "Speed is above zero where %s is the faster. ", side->label);
+    wording_take(&text, sentence_method(comparison, side));
+    kt_text_add(&text, control ? " " COMPARISON_CONTROL " is not in the mean." : "");
+    if (wording_has_dagger(side))
+        kt_text_add(&text, " " WORDING_DAGGER " --details shows the result with and without them.");
+    if (headline->needed.count)
+        kt_text_printf(&text, " To settle %s, run a fresh experiment with %s.",
+                       side->geomean.test_count > 1 ? "the mean" : side->tests->test->id,
+                       wording_needed(headline).text);
+    if (side->verdict_counts[STATS_INCONCLUSIVE] && side->test_count > 1)
+        kt_text_add(&text, " --details shows what would settle each inconclusive test.");
+    page_sentence(page, KT_PLAIN, kt_text_take(&text));
 }
 
 void section_results(struct page *page, const struct comparison *comparison,
-                     const struct comparison_label *label)
+                     const struct comparison_side *side)
 {
-    size_t width = page->markdown ? 0 : kt_terminal_width(page->stream);
-    bool narrow = width && width < ROOM_FOR_NEEDS;
-    struct needs needs = {.any = label->verdict_counts[STATS_INCONCLUSIVE] ||
-                                 label->geomean.effect.needed.count};
-    for (size_t i = 0; i < label->family_count; i++)
-        needs.any |= label->families[i].effect.needed.count > 0;
-    needs.in_column = needs.any && !narrow;
-    add_tests(page, comparison, label, &needs, narrow);
-    if (label->geomean.votes > 1)
-        add_means(page, label, &needs);
-    add_notes(page, label, &needs);
-    kt_text_free(&needs.list);
-}
-
-void section_overview(struct page *page, const struct comparison *comparison)
-{
-    page_heading(page, "Geometric means against %s", comparison->baseline);
-    page_begin_table(page, "lrrll");
-    page_headings(page, "Label|Votes|Speed|95% interval|Verdict");
-    for (size_t i = 0; i < comparison->label_count; i++) {
-        const struct comparison_label *label = &comparison->labels[i];
-        page_cell(page, KT_PLAIN, "%s", label->label);
-        page_cell(page, KT_PLAIN, "%zu", label->geomean.votes);
-        add_effect(page, &label->geomean.effect);
+    add_tests(page, comparison, side, 0, side->test_count);
+    if (side->geomean.test_count > 1) {
+        begin_means(page, "Mean");
+        for (size_t i = 0; wording_shows_families(side) && i < side->family_count; i++)
+            add_mean(page, KT_PLAIN, side->families[i].family, &side->families[i]);
+        add_mean(page, KT_BOLD, "Geometric mean", &side->geomean);
+        page_end_table(page);
     }
-    page_end_table(page);
+    add_key(page, comparison, side);
 }
 
-void section_differences(struct page *page, const struct comparison *comparison,
-                         const struct comparison_label *label)
+void section_ranking(struct page *page, const char *heading, const struct comparison_side *sides,
+                     size_t count)
 {
-    if (!label->difference_count)
+    size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
+    begin_means(page, heading);
+    for (size_t i = 0; i < count; i++)
+        add_mean(page, KT_PLAIN, sides[order[i]].label, &sides[order[i]].common);
+    page_end_table(page);
+    free(order);
+}
+
+void section_differences(struct page *page, const struct comparison_side *side)
+{
+    if (!side->difference_count)
         return;
     page_begin_table(page, "lll");
     page_headings(page, "What differs");
-    add_label_headings(page, comparison->baseline, label->label, WIDEST_HEADING);
-    for (size_t i = 0; i < label->difference_count; i++) {
-        const struct comparison_difference *difference = &label->differences[i];
+    add_side_headings(page, side, 24);
+    for (size_t i = 0; i < side->difference_count; i++) {
+        const struct comparison_difference *difference = &side->differences[i];
         page_cell(page, difference->confounder ? KT_YELLOW : KT_PLAIN, "%s", difference->key);
         page_cell(page, KT_PLAIN, "%s", difference->baseline_value);
         page_cell(page, KT_PLAIN, "%s", difference->value);

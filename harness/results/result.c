@@ -26,13 +26,6 @@ const struct plan_side *result_find_side(const struct result_set *set, const cha
     return set->plan ? plan_find_side(set->plan, label) : NULL;
 }
 
-void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run)
-{
-    for (size_t i = 0; i < run->warnings.count && gathered->count < KT_MAX_WARNINGS; i++)
-        if (!kt_strings_contain(gathered, run->warnings.items[i].text))
-            kt_strings_add(gathered, run->warnings.items[i].text);
-}
-
 const char *result_status_name(enum result_status status)
 {
     static const char *const names[] = {"ok", "skipped", "failed", "no-effect", "not-run"};

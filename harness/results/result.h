@@ -190,8 +190,6 @@ const struct result_test *result_find_test(const struct result_run *run, const c
 const struct result_metric *result_find_metric(const struct result_test *test, const char *name);
 /* NULL if the set has no plan, or the plan no such side. */
 const struct plan_side *result_find_side(const struct result_set *set, const char *label);
-/* Adds the sentences of the run's warnings that are not there yet. */
-void result_gather_warnings(struct kt_strings *gathered, const struct result_run *run);
 
 /* "revision=2 threads=4", without the varied options: scores are comparable only where this is
  * equal. The caller frees it. */

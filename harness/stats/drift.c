@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const struct stats_drift stats_default_drift = {.fixed = 0.02, .relative = 0.75, .together = 1};
+const struct stats_drift stats_default_drift = {.fixed = 0.02, .relative = 0.8};
 
 double stats_drift_variance(struct stats_drift drift)
 {

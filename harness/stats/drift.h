@@ -8,9 +8,6 @@
 struct stats_drift {
     double fixed;    /* a part that all tests share */
     double relative; /* this multiple of the test's own deviation from round to round */
-    /* In a mean, tests also move together by this multiple of their deviation in the calmer run: a
-     * busy host slows all of them at once, and the noisy ones most. */
-    double together;
 };
 
 extern const struct stats_drift stats_default_drift;

@@ -7,7 +7,7 @@
 struct stats_estimate stats_mean(const double *values, size_t count)
 {
     if (count == 0)
-        return (struct stats_estimate){NAN, NAN, 0};
+        return (struct stats_estimate){.value = NAN, .variance = NAN};
     /* Measured from the first value, equal values give a variance of exactly zero. */
     double n = (double)count, offset = 0, squares = 0;
     for (size_t i = 0; i < count; i++)
@@ -15,13 +15,15 @@ struct stats_estimate stats_mean(const double *values, size_t count)
     double mean = values[0] + offset / n;
     for (size_t i = 0; i < count; i++)
         squares += (values[i] - mean) * (values[i] - mean);
-    return (struct stats_estimate){mean, count > 1 ? squares / (n * (n - 1)) : NAN, n - 1};
+    return (struct stats_estimate){
+        .value = mean, .variance = count > 1 ? squares / (n * (n - 1)) : NAN, .freedom = n - 1};
 }
 
 struct stats_estimate stats_sum(struct stats_estimate left, struct stats_estimate right)
 {
-    struct stats_estimate sum = {left.value + right.value, left.variance + right.variance,
-                                 fmin(left.freedom, right.freedom)};
+    struct stats_estimate sum = {.value = left.value + right.value,
+                                 .variance = left.variance + right.variance,
+                                 .freedom = fmin(left.freedom, right.freedom)};
     if (sum.variance > 0) {
         double share = left.variance / sum.variance;
         sum.freedom =
@@ -38,8 +40,9 @@ struct stats_estimate stats_difference(struct stats_estimate left, struct stats_
 struct stats_estimate stats_dependent_sum(struct stats_estimate left, struct stats_estimate right)
 {
     double left_error = sqrt(left.variance), error = left_error + sqrt(right.variance);
-    struct stats_estimate sum = {left.value + right.value, error * error,
-                                 fmin(left.freedom, right.freedom)};
+    struct stats_estimate sum = {.value = left.value + right.value,
+                                 .variance = error * error,
+                                 .freedom = fmin(left.freedom, right.freedom)};
     if (error > 0) {
         double share = left_error / error;
         sum.freedom = 1 / (share / left.freedom + (1 - share) / right.freedom);
@@ -62,7 +65,7 @@ bool stats_has_error(struct stats_estimate estimate)
 struct stats_interval stats_interval(struct stats_estimate estimate)
 {
     double reach = stats_t_critical(STATS_ALPHA / 2, estimate.freedom) * sqrt(estimate.variance);
-    return (struct stats_interval){estimate.value - reach, estimate.value + reach};
+    return (struct stats_interval){.low = estimate.value - reach, .high = estimate.value + reach};
 }
 
 double stats_p_above(struct stats_estimate estimate, double limit)
@@ -90,7 +93,7 @@ struct stats_interval stats_ratio_interval(struct stats_estimate numerator,
                                            struct stats_estimate denominator, double covariance)
 {
     if (!stats_has_error(numerator) || !(stats_p_nonzero(denominator) < STATS_ALPHA))
-        return (struct stats_interval){NAN, NAN};
+        return (struct stats_interval){.low = NAN, .high = NAN};
     /* The ratios r for which numerator - r * denominator does not differ significantly from zero
      * lie between the roots of a r^2 - 2 b r + c. The denominator's degrees of freedom make them
      * finite exactly when its own interval excludes zero. */
@@ -99,5 +102,5 @@ struct stats_interval stats_ratio_interval(struct stats_estimate numerator,
     double b = numerator.value * denominator.value - t * t * covariance;
     double c = numerator.value * numerator.value - t * t * numerator.variance;
     double root = sqrt(fmax(b * b - a * c, 0));
-    return (struct stats_interval){(b - root) / a, (b + root) / a};
+    return (struct stats_interval){.low = (b - root) / a, .high = (b + root) / a};
 }

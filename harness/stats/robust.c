@@ -15,12 +15,17 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void stats_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof(*values), ascending);
+}
+
 static double *sorted_copy(const double *values, size_t count)
 {
     double *sorted = kt_allocate(count + 1, sizeof(*sorted));
     for (size_t i = 0; i < count; i++)
         sorted[i] = values[i];
-    qsort(sorted, count, sizeof(*sorted), ascending);
+    stats_sort(sorted, count);
     return sorted;
 }
 
@@ -31,10 +36,7 @@ static double middle(const double *sorted, size_t count)
 
 double stats_median(const double *values, size_t count)
 {
-    double *sorted = sorted_copy(values, count);
-    double median = middle(sorted, count);
-    free(sorted);
-    return median;
+    return stats_summarize(values, count).median;
 }
 
 struct stats_summary stats_summarize(const double *values, size_t count)
@@ -44,7 +46,7 @@ struct stats_summary stats_summarize(const double *values, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!isnan(values[i]))
             sorted[known++] = values[i];
-    qsort(sorted, known, sizeof(*sorted), ascending);
+    stats_sort(sorted, known);
     struct stats_estimate mean = stats_mean(sorted, known);
     struct stats_summary summary = {
         .count = known,

@@ -5,6 +5,8 @@
 
 #include "harness/stats/estimate.h"
 
+/* In rising order. None may be NaN. */
+void stats_sort(double *values, size_t count);
 /* NaN for no values. */
 double stats_median(const double *values, size_t count);
 

@@ -30,7 +30,8 @@ struct stats_series stats_series_mean(uint64_t group, const uint64_t *replicates
     double scale = kept > 1 ? 1 / sqrt((double)kept * (double)(kept - 1)) : 0;
     for (size_t i = 0; i < count; i++) {
         double distance = isnan(values[i]) ? 0 : values[i] - series.estimate.value;
-        series.terms[i] = (struct stats_term){replicates[i], distance * scale};
+        series.terms[i] =
+            (struct stats_term){.replicate = replicates[i], .residual = distance * scale};
     }
     return series;
 }
@@ -42,7 +43,7 @@ struct stats_series stats_series_trimmed(uint64_t group, const uint64_t *replica
     double *residuals = kt_allocate(count + 1, sizeof(*residuals));
     series.estimate = stats_trimmed_mean(values, count, residuals);
     for (size_t i = 0; i < count; i++)
-        series.terms[i] = (struct stats_term){replicates[i], residuals[i]};
+        series.terms[i] = (struct stats_term){.replicate = replicates[i], .residual = residuals[i]};
     free(residuals);
     return series;
 }
@@ -53,21 +54,6 @@ struct stats_series stats_series_whole(uint64_t group, struct stats_estimate est
     series.estimate = estimate;
     series.terms[0].residual = sqrt(estimate.variance);
     return series;
-}
-
-struct stats_series stats_series_gap(const struct stats_series *total,
-                                     const struct stats_series *robust)
-{
-    struct stats_series gap = blank(total->group, total->term_count);
-    gap.estimate = (struct stats_estimate){total->estimate.value - robust->estimate.value,
-                                           stats_has_error(total->estimate) ? 0 : NAN,
-                                           total->estimate.freedom};
-    for (size_t i = 0; i < gap.term_count; i++) {
-        double residual = total->terms[i].residual - robust->terms[i].residual;
-        gap.terms[i] = (struct stats_term){total->terms[i].replicate, residual};
-        gap.estimate.variance += residual * residual;
-    }
-    return gap;
 }
 
 void stats_series_widen(struct stats_series *series, double factor)
@@ -126,7 +112,7 @@ static double group_variance(const struct stats_addend *addends, size_t count)
 static struct stats_estimate group_sum(const struct stats_addend *addends, size_t count)
 {
     /* More series over the same replicates add no degrees of freedom. */
-    struct stats_estimate sum = {0, 0, INFINITY};
+    struct stats_estimate sum = {.freedom = INFINITY};
     for (size_t i = 0; i < count; i++)
         sum =
             stats_dependent_sum(sum, stats_scaled(addends[i].series->estimate, addends[i].weight));
@@ -137,7 +123,7 @@ static struct stats_estimate group_sum(const struct stats_addend *addends, size_
 
 struct stats_estimate stats_series_sum(struct stats_addend *addends, size_t count)
 {
-    struct stats_estimate sum = {0, 0, INFINITY};
+    struct stats_estimate sum = {.freedom = INFINITY};
     if (count > 1)
         qsort(addends, count, sizeof(*addends), by_group);
     for (size_t first = 0, end = 0; first < count; first = end) {

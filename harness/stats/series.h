@@ -26,9 +26,6 @@ struct stats_series stats_series_trimmed(uint64_t group, const uint64_t *replica
                                          const double *values, size_t count);
 /* An estimate as one indivisible error: in a sum, those of one group simply add. */
 struct stats_series stats_series_whole(uint64_t group, struct stats_estimate estimate);
-/* The first less the second, which must be over the same replicates in the same order. */
-struct stats_series stats_series_gap(const struct stats_series *total,
-                                     const struct stats_series *robust);
 /* Multiplies the value and its error; or the error alone. */
 void stats_series_scale(struct stats_series *series, double factor);
 void stats_series_widen(struct stats_series *series, double factor);

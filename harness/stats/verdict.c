@@ -6,54 +6,64 @@
 
 /* A switch to total time on noise alone nearly always ends in a false verdict, so it needs strong
  * evidence. Weaker evidence only widens the interval, which can cause none. */
-static const double total_leads_below_p = 0.01;
-static const double stretched_below_p = 0.10;
+static const double total_below_p = 0.01;
+static const double extended_below_p = 0.10;
+/* An extension by less than this share of the interval's width is not worth its mark. */
+static const double least_extension = 0.1;
 
-/* One hiccup must not undo a change that is otherwise clear: that takes five to none, which chance
- * gives 3% of the time. */
-enum { LOPSIDED_RATIO = 3, PULLS_TO_OPPOSE = 5 };
+/* One hiccup must not undo a change that is otherwise clear. */
+enum { LOPSIDED_RATIO = 3, OUTLIERS_TO_OPPOSE = 2 };
 
-enum stats_lead stats_choose_lead(struct stats_estimate gap)
+enum stats_choice stats_choose(struct stats_estimate gap)
 {
     double p_value = stats_p_nonzero(gap);
-    if (p_value < total_leads_below_p)
-        return STATS_TOTAL_LEADS;
-    return p_value < stretched_below_p ? STATS_ROBUST_STRETCHED : STATS_ROBUST_LEADS;
+    if (p_value < total_below_p)
+        return STATS_TOTAL;
+    return p_value < extended_below_p ? STATS_ROBUST_EXTENDED : STATS_ROBUST;
+}
+
+void stats_outliers_add(struct stats_outliers *sum, struct stats_outliers more, double factor)
+{
+    for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++) {
+        sum->down[kind] += factor > 0 ? more.down[kind] : more.up[kind];
+        sum->up[kind] += factor > 0 ? more.up[kind] : more.down[kind];
+    }
 }
 
 struct stats_finding stats_finding(struct stats_estimate estimate)
 {
-    return (struct stats_finding){estimate.value, estimate, estimate};
+    return (struct stats_finding){.value = estimate.value, .lower = estimate, .upper = estimate};
 }
 
-static bool stretch(struct stats_finding *finding, struct stats_estimate other, bool down)
+struct stats_finding stats_reconcile(enum stats_choice *choice, struct stats_estimate robust,
+                                     struct stats_estimate total, struct stats_outliers outliers,
+                                     struct stats_outliers usual)
 {
-    struct stats_interval own = stats_finding_interval(finding), wider = stats_interval(other);
-    if (!(down ? wider.low < own.low : wider.high > own.high))
-        return false;
-    *(down ? &finding->lower : &finding->upper) = other;
-    return true;
-}
-
-void stats_stretch(struct stats_finding *finding, struct stats_estimate other)
-{
-    stretch(finding, other, other.value < finding->value);
-}
-
-void stats_pulls_add(struct stats_pulls *sum, struct stats_pulls more, double factor)
-{
-    sum->down += factor > 0 ? more.down : more.up;
-    sum->up += factor > 0 ? more.up : more.down;
-}
-
-bool stats_heed_pulls(struct stats_finding *finding, struct stats_estimate total,
-                      struct stats_pulls pulls)
-{
-    bool down = pulls.down > pulls.up;
-    size_t most = down ? pulls.down : pulls.up, fewest = down ? pulls.up : pulls.down;
-    bool opposes = down == (finding->value > 0) && stats_finding_p(finding) < STATS_ALPHA;
-    return most >= LOPSIDED_RATIO * fewest + (opposes ? PULLS_TO_OPPOSE : 1) &&
-           stretch(finding, total, down);
+    struct stats_finding finding = stats_finding(*choice == STATS_TOTAL ? total : robust);
+    if (*choice == STATS_TOTAL || total.value == robust.value)
+        return finding;
+    bool down = total.value < robust.value, significant = stats_p_nonzero(robust) < STATS_ALPHA;
+    bool opposes = significant && down == (robust.value > 0);
+    bool reversed = opposes && total.value * robust.value <= 0;
+    double lopsided = 0;
+    for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++) {
+        double along = down ? outliers.down[kind] : outliers.up[kind];
+        double against = down ? fmax(outliers.up[kind], usual.up[kind])
+                              : fmax(outliers.down[kind], usual.down[kind]);
+        if (along >= LOPSIDED_RATIO * against + (opposes ? OUTLIERS_TO_OPPOSE : 1))
+            lopsided += along;
+    }
+    /* So few events have a skewed count, which t's interval misses: allow for one more. */
+    if (lopsided > 0)
+        total.value += (total.value - robust.value) / lopsided;
+    struct stats_interval own = stats_interval(robust), wider = stats_interval(total);
+    double gain = down ? own.low - wider.low : wider.high - own.high;
+    bool extended = reversed || ((lopsided > 0 || *choice == STATS_ROBUST_EXTENDED) &&
+                                 gain > least_extension * (own.high - own.low));
+    if (extended)
+        *(down ? &finding.lower : &finding.upper) = total;
+    *choice = extended ? STATS_ROBUST_EXTENDED : STATS_ROBUST;
+    return finding;
 }
 
 struct stats_interval stats_finding_interval(const struct stats_finding *finding)

@@ -14,36 +14,40 @@ enum stats_verdict {
 };
 
 /* Which of a robust estimate and one from total time is reported. */
-enum stats_lead {
-    STATS_ROBUST_LEADS,
-    STATS_ROBUST_STRETCHED, /* its interval reaches out to the end of the other's */
-    STATS_TOTAL_LEADS,
+enum stats_choice {
+    STATS_ROBUST,
+    STATS_ROBUST_EXTENDED, /* its interval reaches out to the end of the other's */
+    STATS_TOTAL,
 };
 
 /* `gap` estimates the total less the robust one. */
-enum stats_lead stats_choose_lead(struct stats_estimate gap);
+enum stats_choice stats_choose(struct stats_estimate gap);
 
-/* How many replicates hold a stall or an outlier that would pull an estimate down, and up. */
-struct stats_pulls {
-    size_t down, up;
+/* A stall is a slow part of a process, and an outlier a whole unit that lies far from the others.
+ * They have different causes, so that many of one kind must not hide a few of the other. */
+enum { STATS_STALLS, STATS_OUTLIERS, STATS_OUTLIER_KINDS };
+
+/* How many units hold one that would move an estimate down, and up. */
+struct stats_outliers {
+    double down[STATS_OUTLIER_KINDS], up[STATS_OUTLIER_KINDS];
 };
 
 /* Adds the second, which belongs to an estimate that is multiplied by the factor. */
-void stats_pulls_add(struct stats_pulls *sum, struct stats_pulls more, double factor);
+void stats_outliers_add(struct stats_outliers *sum, struct stats_outliers more, double factor);
 
-/* A value, and the estimates that bound it from each side. Unless stretched they are one. */
+/* A value, and the estimates that bound it from each side. Unless extended they are one. */
 struct stats_finding {
     double value;
     struct stats_estimate lower, upper;
 };
 
 struct stats_finding stats_finding(struct stats_estimate estimate);
-/* Moves the bound on the side where `other` lies out to the end of its interval. */
-void stats_stretch(struct stats_finding *finding, struct stats_estimate other);
-/* A few stalls are too few for stats_choose_lead. Where nearly all pull one way, this moves that
- * bound out to the end of the total's interval, and says whether it did. */
-bool stats_heed_pulls(struct stats_finding *finding, struct stats_estimate total,
-                      struct stats_pulls pulls);
+/* The finding that the choice stands for. A few stalls are too few for stats_choose, so it also
+ * extends the interval, and says so in the choice, where far more of them fall one way than
+ * fall, or `usual`ly fall, the other; and wherever counting them turns the answer round. */
+struct stats_finding stats_reconcile(enum stats_choice *choice, struct stats_estimate robust,
+                                     struct stats_estimate total, struct stats_outliers outliers,
+                                     struct stats_outliers usual);
 struct stats_interval stats_finding_interval(const struct stats_finding *finding);
 /* Two-sided, against no change; NaN without an error. */
 double stats_finding_p(const struct stats_finding *finding);

@@ -16,10 +16,13 @@ const char *kt_color_code(FILE *stream, enum kt_color color);
 
 /* Prints the lead and a paragraph, wrapped to the terminal with later lines indented to match. */
 void kt_print_wrapped(FILE *stream, const char *lead, const char *format, ...) KT_PRINTF(3);
+/* The same within that many columns, wherever the stream goes; 0 is no limit. */
+void kt_print_within(FILE *stream, size_t width, const char *lead, const char *paragraph);
 
 /* Start from {.alignment = "lrr"}: one letter per column, l(eft) or r(ight). */
 struct kt_table {
     const char *alignment;
+    size_t width; /* to fit; 0 for the terminal's */
     struct kt_cell *cells;
     size_t cell_count;
 };

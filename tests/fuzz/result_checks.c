@@ -38,7 +38,7 @@ static void check_page(const struct comparison *comparison)
     fflush(stream);
     FUZZ_REQUIRE(!strstr(page, "<script"));
     FUZZ_REQUIRE(!strstr(page, "=\"nan") && !strstr(page, "=\"-nan") && !strstr(page, "=\"inf"));
-    if (comparison->label_count) {
+    if (comparison->side_count) {
         report_text(stream, comparison, true);
         report_markdown(stream, comparison, true);
         report_csv(stream, comparison);
@@ -57,9 +57,9 @@ static void check_comparison(const struct result_set *set, enum comparison_weigh
 
     if (comparison_build(&comparison, set, &settings, &error) == 0) {
         check_page(&comparison);
-        for (size_t i = 0; i < comparison.label_count; i++)
-            for (size_t t = 0; t < comparison.labels[i].test_count; t++)
-                FUZZ_REQUIRE(comparison.labels[i].tests[t].effect.ratio.speedup > 0);
+        for (size_t i = 0; i < comparison.side_count; i++)
+            for (size_t t = 0; t < comparison.sides[i].test_count; t++)
+                FUZZ_REQUIRE(comparison.sides[i].tests[t].effect.ratio.speedup > 0);
     }
     comparison_free(&comparison);
 }

@@ -1,214 +1,181 @@
 /* Each mitigation's share of the total cost, as a stacked chart and a table. */
-#include "harness/compare/wording.h"
+#include "harness/report/wording.h"
 #include "markup.h"
 #include "sections.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { COLOR_COUNT = 12 };
 /* A vague stack is cut off this far beyond 0 and 100%, lest it squeeze the others. */
 static const double vague_reach = 0.3;
 
-struct chart {
-    FILE *page;
-    const struct comparison *comparison;
+struct stacks {
+    struct html_page *page;
     const struct comparison_attribution *attribution;
-    struct comparison_split *tests; /* the costliest first */
-    double low, high;               /* shares at the edges */
+    size_t count;     /* of mitigations; the remainder comes after them */
+    size_t *order;    /* of the tests, the costliest first */
+    double low, high; /* shares at the edges */
 };
 
 /* The mean comes first. */
-static const struct comparison_split *split_at(const struct chart *chart, size_t index)
+static const struct comparison_split *split_at(const struct stacks *stacks, size_t index)
 {
-    return index ? &chart->tests[index - 1] : &chart->attribution->overall;
+    return index ? &stacks->attribution->tests[stacks->order[index - 1]]
+                 : &stacks->attribution->overall;
 }
 
-/* The remainder comes last. */
-static struct comparison_share share_at(const struct chart *chart,
-                                        const struct comparison_split *split, size_t index)
+static const char *title_at(const struct stacks *stacks, size_t index)
 {
-    return index < chart->attribution->mitigation_count ? split->shares[index] : split->remainder;
+    return index < stacks->count ? stacks->attribution->mitigations[index]->title : "unexplained";
 }
 
-static const char *title_at(const struct chart *chart, size_t index)
+static struct kt_short_text color_at(const struct stacks *stacks, size_t index)
 {
-    return index < chart->attribution->mitigation_count
-               ? chart->attribution->mitigations[index]->title
-               : "unexplained";
-}
-
-static struct kt_short_text color_at(const struct chart *chart, size_t index)
-{
-    struct kt_short_text name = {"rest"};
-
-    if (index < chart->attribution->mitigation_count)
-        snprintf(name.text, sizeof name.text, "c%zu", index % COLOR_COUNT);
-    return name;
-}
-
-static int costliest_first(const void *left_item, const void *right_item)
-{
-    const struct comparison_split *left = left_item, *right = right_item;
-
-    if (left->total.speedup != right->total.speedup)
-        return left->total.speedup > right->total.speedup ? -1 : 1;
-    return strcmp(left->id, right->id);
+    return index < stacks->count ? chart_color(index) : wording_short("rest");
 }
 
 /* A small total gives shares that mean little. */
-static bool is_vague(const struct chart *chart, const struct comparison_split *split)
+static bool is_vague(const struct stacks *stacks, const struct comparison_split *split)
 {
-    for (size_t i = 0; i < chart->attribution->mitigation_count; i++)
+    for (size_t i = 0; i < stacks->count; i++)
         if (!(split->shares[i].high - split->shares[i].low < 1))
             return true;
     return false;
 }
 
-static void measure(struct chart *chart)
+static void widen(struct stacks *stacks, const struct comparison_split *split)
 {
-    for (size_t s = 0; s <= chart->attribution->test_count; s++) {
-        const struct comparison_split *split = split_at(chart, s);
-        double left = 0, right = 0;
-
-        for (size_t i = 0; split->shares && i <= chart->attribution->mitigation_count; i++) {
-            left += fmin(0, share_at(chart, split, i).share);
-            right += fmax(0, share_at(chart, split, i).share);
-        }
-        if (split->shares && is_vague(chart, split)) {
-            left = fmax(left, -vague_reach);
-            right = fmin(right, 1 + vague_reach);
-        }
-        chart->low = fmin(chart->low, left);
-        chart->high = fmax(chart->high, right);
+    double left = 0, right = 0, reach = is_vague(stacks, split) ? vague_reach : INFINITY;
+    for (size_t i = 0; i <= stacks->count; i++) {
+        left += fmin(0, split->shares[i].share);
+        right += fmax(0, split->shares[i].share);
     }
+    stacks->low = fmin(stacks->low, fmax(left, -reach));
+    stacks->high = fmax(stacks->high, fmin(right, 1 + reach));
 }
 
-static double place(const struct chart *chart, double share)
+static double place(const struct stacks *stacks, double share)
 {
-    return 3 + 92 * fmax(0, fmin(1, (share - chart->low) / (chart->high - chart->low)));
-}
-
-static void write_name(const struct chart *chart, const struct comparison_split *split)
-{
-    html_printf(chart->page, "<tr class=\"%s\"><th class=\"name\" scope=\"row\">",
-                split->id ? "" : "mean");
-    if (split->id)
-        html_test_link(chart->page, chart->comparison->set, split->id);
-    else
-        fputs("Geometric mean", chart->page);
-    if (split->id && chart->comparison->weights == COMPARISON_BY_METRIC)
-        html_printf(chart->page, " <small>%s</small>", split->metric);
-    fputs("</th>", chart->page);
+    return 3 + 92 * fmax(0, fmin(1, (share - stacks->low) / (stacks->high - stacks->low)));
 }
 
 /* Shares above zero stack to the right of it, and those below to the left. */
-static void write_stack(const struct chart *chart, const struct comparison_split *split)
+static void draw(FILE *marks, const struct stacks *stacks, const struct comparison_split *split)
 {
     double left = 0, right = 0;
-
-    html_printf(chart->page, "<td class=\"plot%s\"><svg aria-hidden=\"true\">",
-                is_vague(chart, split) ? " vague" : "");
-    for (size_t i = 0; i <= chart->attribution->mitigation_count; i++) {
-        struct comparison_share part = share_at(chart, split, i);
+    for (size_t i = 0; i <= stacks->count; i++) {
+        struct comparison_share part = split->shares[i];
         double start = part.share < 0 ? left + part.share : right;
-
         if (!isfinite(part.share))
             continue;
         *(part.share < 0 ? &left : &right) += part.share;
-        html_printf(chart->page,
+        html_printf(marks,
                     "<rect class=\"share %s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"14%%\" "
                     "height=\"72%%\"><title>%s: %s (%s)</title></rect>",
-                    color_at(chart, i).text, place(chart, start),
-                    place(chart, start + fabs(part.share)) - place(chart, start),
-                    title_at(chart, i), wording_share(part.share).text,
+                    color_at(stacks, i).text, place(stacks, start),
+                    place(stacks, start + fabs(part.share)) - place(stacks, start),
+                    title_at(stacks, i), wording_share(part.share).text,
                     wording_share_interval(part).text);
     }
     for (int mark = 0; mark <= 1; mark++)
-        html_printf(chart->page, "<rect class=\"zero\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
-                    place(chart, mark));
-    fputs("</svg></td>", chart->page);
+        html_printf(marks, "<rect class=\"zero\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
+                    place(stacks, mark));
 }
 
-static void write_chart(const struct chart *chart)
+static const char *metric_of(const struct stacks *stacks, const struct comparison_split *split)
 {
-    FILE *page = chart->page;
+    return split->id && stacks->page->comparison->weights == COMPARISON_BY_METRIC ? split->metric
+                                                                                  : "";
+}
 
+static void write_chart(const struct stacks *stacks)
+{
+    struct chart chart = {
+        .page = stacks->page, .class_name = "stacks", .columns = {"figure", "range"}};
+    FILE *page = stacks->page->stream;
     fputs("<ul class=\"legend\">", page);
-    for (size_t i = 0; i <= chart->attribution->mitigation_count; i++)
-        html_printf(page, "<li><i class=\"%s\"></i>%s</li>", color_at(chart, i).text,
-                    title_at(chart, i));
-    html_printf(page,
-                "</ul>\n<table class=\"chart stacks\">\n<thead><tr><th class=\"name\">Test</th>"
-                "<th class=\"plot\"><svg aria-hidden=\"true\"><text x=\"%.2f%%\" y=\"75%%\">0%%"
-                "</text><text x=\"%.2f%%\" y=\"75%%\">100%%</text></svg></th>"
-                "<th class=\"figure\">All off</th><th class=\"range\">95%% interval</th></tr>"
-                "</thead>\n<tbody>\n",
-                place(chart, 0), place(chart, 1));
-    for (size_t s = 0; s <= chart->attribution->test_count; s++) {
-        const struct comparison_split *split = split_at(chart, s);
-
-        write_name(chart, split);
+    for (size_t i = 0; i <= stacks->count; i++)
+        html_printf(page, "<li><i class=\"%s\"></i>%s</li>", color_at(stacks, i).text,
+                    title_at(stacks, i));
+    fputs("</ul>\n", page);
+    chart_begin(&chart);
+    html_printf(
+        chart.marks,
+        "<text x=\"%.2f%%\" y=\"75%%\">0%%</text><text x=\"%.2f%%\" y=\"75%%\">100%%</text>",
+        place(stacks, 0), place(stacks, 1));
+    chart_add(&chart, (struct chart_row){.name = "Test",
+                                         .figures = {"All off", "95% interval"},
+                                         .is_heading = true});
+    for (size_t s = 0; s <= stacks->attribution->test_count; s++) {
+        const struct comparison_split *split = split_at(stacks, s);
         if (split->shares)
-            write_stack(chart, split);
-        else
-            fputs("<td class=\"absent\">no clear cost to share out</td>", page);
-        html_printf(page, "<td class=\"figure\">%s</td><td class=\"range\">%s</td></tr>\n",
-                    wording_change(split->total.speedup).text, wording_interval(split->total).text);
+            draw(chart.marks, stacks, split);
+        chart_add(
+            &chart,
+            (struct chart_row){
+                .class_name = wording_short("%s %s", s ? "" : "mean",
+                                            split->shares && is_vague(stacks, split) ? "vague" : "")
+                                  .text,
+                .name = s ? split->id : "Geometric mean",
+                .link = s ? chart_test_link(stacks->page, split->id).text : NULL,
+                .note = metric_of(stacks, split),
+                .figures = {wording_change(split->total.speedup).text,
+                            wording_interval(split->total).text},
+                .absence = split->shares ? NULL : "no clear cost to share out"});
     }
-    fputs("</tbody></table>\n", page);
+    chart_end(&chart);
 }
 
-static void write_table(const struct chart *chart)
+static void write_table(const struct stacks *stacks)
 {
-    FILE *page = chart->page;
-    size_t column_count = chart->attribution->mitigation_count + 1;
-
+    FILE *page = stacks->page->stream;
     fputs("<h3>Shares, with 95% intervals</h3>\n"
           "<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Test</th>",
           page);
-    for (size_t i = 0; i < column_count; i++)
-        html_printf(page, "<th><i class=\"%s\"></i>%s</th>", color_at(chart, i).text,
-                    title_at(chart, i));
+    for (size_t i = 0; i <= stacks->count; i++)
+        html_printf(page, "<th><i class=\"%s\"></i>%s</th>", color_at(stacks, i).text,
+                    title_at(stacks, i));
     fputs("</tr></thead>\n", page);
-    for (size_t s = 0; s <= chart->attribution->test_count; s++) {
-        const struct comparison_split *split = split_at(chart, s);
-
+    for (size_t s = 0; s <= stacks->attribution->test_count; s++) {
+        const struct comparison_split *split = split_at(stacks, s);
         if (!split->shares)
             continue;
-        write_name(chart, split);
-        for (size_t i = 0; i < column_count; i++)
+        html_printf(page, "<tr class=\"%s\"><th scope=\"row\">%s <small>%s</small></th>",
+                    s ? "" : "mean", s ? split->id : "Geometric mean", metric_of(stacks, split));
+        for (size_t i = 0; i <= stacks->count; i++)
             html_printf(page, "<td>%s <small>%s</small></td>",
-                        wording_share(share_at(chart, split, i).share).text,
-                        wording_share_interval(share_at(chart, split, i)).text);
+                        wording_share(split->shares[i].share).text,
+                        wording_share_interval(split->shares[i]).text);
         fputs("</tr>\n", page);
     }
     fputs("</table></div>\n", page);
 }
 
-void html_attribution(FILE *page, const struct comparison *comparison)
+void html_attribution(struct html_page *page)
 {
-    struct chart chart = {page, comparison, comparison->attribution, .high = 1};
-    size_t count = chart.attribution->test_count;
+    const struct comparison_attribution *attribution = page->comparison->attribution;
+    struct stacks stacks = {.page = page,
+                            .attribution = attribution,
+                            .count = attribution->mitigation_count,
+                            .high = 1};
     bool has_shares = false;
-
-    chart.tests = kt_allocate(count, sizeof *chart.tests);
-    for (size_t i = 0; i < count; i++)
-        chart.tests[i] = chart.attribution->tests[i];
-    qsort(chart.tests, count, sizeof *chart.tests, costliest_first);
-    for (size_t s = 0; s <= count; s++)
-        has_shares |= split_at(&chart, s)->shares != NULL;
-    measure(&chart);
+    if (attribution->test_count)
+        stacks.order = wording_rank(&attribution->tests->total.speedup, attribution->test_count,
+                                    sizeof(*attribution->tests));
+    for (size_t s = 0; s <= attribution->test_count; s++)
+        if (split_at(&stacks, s)->shares) {
+            has_shares = true;
+            widen(&stacks, split_at(&stacks, s));
+        }
     fputs("<section id=\"attribution\">\n<h2>Shares of the total cost</h2>\n<p class=\"key\">"
           "A share is the log speed-up with that mitigation alone off, over that with all off. "
           "Mitigations interact and measurements scatter, so a share may be negative or pass 100%. "
           "There is none where the total's interval includes no change, and a stack is pale, "
           "and may be cut off, where a share's interval spans more than the whole cost.</p>\n",
-          page);
-    write_chart(&chart);
+          page->stream);
+    write_chart(&stacks);
     if (has_shares)
-        write_table(&chart);
-    fputs("</section>\n", page);
-    free(chart.tests);
+        write_table(&stacks);
+    fputs("</section>\n", page->stream);
+    free(stacks.order);
 }

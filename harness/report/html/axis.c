@@ -40,7 +40,7 @@ static struct range visible_range(const struct html_axis *axis)
 
     low = fmin(low, fmax(axis->outer_low, low - reach));
     high = fmax(high, fmin(axis->outer_high, high + reach));
-    return (struct range){low - 0.04 * (high - low), high + 0.04 * (high - low)};
+    return (struct range){.low = low - 0.04 * (high - low), .high = high + 0.04 * (high - low)};
 }
 
 double html_axis_place(const struct html_axis *axis, double ratio)
@@ -79,46 +79,38 @@ static struct ticks choose_ticks(const struct html_axis *axis)
     return ticks;
 }
 
-static void write_grid(FILE *page, const struct html_axis *axis, const struct ticks *ticks)
+static void write_grid(FILE *marks, const struct html_axis *axis, const struct ticks *ticks)
 {
     double left = html_axis_place(axis, 1 - axis->margin);
 
-    html_printf(page,
+    html_printf(marks,
                 "<defs><g id=\"grid-%zu\"><rect class=\"band\" x=\"%.2f%%\" width=\"%.2f%%\" "
                 "height=\"100%%\"/>",
                 axis->number, left, html_axis_place(axis, 1 + axis->margin) - left);
     for (size_t i = 0; i < ticks->count; i++)
-        html_printf(page, "<rect class=\"%s\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
+        html_printf(marks, "<rect class=\"%s\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
                     ticks->ratios[i] == 1 ? "zero" : "rule",
                     html_axis_place(axis, ticks->ratios[i]));
-    fputs("</g></defs>", page);
+    fputs("</g></defs>", marks);
 }
 
-void html_axis_heading(FILE *page, const struct html_axis *axis)
+void html_axis_scale(FILE *marks, const struct html_axis *axis)
 {
     struct ticks ticks = choose_ticks(axis);
 
-    fputs("<th class=\"plot\"><svg aria-hidden=\"true\">", page);
-    write_grid(page, axis, &ticks);
+    write_grid(marks, axis, &ticks);
     for (size_t i = 0; i < ticks.count; i++) {
         double ratio = ticks.ratios[i];
 
-        html_printf(page, "<text x=\"%.2f%%\" y=\"75%%\">", html_axis_place(axis, ratio));
+        html_printf(marks, "<text x=\"%.2f%%\" y=\"75%%\">", html_axis_place(axis, ratio));
         if (ticks.as_factors)
-            html_printf(page, "%g&times;</text>", ratio);
+            html_printf(marks, "%g&times;</text>", ratio);
         else
-            html_printf(page, "%s%g%%</text>", ratio > 1 ? "+" : "", 100 * (ratio - 1));
+            html_printf(marks, "%s%g%%</text>", ratio > 1 ? "+" : "", 100 * (ratio - 1));
     }
-    fputs("</svg></th>", page);
 }
 
-void html_axis_open_cell(FILE *page, const struct html_axis *axis)
+void html_axis_grid(FILE *marks, const struct html_axis *axis)
 {
-    html_printf(page, "<td class=\"plot\"><svg aria-hidden=\"true\"><use href=\"#grid-%zu\"/>",
-                axis->number);
-}
-
-void html_axis_close_cell(FILE *page)
-{
-    fputs("</svg></td>", page);
+    html_printf(marks, "<use href=\"#grid-%zu\"/>", axis->number);
 }

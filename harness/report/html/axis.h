@@ -6,7 +6,7 @@
 
 #include "harness/compare/comparison.h"
 
-/* Start from {number, margin}, and widen it for every ratio before drawing. */
+/* Start from its number and margin, and widen it for every ratio before drawing. */
 struct html_axis {
     size_t number; /* unique on the page */
     double margin; /* of the shaded band around no change; 0 for none */
@@ -17,10 +17,9 @@ struct html_axis {
 void html_axis_widen(struct html_axis *axis, struct comparison_ratio ratio);
 /* A percentage of the width, from 0 to 100. */
 double html_axis_place(const struct html_axis *axis, double ratio);
-/* The heading cell with the scale. It must precede the rows. */
-void html_axis_heading(FILE *page, const struct html_axis *axis);
-/* Opens a row's cell and its SVG element, and draws the grid. */
-void html_axis_open_cell(FILE *page, const struct html_axis *axis);
-void html_axis_close_cell(FILE *page);
+/* The contents of the heading's SVG element: the scale. It must precede the rows. */
+void html_axis_scale(FILE *marks, const struct html_axis *axis);
+/* The grid behind a row's marks. */
+void html_axis_grid(FILE *marks, const struct html_axis *axis);
 
 #endif

@@ -1,5 +1,6 @@
 #include "markup.h"
 
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +46,22 @@ void html_printf(FILE *page, const char *format, ...)
     va_end(arguments);
 }
 
-void html_list(FILE *page, const char *class_name, const struct kt_strings *items)
+FILE *html_open_buffer(char **text, size_t *size_bytes)
+{
+    FILE *stream = open_memstream(text, size_bytes);
+    if (!stream)
+        err(KT_FAILED, "allocate");
+    return stream;
+}
+
+void html_sentence(FILE *page, const char *class_name, char *text)
+{
+    if (*text)
+        html_printf(page, "<p class=\"%s\">%s</p>\n", class_name, text);
+    free(text);
+}
+
+void html_list(FILE *page, const char *class_name, struct kt_strings *items)
 {
     if (!items->count)
         return;
@@ -53,4 +69,5 @@ void html_list(FILE *page, const char *class_name, const struct kt_strings *item
     for (size_t i = 0; i < items->count; i++)
         html_printf(page, "<li>%s</li>\n", items->items[i]);
     fputs("</ul>\n", page);
+    kt_strings_free(items);
 }

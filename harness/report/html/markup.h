@@ -8,13 +8,12 @@
  * other conversions are %zu, %g, %.0f to %.9f, and %%. */
 void html_printf(FILE *page, const char *format, ...) KT_PRINTF(2);
 
-/* A list of that class, or nothing if there are no items. */
-void html_list(FILE *page, const char *class_name, const struct kt_strings *items);
+/* As open_memstream, but it ends the program without memory, as kt_allocate does. */
+FILE *html_open_buffer(char **text, size_t *size_bytes);
 
-/* The ending of an English plural. */
-static inline const char *html_plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
+/* A paragraph of that class, whose text it frees; nothing for "". */
+void html_sentence(FILE *page, const char *class_name, char *text);
+/* A list of that class, or nothing if there are no items. It frees them. */
+void html_list(FILE *page, const char *class_name, struct kt_strings *items);
 
 #endif

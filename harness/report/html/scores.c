@@ -1,80 +1,94 @@
-/* The scores of a single label, and how far the samples of each scatter. */
-#include "axis.h"
+/* The scores of a single side, and how far the samples of each scatter. */
+#include "harness/report/wording.h"
 #include "markup.h"
 #include "sections.h"
 
 #include <stdlib.h>
 
-static struct html_samples shown_samples(const struct html_sheet *sheet,
-                                         const struct html_cell *cell)
+const struct result_metric *html_shown_metric(const struct comparison *comparison,
+                                              const struct result_test *test)
 {
-    const struct result_metric *metric = html_shown_metric(sheet, cell->record);
-
-    return metric ? html_cell_samples(cell, metric) : (struct html_samples){0};
+    const struct result_metric *chosen = result_find_metric(test, comparison->metric);
+    return test->status != RESULT_OK ? NULL : chosen ? chosen : test->metrics;
 }
 
-static bool scatters(const struct html_samples *samples)
+size_t html_thin_samples(struct side_score *score)
 {
-    return samples->count > 1 && samples->least > 0;
+    size_t count = score->summary.count;
+    if (count <= HTML_MAX_DOTS)
+        return count;
+    stats_sort(score->samples, count);
+    for (size_t i = 0; i < HTML_MAX_DOTS; i++)
+        score->samples[i] = score->samples[i * (count - 1) / (HTML_MAX_DOTS - 1)];
+    return HTML_MAX_DOTS;
 }
 
-static void write_score(FILE *page, const struct html_sheet *sheet, const struct html_cell *cell,
-                        const struct html_axis *axis)
+static bool scatters(struct stats_summary summary)
 {
-    const struct result_metric *metric = html_shown_metric(sheet, cell->record);
-    struct html_samples samples = shown_samples(sheet, cell);
+    return summary.count > 1 && summary.least > 0;
+}
 
-    fputs("<tr><th class=\"name\" scope=\"row\">", page);
-    html_test_link(page, sheet->comparison->set, cell->record->id);
-    if (!metric) {
-        html_printf(page, "</th><td class=\"absent\" colspan=\"4\"><b>%s</b> %s</td></tr>\n",
-                    result_status_name(cell->record->status), cell->record->reason);
-        return;
-    }
-    fputs("</th>", page);
-    html_axis_open_cell(page, axis);
-    if (scatters(&samples))
-        html_printf(page,
+static void add_score(struct chart *chart, const struct side_test *test,
+                      const struct html_axis *axis)
+{
+    const struct result_metric *metric = html_shown_metric(chart->page->comparison, test->model);
+    struct side_score score = metric ? side_score(test, metric) : (struct side_score){0};
+    struct stats_summary summary = score.summary;
+    html_axis_grid(chart->marks, axis);
+    if (scatters(summary)) {
+        html_printf(chart->marks,
                     "<line class=\"stem\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
-                    html_axis_place(axis, samples.least / samples.median),
-                    html_axis_place(axis, samples.most / samples.median));
-    html_samples_thin(&samples);
-    for (size_t i = 0; scatters(&samples) && i < samples.count; i++)
-        html_printf(page, "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"50%%\" r=\"3\"/>",
-                    html_axis_place(axis, samples.values[i] / samples.median));
-    html_axis_close_cell(page);
-    html_printf(page, "<td class=\"figure\">%s</td><td class=\"unit\">%s</td><td class=\"range\">",
-                kt_number(samples.median).text, metric->unit);
-    if (scatters(&samples))
-        html_printf(page, "%.1f%%", 100 * samples.spread);
-    fputs("</td></tr>\n", page);
-    free(samples.values);
+                    html_axis_place(axis, summary.least / summary.median),
+                    html_axis_place(axis, summary.most / summary.median));
+        for (size_t i = 0, count = html_thin_samples(&score); i < count; i++)
+            html_printf(chart->marks,
+                        "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"50%%\" r=\"3\"/>",
+                        html_axis_place(axis, score.samples[i] / summary.median));
+    }
+    chart_add(chart,
+              (struct chart_row){
+                  .name = test->id,
+                  .link = chart_test_link(chart->page, test->id).text,
+                  .figures = {kt_number(summary.median).text, metric ? metric->unit : NULL,
+                              scatters(summary) ? wording_short("%.1f%%", 100 * summary.spread).text
+                                                : NULL},
+                  .status = metric ? NULL : result_status_name(test->model->status),
+                  .absence = metric ? NULL : test->model->reason});
+    free(score.samples);
 }
 
-void html_scores(FILE *page, const struct html_sheet *sheet)
+void html_scores(struct html_page *page)
 {
-    struct html_axis axis = {0};
+    const struct side_runs *side = comparison_runs_of(page->comparison, page->comparison->baseline);
+    struct chart chart = {
+        .page = page, .class_name = "scores", .columns = {"figure", "unit", "range"}};
+    struct html_axis axis = chart_new_axis(page, 0);
 
-    for (size_t i = 0; i < sheet->row_count; i++) {
-        struct html_samples samples = shown_samples(sheet, sheet->rows[i].cells);
-
-        if (scatters(&samples)) {
-            html_axis_widen(&axis, (struct comparison_ratio){samples.least / samples.median, 1, 1});
-            html_axis_widen(&axis, (struct comparison_ratio){samples.most / samples.median, 1, 1});
-        }
-        free(samples.values);
+    for (size_t i = 0; i < side->test_count; i++) {
+        const struct result_metric *metric =
+            html_shown_metric(page->comparison, side->tests[i].model);
+        struct side_score score =
+            metric ? side_score(&side->tests[i], metric) : (struct side_score){0};
+        for (int end = 0; end < 2 && scatters(score.summary); end++)
+            html_axis_widen(&axis, (struct comparison_ratio){
+                                       .speedup = (end ? score.summary.most : score.summary.least) /
+                                                  score.summary.median,
+                                       .low = 1,
+                                       .high = 1});
+        free(score.samples);
     }
     fputs("<section id=\"scores\">\n<h2>Scores</h2>\n<p class=\"key\">A score is the median of its "
           "samples, and the dots show how far each lies from it. The spread is their standard "
           "deviation over their mean: a change smaller than that needs <code>ktoll ab</code> or "
-          "more runs to show.</p>\n<table class=\"chart scores\">\n"
-          "<thead><tr><th class=\"name\">Test</th>",
-          page);
-    html_axis_heading(page, &axis);
-    fputs("<th class=\"figure\">Score</th><th class=\"unit\">Unit</th>"
-          "<th class=\"range\">Spread</th></tr></thead>\n<tbody>\n",
-          page);
-    for (size_t i = 0; i < sheet->row_count; i++)
-        write_score(page, sheet, sheet->rows[i].cells, &axis);
-    fputs("</tbody></table>\n</section>\n", page);
+          "more runs to show.</p>\n",
+          page->stream);
+    chart_begin(&chart);
+    html_axis_scale(chart.marks, &axis);
+    chart_add(&chart, (struct chart_row){.name = "Test",
+                                         .figures = {"Score", "Unit", "Spread"},
+                                         .is_heading = true});
+    for (size_t i = 0; i < side->test_count; i++)
+        add_score(&chart, &side->tests[i], &axis);
+    chart_end(&chart);
+    fputs("</section>\n", page->stream);
 }

@@ -2,26 +2,29 @@
 #ifndef HARNESS_REPORT_HTML_SECTIONS_H
 #define HARNESS_REPORT_HTML_SECTIONS_H
 
-#include "sheet.h"
+#include "chart.h"
 
 void html_style(FILE *page);
 
-/* changes.c: every label's geometric mean, and one label's families and tests, as sorted plots. */
-void html_overview(FILE *page, const struct comparison *comparison);
-void html_changes(FILE *page, const struct comparison *comparison, size_t label_index);
+/* changes.c: sorted plots of the sides' means, and of one side's tests and families. */
+void html_ranking(struct html_page *page, const char *heading, const struct comparison_side *sides,
+                  size_t count);
+void html_changes(struct html_page *page, const struct comparison_side *side);
 
-/* For a single label, in place of the changes. */
-void html_scores(FILE *page, const struct html_sheet *sheet);
+/* scores.c: for a single side, in place of the changes. */
+void html_scores(struct html_page *page);
+/* The metric that the user chose, or else the headline; NULL if the test has no score. */
+const struct result_metric *html_shown_metric(const struct comparison *comparison,
+                                              const struct result_test *test);
+/* Leaves at most so many samples to draw: evenly spaced ranks, with both extremes. */
+enum { HTML_MAX_DOTS = 100 };
+size_t html_thin_samples(struct side_score *score);
 
-void html_attribution(FILE *page, const struct comparison *comparison);
-
-void html_tests(FILE *page, const struct html_sheet *sheet);
-/* The test's name, as a link to its part of html_tests. */
-void html_test_link(FILE *page, const struct result_set *set, const char *id);
+void html_attribution(struct html_page *page);
+void html_tests(struct html_page *page);
 
 /* systems.c: what differs from the baseline, and the baseline's system with the list of runs. */
-void html_differences(FILE *page, const struct comparison *comparison,
-                      const struct comparison_label *label);
+void html_differences(FILE *page, const struct comparison_side *side);
 void html_systems(FILE *page, const struct comparison *comparison);
 
 #endif

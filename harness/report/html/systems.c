@@ -1,4 +1,5 @@
 /* What was measured on: the differences between systems, the baseline's system, and the runs. */
+#include "harness/report/wording.h"
 #include "harness/results/system_diff.h"
 #include "markup.h"
 #include "sections.h"
@@ -6,24 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-void html_differences(FILE *page, const struct comparison *comparison,
-                      const struct comparison_label *label)
+void html_differences(FILE *page, const struct comparison_side *side)
 {
     fputs("<h3>What differs between the systems</h3>\n", page);
-    if (!label->difference_count) {
+    if (!side->difference_count) {
         fputs("<p class=\"key\">Nothing that the files record.</p>\n", page);
         return;
     }
     html_printf(page,
                 "<table class=\"data facts\">\n<thead><tr><th>Setting</th><th>%s</th><th>%s</th>"
                 "</tr></thead>\n",
-                comparison->baseline, label->label);
-    for (size_t i = 0; i < label->difference_count; i++) {
-        const struct comparison_difference *difference = &label->differences[i];
+                side->baseline, side->label);
+    for (size_t i = 0; i < side->difference_count; i++) {
+        const struct comparison_difference *difference = &side->differences[i];
 
         html_printf(page, "<tr><th scope=\"row\">%s", difference->key);
         if (difference->confounder)
-            fputs(" <small class=\"caution\">confounder</small>", page);
+            fputs(" <small class=\"warning\">confounder</small>", page);
         html_printf(page, "</th><td>%s</td><td>%s</td></tr>\n", difference->baseline_value,
                     difference->value);
     }
@@ -42,7 +42,7 @@ static void write_facts(FILE *page, const struct comparison *comparison)
         html_printf(page,
                     "<details class=\"fold\"%s><summary>The system and build of %s</summary>\n"
                     "<table class=\"data facts\">\n",
-                    comparison->label_count ? "" : " open", comparison->baseline);
+                    comparison->side_count ? "" : " open", comparison->baseline);
         for (size_t i = 0; i < facts.count; i++) {
             char *values = kt_strings_join(&facts.items[i].values, " | ");
 
@@ -80,7 +80,7 @@ void html_systems(FILE *page, const struct comparison *comparison)
                 "<details class=\"fold\"%s><summary>%zu run%s</summary>\n<table class=\"data\">\n"
                 "<thead><tr><th>Label</th><th>File</th><th>Started</th><th>Tests scored</th></tr>"
                 "</thead>\n",
-                set->run_count <= 8 ? " open" : "", set->run_count, html_plural(set->run_count));
+                set->run_count <= 8 ? " open" : "", set->run_count, wording_plural(set->run_count));
     for (size_t r = 0; r < set->run_count; r++)
         write_run(page, &set->runs[r]);
     fputs("</table></details>\n</section>\n", page);

@@ -1,5 +1,6 @@
-/* Each test: what it measures, a bar for each label with the raw samples, and its other figures. */
-#include "harness/compare/wording.h"
+/* Each test: what it measures, a bar for each side with the raw samples, and its other figures. */
+#include "harness/report/sentences.h"
+#include "harness/report/wording.h"
 #include "markup.h"
 #include "sections.h"
 
@@ -7,34 +8,79 @@
 #include <stdlib.h>
 #include <string.h>
 
-void html_test_link(FILE *page, const struct result_set *set, const char *id)
+/* One test on one side. */
+struct bar {
+    const struct side_runs *side;
+    const struct side_test *runs;
+    const struct comparison_test *compared; /* one for each metric compared */
+    size_t compared_count;
+    const struct comparison_warning *left_out;
+    size_t baseline; /* the index of the bar that it is compared with; its own for a baseline */
+};
+
+/* One test on all the sides that have it. */
+struct bars {
+    struct bar *items;
+    size_t count;
+    const struct result_test *model; /* the first with a score, or else the first */
+};
+
+/* The side's bar of that test, if it is the last one added. */
+static struct bar *last_bar(struct bars *tests, const struct result_set *set,
+                            const struct side_runs *side, const char *id)
 {
-    html_printf(page, "<a href=\"#test-%zu\">%s</a>", name_index_find(&set->test_id_index, id), id);
+    struct bars *bars = &tests[name_index_find(&set->test_id_index, id)];
+    return bars->count && bars->items[bars->count - 1].side == side ? &bars->items[bars->count - 1]
+                                                                    : NULL;
 }
 
-static void write_description(FILE *page, const struct result_test *record)
+/* A side must follow its baseline, for which `side` is NULL. */
+static void add_bars(struct bars *tests, const struct result_set *set, const struct side_runs *runs,
+                     const struct comparison_side *side)
 {
-    if (*record->summary)
-        html_printf(page, "<p class=\"summary\">%s</p>\n", record->summary);
-    if (*record->operation)
-        html_printf(page, "<p><b>One operation:</b> %s</p>\n", record->operation);
-    if (*record->stands_for)
-        html_printf(page, "<p><b>Stands for:</b> %s</p>\n", record->stands_for);
+    for (const struct side_test *test = runs->tests;
+         runs->tests && test < runs->tests + runs->test_count; test++) {
+        struct bars *bars = &tests[test->position];
+        size_t baseline = side && bars->count ? bars->items[bars->count - 1].baseline : bars->count;
+        *KT_APPEND(bars->items, bars->count) =
+            (struct bar){.side = runs, .runs = test, .baseline = baseline};
+        if (!bars->model || (bars->model->status != RESULT_OK && test->model->status == RESULT_OK))
+            bars->model = test->model;
+    }
+    for (size_t i = 0; side && i < side->test_count; i++) {
+        struct bar *bar = last_bar(tests, set, runs, side->tests[i].test->id);
+        if (bar && bar->compared_count++ == 0)
+            bar->compared = &side->tests[i];
+    }
+    for (size_t i = 0; side && i < side->left_out.count; i++) {
+        struct bar *bar = last_bar(tests, set, runs, side->left_out.items[i].test);
+        if (bar)
+            bar->left_out = &side->left_out.items[i];
+    }
 }
 
-/* The value that was compared, so that the bars give the change beside them. The baseline has one
- * for each other label; where these differ, its bar lies midway. */
-static double bar_value(const struct html_row *row, const struct html_cell *cell,
-                        const struct result_metric *metric, double median)
+/* NULL unless that metric was compared with the baseline. */
+static const struct comparison_test *compared_in(const struct bar *bar,
+                                                 const struct result_metric *metric)
 {
-    const struct comparison_test *own = html_cell_compared(cell, metric);
+    for (size_t i = 0; metric && i < bar->compared_count; i++)
+        if (strcmp(bar->compared[i].metric->name, metric->name) == 0 &&
+            strcmp(bar->compared[i].metric->unit, metric->unit) == 0)
+            return &bar->compared[i];
+    return NULL;
+}
+
+/* The value that was compared, so that the bars give the change beside them. A baseline has one for
+ * each other side; where these differ, its bar lies midway. */
+static double bar_value(const struct bars *bars, size_t index, const struct result_metric *metric,
+                        double median)
+{
+    const struct comparison_test *own = compared_in(&bars->items[index], metric);
     double least = NAN, most = NAN;
-
     if (own)
         return own->value;
-    for (size_t i = 0; cell->is_baseline && i < row->cell_count; i++) {
-        const struct comparison_test *other = html_cell_compared(&row->cells[i], metric);
-
+    for (size_t i = index + 1; i < bars->count && bars->items[i].baseline == index; i++) {
+        const struct comparison_test *other = compared_in(&bars->items[i], metric);
         least = fmin(least, other ? other->baseline_value : NAN);
         most = fmax(most, other ? other->baseline_value : NAN);
     }
@@ -46,203 +92,197 @@ static double bar_length(double value, double longest)
     return value > 0 ? 98 * value / longest : 0;
 }
 
-/* As a percentage. It keeps neighbours from hiding each other. */
-static double dot_height(size_t index, size_t count)
+static void draw(FILE *marks, struct side_score *score, double value, double longest)
 {
-    return count > 1 ? 28 + 44 * (double)index / (double)(count - 1) : 50;
-}
-
-static void write_bar(FILE *page, struct html_samples *samples, double value, double longest)
-{
-    html_printf(page,
-                "<td class=\"plot\"><svg aria-hidden=\"true\"><rect class=\"bar\" y=\"14%%\" "
-                "height=\"72%%\" width=\"%.2f%%\" rx=\"2\"/>",
+    html_printf(marks, "<rect class=\"bar\" y=\"14%%\" height=\"72%%\" width=\"%.2f%%\" rx=\"2\"/>",
                 bar_length(value, longest));
-    html_samples_thin(samples);
-    for (size_t i = 0; !samples->published && i < samples->count; i++)
-        html_printf(page,
-                    "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"%.0f%%\" r=\"2.2\">"
-                    "<title>%s</title></circle>",
-                    bar_length(samples->values[i], longest), dot_height(i, samples->count),
-                    kt_number(samples->values[i]).text);
-    html_printf(page, "</svg></td><td class=\"figure\">%s</td>", kt_number(value).text);
+    /* The dots' heights keep neighbours from hiding each other. */
+    for (size_t i = 0, count = html_thin_samples(score); !score->published && i < count; i++)
+        html_printf(marks,
+                    "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"%.0f%%\" "
+                    "r=\"2.2\"><title>%s</title></circle>",
+                    bar_length(score->samples[i], longest),
+                    count > 1 ? 28 + 44 * (double)i / (double)(count - 1) : 50,
+                    kt_number(score->samples[i]).text);
 }
 
-static void write_absence(FILE *page, const struct result_test *record)
+static void add_bar(struct chart *chart, const struct bars *bars, size_t index,
+                    const struct result_metric *metric, double longest)
 {
-    if (record->status == RESULT_OK)
-        fputs("<td class=\"absent\" colspan=\"3\">has no such metric</td></tr>\n", page);
-    else
-        html_printf(page, "<td class=\"absent\" colspan=\"3\"><b>%s</b> %s</td></tr>\n",
-                    result_status_name(record->status), record->reason);
-}
-
-static void write_label_row(FILE *page, const struct html_row *row, const struct html_cell *cell,
-                            const struct result_metric *metric, double longest)
-{
-    const struct comparison_test *compared = metric ? html_cell_compared(cell, metric) : NULL;
-    struct html_samples samples =
-        metric ? html_cell_samples(cell, metric) : (struct html_samples){0};
-
-    html_printf(page, "<tr class=\"%s\"><th class=\"name\" scope=\"row\">%s</th>",
-                compared ? stats_verdict_name(compared->effect.verdict) : "baseline", cell->label);
-    if (!metric || !samples.count) {
-        write_absence(page, cell->record);
+    const struct bar *bar = &bars->items[index];
+    const struct result_test *model = bar->runs->model;
+    const struct comparison_test *compared = compared_in(bar, metric);
+    struct side_score score = metric ? side_score(bar->runs, metric) : (struct side_score){0};
+    struct chart_row row = {.class_name = compared ? stats_verdict_name(compared->effect.verdict)
+                                                   : "baseline",
+                            .name = bar->side->label};
+    if (!score.summary.count) {
+        row.status = model->status == RESULT_OK ? "" : result_status_name(model->status);
+        row.absence = model->status == RESULT_OK ? "has no such metric" : model->reason;
+        chart_add(chart, row);
         return;
     }
-    write_bar(page, &samples, bar_value(row, cell, metric, samples.median), longest);
-    html_printf(page, "<td class=\"verdict\">%s</td></tr>\n",
-                compared ? wording_change(compared->effect.ratio.speedup).text : "");
-    if (cell->left_out && !compared)
-        html_printf(page, "<tr><td class=\"remark\" colspan=\"4\">Not compared: %s</td></tr>\n",
-                    cell->left_out);
-    if (samples.unpooled)
-        html_printf(page,
-                    "<tr><td class=\"remark\" colspan=\"4\">Without %zu run%s that gave no score "
-                    "or did other work.</td></tr>\n",
-                    samples.unpooled, html_plural(samples.unpooled));
-    free(samples.values);
+    double value = bar_value(bars, index, metric, score.summary.median);
+    struct kt_short_text figure = kt_number(value),
+                         change = wording_change(compared ? compared->effect.ratio.speedup : NAN);
+    draw(chart->marks, &score, value, longest);
+    row.figures[0] = figure.text;
+    row.figures[1] = compared ? change.text : NULL;
+    chart_add(chart, row);
+    struct kt_text aside = {0};
+    if (bar->left_out && !compared) {
+        kt_text_add(&aside, "Not compared: ");
+        wording_take(&aside, sentence_warning(bar->left_out));
+        kt_text_add(&aside, ". ");
+    }
+    if (score.left_out_runs)
+        kt_text_printf(&aside, "Without %zu run%s that gave no score or did other work.",
+                       score.left_out_runs, wording_plural(score.left_out_runs));
+    if (aside.length)
+        chart_add_line(chart, "aside", aside.data);
+    kt_text_free(&aside);
+    free(score.samples);
 }
 
-/* Without a metric, each label's row says why it has no score. */
-static void write_bars(FILE *page, const struct html_row *row, const struct result_metric *metric)
+/* Without a metric, each side's row says why it has no score. */
+static void write_bars(struct html_page *page, const struct bars *bars,
+                       const struct result_metric *metric)
 {
+    bool has_unit = metric && *metric->unit && strcmp(metric->name, metric->unit) != 0;
+    char *caption = metric ? kt_format("%s%s%s, %s is better", metric->name, has_unit ? " in " : "",
+                                       has_unit ? metric->unit : "", kt_better_name(metric->better))
+                           : NULL;
+    struct chart chart = {
+        .page = page, .class_name = "bars", .columns = {"figure", "verdict"}, .caption = caption};
     double longest = 0;
-
-    for (size_t i = 0; metric && i < row->cell_count; i++) {
-        struct html_samples samples = html_cell_samples(&row->cells[i], metric);
-
-        longest = fmax(longest, samples.most);
-        longest = fmax(longest, bar_value(row, &row->cells[i], metric, samples.median));
-        free(samples.values);
+    for (size_t i = 0; metric && i < bars->count; i++) {
+        struct side_score score = side_score(bars->items[i].runs, metric);
+        longest = fmax(fmax(longest, score.summary.most),
+                       bar_value(bars, i, metric, score.summary.median));
+        free(score.samples);
     }
-    fputs("<table class=\"chart bars\">\n", page);
-    if (metric) {
-        html_printf(page, "<caption><b>%s</b>", metric->name);
-        if (*metric->unit && strcmp(metric->name, metric->unit) != 0)
-            html_printf(page, " in %s", metric->unit);
-        html_printf(page, ", %s is better</caption>\n", kt_better_name(metric->better));
-    }
-    for (size_t i = 0; i < row->cell_count; i++)
-        write_label_row(page, row, &row->cells[i], metric, longest);
-    fputs("</table>\n", page);
+    chart_begin(&chart);
+    for (size_t i = 0; i < bars->count; i++)
+        add_bar(&chart, bars, i, metric, longest);
+    chart_end(&chart);
+    free(caption);
 }
 
-static bool has_bars(const struct html_sheet *sheet, const struct html_row *row,
-                     const struct result_metric *metric)
+static void write_other_metrics(FILE *page, const struct bars *bars, const bool *drawn)
 {
-    for (size_t i = 0; i < row->cell_count; i++)
-        if (html_cell_compared(&row->cells[i], metric))
-            return true;
-    return metric == html_shown_metric(sheet, html_row_record(row));
-}
-
-static void write_other_metrics(FILE *page, const struct html_row *row, const bool *drawn)
-{
-    const struct result_test *record = html_row_record(row);
-
+    const struct result_metric *metrics = bars->model->metrics;
     fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Median</th>", page);
-    for (size_t m = 0; m < record->metric_count; m++) {
-        const struct result_metric *metric = &record->metrics[m];
-
+    for (size_t m = 0; m < bars->model->metric_count; m++)
         if (!drawn[m])
-            html_printf(page, "<th>%s <small>%s</small></th>", metric->name,
-                        strcmp(metric->name, metric->unit) == 0 ? "" : metric->unit);
-    }
+            html_printf(page, "<th>%s <small>%s</small></th>", metrics[m].name,
+                        strcmp(metrics[m].name, metrics[m].unit) == 0 ? "" : metrics[m].unit);
     fputs("</tr></thead>\n", page);
-    for (size_t i = 0; i < row->cell_count; i++) {
-        html_printf(page, "<tr><th scope=\"row\">%s</th>", row->cells[i].label);
-        for (size_t m = 0; m < record->metric_count; m++) {
+    for (size_t i = 0; i < bars->count; i++) {
+        html_printf(page, "<tr><th scope=\"row\">%s</th>", bars->items[i].side->label);
+        for (size_t m = 0; m < bars->model->metric_count; m++) {
             if (drawn[m])
                 continue;
-
-            struct html_samples samples = html_cell_samples(&row->cells[i], &record->metrics[m]);
-
-            html_printf(page, "<td>%s</td>", kt_number(samples.median).text);
-            free(samples.values);
+            struct side_score score = side_score(bars->items[i].runs, &metrics[m]);
+            html_printf(page, "<td>%s</td>", kt_number(score.summary.median).text);
+            free(score.samples);
         }
         fputs("</tr>\n", page);
     }
     fputs("</table></div>\n", page);
 }
 
-static void write_usage(FILE *page, const struct html_row *row)
+static void write_usage(FILE *page, const struct bars *bars)
 {
     fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Per operation</th>"
           "<th>User <small>ns</small></th><th>System <small>ns</small></th>"
           "<th>Switches <small>voluntary</small></th><th>Switches <small>forced</small></th>"
           "<th>Faults <small>minor</small></th><th>Faults <small>major</small></th></tr></thead>\n",
           page);
-    for (size_t i = 0; i < row->cell_count; i++) {
-        html_printf(page, "<tr><th scope=\"row\">%s</th>", row->cells[i].label);
+    for (size_t i = 0; i < bars->count; i++) {
+        html_printf(page, "<tr><th scope=\"row\">%s</th>", bars->items[i].side->label);
         for (enum result_usage usage = 0; usage < RESULT_USAGE_COUNT; usage++)
             html_printf(page, "<td>%s</td>",
-                        kt_number(html_cell_usage(&row->cells[i], usage)).text);
+                        kt_number(side_usage(bars->items[i].runs, usage)).text);
         fputs("</tr>\n", page);
     }
     fputs("</table></div>\n", page);
 }
 
-static void write_options(FILE *page, const struct html_cell *cell)
+static void write_options(FILE *page, const struct bar *bar)
 {
     struct kt_text text = {0};
-
-    if (cell->record->revision)
-        kt_text_printf(&text, "revision %u", cell->record->revision);
-    KT_JSON_EACH (option, cell->record->defining) {
+    if (bar->runs->model->revision)
+        kt_text_printf(&text, "revision %u", bar->runs->model->revision);
+    KT_JSON_EACH (option, bar->runs->model->defining) {
         kt_text_printf(&text, "%s%s=", text.length ? ", " : "", option->key);
         kt_json_write(&text, option, KT_JSON_ONE_LINE);
     }
     if (text.length)
-        html_printf(page, "<p class=\"key\">In %s: %s</p>\n", cell->label, text.data);
+        html_printf(page, "<p class=\"key\">In %s: %s</p>\n", bar->side->label, text.data);
     kt_text_free(&text);
 }
 
-static void write_test(FILE *page, const struct html_sheet *sheet, size_t position)
+static void write_test(struct html_page *page, const struct bars *bars)
 {
-    const struct html_row *row = &sheet->rows[position];
-    const struct result_test *record = html_row_record(row);
-    size_t metric_count = record->status == RESULT_OK ? record->metric_count : 0, drawn_count = 0;
+    FILE *stream = page->stream;
+    const struct result_test *model = bars->model;
+    size_t metric_count = model->status == RESULT_OK ? model->metric_count : 0, drawn_count = 0;
     bool drawn[RESULT_MAX_METRICS] = {0}, has_usage = false;
 
-    html_printf(page, "<article id=\"test-%zu\">\n<h3>%s</h3>\n", position, record->id);
-    write_description(page, record);
+    html_printf(stream, "<article id=\"%s\">\n<h3>%s</h3>\n", chart_test_link(page, model->id).text,
+                model->id);
+    html_sentence(stream, "summary", kt_copy(model->summary));
+    if (*model->operation)
+        html_printf(stream, "<p><b>One operation:</b> %s</p>\n", model->operation);
+    if (*model->stands_for)
+        html_printf(stream, "<p><b>Stands for:</b> %s</p>\n", model->stands_for);
     for (size_t m = 0; m < metric_count; m++) {
-        drawn[m] = has_bars(sheet, row, &record->metrics[m]);
-        if (drawn[m]) {
-            write_bars(page, row, &record->metrics[m]);
-            drawn_count++;
-        }
+        drawn[m] = &model->metrics[m] == html_shown_metric(page->comparison, model);
+        for (size_t i = 0; i < bars->count; i++)
+            drawn[m] |= compared_in(&bars->items[i], &model->metrics[m]) != NULL;
+        if (drawn[m])
+            write_bars(page, bars, &model->metrics[m]);
+        drawn_count += drawn[m];
     }
     if (!drawn_count)
-        write_bars(page, row, NULL);
-    for (size_t i = 0; i < row->cell_count; i++)
-        has_usage |= !isnan(html_cell_usage(&row->cells[i], RESULT_USER_NS));
+        write_bars(page, bars, NULL);
+    for (size_t i = 0; i < bars->count; i++)
+        has_usage |= !isnan(side_usage(bars->items[i].runs, RESULT_USER_NS));
     if (has_usage || drawn_count < metric_count) {
-        html_printf(page, "<details class=\"more\"><summary>%s</summary>\n",
+        html_printf(stream, "<details class=\"more\"><summary>%s</summary>\n",
                     has_usage ? "Where the time went, and other figures" : "Other figures");
         if (has_usage)
-            write_usage(page, row);
+            write_usage(stream, bars);
         if (drawn_count < metric_count)
-            write_other_metrics(page, row, drawn);
-        write_options(page, &row->cells[0]);
-        fputs("</details>\n", page);
+            write_other_metrics(stream, bars, drawn);
+        write_options(stream, bars->items);
+        fputs("</details>\n", stream);
     }
-    fputs("</article>\n", page);
+    fputs("</article>\n", stream);
 }
 
-void html_tests(FILE *page, const struct html_sheet *sheet)
+void html_tests(struct html_page *page)
 {
-    html_printf(page,
+    const struct comparison *comparison = page->comparison;
+    const struct result_set *set = comparison->set;
+    struct bars *tests = kt_allocate(set->test_ids.count + 1, sizeof(*tests));
+    add_bars(tests, set, comparison_runs_of(comparison, comparison->baseline), NULL);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        add_bars(tests, set, comparison->sides[i].runs[OTHER_SIDE], &comparison->sides[i]);
+    html_printf(page->stream,
                 "<section id=\"tests\">\n<h2>Each test</h2>\n<p class=\"key\">Bars start at zero "
                 "and end at %s. Dots are the raw samples, where the files have them; of more than "
                 "%zu, evenly spaced ranks are drawn.</p>\n",
-                sheet->comparison->label_count
+                comparison->side_count
                     ? "the value compared, a geometric mean that may set outlying samples aside, "
                       "or else at the median. The percentage is the change in speed"
                     : "the median",
                 (size_t)HTML_MAX_DOTS);
-    for (size_t i = 0; i < sheet->row_count; i++)
-        write_test(page, sheet, i);
-    fputs("</section>\n", page);
+    for (size_t i = 0; i < set->test_ids.count; i++) {
+        if (tests[i].count)
+            write_test(page, &tests[i]);
+        free(tests[i].items);
+    }
+    fputs("</section>\n", page->stream);
+    free(tests);
 }

@@ -35,16 +35,16 @@ TEST(shares_are_ratios_of_log_speedups)
     const struct comparison_attribution *attribution = comparison->attribution;
     const struct comparison_split *tests = attribution->tests;
     ck_assert_uint_eq(comparison->warnings.count, 0);
-    ck_assert_int_eq(comparison->labels->tests->effect.replicate, COMPARISON_BOOT);
+    ck_assert_int_eq(comparison->sides->tests->effect.design.replicate, COMPARISON_BOOT);
     assert_near(tests[0].shares[0].share, 0.8, 1e-9);
-    assert_near(tests[0].remainder.share, 0.1, 1e-9);
+    assert_near(tests[0].shares[2].share, 0.1, 1e-9);
     assert_near(tests[1].shares[0].share, 1.5, 1e-9);
     assert_near(tests[1].shares[1].share, -0.25, 1e-9);
     ck_assert_ptr_null(tests[2].shares);
     /* Without the control. */
     assert_near(attribution->overall.total.speedup, exp(1.2 / 3), 1e-9);
     assert_near(attribution->overall.shares[0].share, 1.1 / 1.2, 1e-9);
-    assert_near(attribution->overall.remainder.share, 0.05 / 1.2, 1e-9);
+    assert_near(attribution->overall.shares[2].share, 0.05 / 1.2, 1e-9);
     ck_assert_ptr_null(fixture_compare("baseline=off")->attribution);
 }
 
@@ -56,7 +56,7 @@ TEST(the_total_is_what_all_off_reports)
     for (size_t r = 1; r < set->run_count; r += 8)
         set->runs[r].tests[1].metrics->samples[2] *= 5;
     const struct comparison *comparison = fixture_compare(NULL);
-    const struct comparison_label *off = comparison->labels;
+    const struct comparison_side *off = comparison->sides;
     const struct comparison_split *odd = &comparison->attribution->tests[1];
     ck_assert_double_lt(off->tests[1].effect.ratio.low, 1);
     assert_near(odd->total.low, off->tests[1].effect.ratio.low, 1e-12);
@@ -68,9 +68,9 @@ TEST(an_unfinished_plan_says_what_is_missing)
 {
     load_boots(3);
     const struct comparison *comparison = fixture_compare(NULL);
-    assert_contains(fixture_joined(&comparison->warnings), "18 of the plan's 24 boots");
-    assert_contains(fixture_joined(&comparison->warnings), "ibrs has no result");
-    assert_near(comparison->attribution->tests->remainder.share, 0.2, 1e-9);
+    assert_contains(fixture_sentences(&comparison->warnings), "18 of the plan's 24 boots");
+    assert_contains(fixture_sentences(&comparison->warnings), "ibrs has no result");
+    assert_near(comparison->attribution->tests->shares[1].share, 0.2, 1e-9);
 }
 
 TEST(intervals_of_shares_cover_the_truth)
@@ -92,7 +92,7 @@ TEST(intervals_of_shares_cover_the_truth)
         }
         const struct comparison_split *overall = &fixture_compare(NULL)->attribution->overall;
         covered[0] += overall->shares->low < 1.1 / 1.2 && 1.1 / 1.2 < overall->shares->high;
-        covered[1] += overall->remainder.low < 0.05 / 1.2 && 0.05 / 1.2 < overall->remainder.high;
+        covered[1] += overall->shares[2].low < 0.05 / 1.2 && 0.05 / 1.2 < overall->shares[2].high;
     }
     assert_near(100 * covered[0] / TRIALS, 95.5, TEST_SANITIZED ? 5 : 2.5);
     assert_near(100 * covered[1] / TRIALS, 95.5, TEST_SANITIZED ? 5 : 2.5);
@@ -100,7 +100,8 @@ TEST(intervals_of_shares_cover_the_truth)
 
 static const char *printed(enum report_format format)
 {
-    struct report_settings settings = {{.margin = 0.02}, format, true};
+    struct report_settings settings = {
+        .comparison.margin = 0.02, .format = format, .details = true};
     struct kt_error error;
     FILE *file = fopen(test_path("report"), "w");
     assert_ok(report_compare(file, fixture_results(), &settings, &error), error);

@@ -5,31 +5,31 @@ static struct kt_json *runs[2], *tests[2];
 
 static void begin(void)
 {
-    for (int side = 0; side < 2; side++) {
-        runs[side] = fixture_run(side ? "B" : "A", 1, 1);
-        fixture_steady(runs[side], "f.kept", 100);
-        tests[side] = fixture_steady(runs[side], "f.odd", side ? 400 : 100);
+    for (int which = 0; which < 2; which++) {
+        runs[which] = fixture_run(which ? "B" : "A", 1, 1);
+        fixture_steady(runs[which], "f.kept", 100);
+        tests[which] = fixture_steady(runs[which], "f.odd", which ? 400 : 100);
     }
 }
 
-static const struct comparison_label *finish(const char *settings)
+static const struct comparison_side *finish(const char *settings)
 {
     fixture_load(runs[0]);
     fixture_load(runs[1]);
-    return fixture_compare(settings)->labels;
+    return fixture_compare(settings)->sides;
 }
 
-static struct kt_json *system_of(int side)
+static struct kt_json *system_of(int which)
 {
-    return kt_json_get(runs[side], "system");
+    return kt_json_get(runs[which], "system");
 }
 
 TEST(like_runs_draw_no_warning)
 {
     begin();
-    const struct comparison_label *label = finish(NULL);
-    ck_assert_str_eq(fixture_joined(&label->warnings), "");
-    ck_assert_uint_eq(label->difference_count + label->left_out_count, 0);
+    const struct comparison_side *side = finish(NULL);
+    ck_assert_str_eq(fixture_sentences(&side->warnings), "");
+    ck_assert_uint_eq(side->difference_count + side->left_out.count, 0);
 }
 
 static const struct {
@@ -49,32 +49,32 @@ static const struct {
 TEST_EACH(confounders_are_shown_and_warned_of, KT_LENGTH(confounders))
 {
     begin();
-    for (int side = 0; side < 2; side++)
-        fixture_set(strcmp(confounders[row].group, "build") ? system_of(side) : runs[side],
+    for (int which = 0; which < 2; which++)
+        fixture_set(strcmp(confounders[row].group, "build") ? system_of(which) : runs[which],
                     confounders[row].group, "{'%s': %s}", confounders[row].member,
-                    side ? confounders[row].after : confounders[row].before);
-    const struct comparison_label *label = finish(NULL);
-    ck_assert_uint_eq(label->difference_count, 1);
-    ck_assert(label->differences->confounder);
-    assert_contains(fixture_joined(&label->warnings), confounders[row].warning);
+                    which ? confounders[row].after : confounders[row].before);
+    const struct comparison_side *side = finish(NULL);
+    ck_assert_uint_eq(side->difference_count, 1);
+    ck_assert(side->differences->confounder);
+    assert_contains(fixture_sentences(&side->warnings), confounders[row].warning);
 }
 
 TEST_EACH(boot_flags_without_effect_are_pointed_out, 2)
 {
     begin();
-    for (int side = 0; side < 2; side++) {
-        fixture_set(system_of(side), "kernel", "{'boot_flags': ['quiet', 'BOOT_IMAGE=/%d'%s]}",
-                    side, side ? ", 'mitigations=off'" : "");
-        fixture_set(system_of(side), "vulnerabilities", "{'meltdown': '%s'}",
-                    side && row ? "Vulnerable" : "Mitigation: PTI");
+    for (int which = 0; which < 2; which++) {
+        fixture_set(system_of(which), "kernel", "{'boot_flags': ['quiet', 'BOOT_IMAGE=/%d'%s]}",
+                    which, which ? ", 'mitigations=off'" : "");
+        fixture_set(system_of(which), "vulnerabilities", "{'meltdown': '%s'}",
+                    which && row ? "Vulnerable" : "Mitigation: PTI");
     }
-    const struct comparison_label *label = finish(NULL);
-    ck_assert_uint_eq(label->difference_count, 1 + row);
-    ck_assert_str_eq(label->differences->value, "mitigations=off");
+    const struct comparison_side *side = finish(NULL);
+    ck_assert_uint_eq(side->difference_count, 1 + row);
+    ck_assert_str_eq(side->differences->value, "mitigations=off");
     if (row)
-        ck_assert_uint_eq(label->warnings.count, 0);
+        ck_assert_uint_eq(side->warnings.count, 0);
     else
-        assert_contains(fixture_joined(&label->warnings), "no effective mitigation");
+        assert_contains(fixture_sentences(&side->warnings), "no effective mitigation");
 }
 
 static const struct {
@@ -95,22 +95,28 @@ TEST_EACH(unlike_tests_are_left_out_by_name, KT_LENGTH(omissions))
     begin();
     kt_json_put_string(tests[1], "reason", "no space");
     fixture_set(tests[1], omissions[row].key, "%s", omissions[row].value);
-    const struct comparison_label *label = finish(NULL);
-    ck_assert_uint_eq(label->left_out_count, 1);
-    ck_assert_str_eq(label->left_out->id, "f.odd");
-    assert_contains(label->left_out->reason, omissions[row].reason);
-    assert_near(label->geomean.effect.ratio.speedup, 1, 1e-12);
+    const struct comparison_side *side = finish(NULL);
+    ck_assert_uint_eq(side->left_out.count, 1);
+    ck_assert_str_eq(side->left_out.items->test, "f.odd");
+    assert_contains(fixture_sentences(&side->left_out), omissions[row].reason);
+    assert_near(side->geomean.effect.ratio.speedup, 1, 1e-12);
+}
+
+TEST(an_option_that_a_result_lacks_was_off)
+{
+    begin();
+    fixture_set(tests[1], "options", "{'size': 1, 'rate': 0, 'sync': false, 'file': null}");
+    ck_assert_uint_eq(finish(NULL)->test_count, 2);
 }
 
 TEST(tests_missing_from_either_side_are_named)
 {
     begin();
     kt_json_put_string(tests[1], "id", "f.new");
-    const struct comparison_label *label = finish(NULL);
-    ck_assert_uint_eq(label->left_out_count, 2);
-    ck_assert_str_eq(label->left_out[0].reason, "missing from A");
-    ck_assert_str_eq(label->left_out[1].id, "f.odd");
-    ck_assert_str_eq(label->left_out[1].reason, "missing from B");
+    const struct comparison_side *side = finish(NULL);
+    ck_assert_uint_eq(side->left_out.count, 2);
+    ck_assert_str_eq(side->left_out.items[1].test, "f.odd");
+    ck_assert_str_eq(fixture_sentences(&side->left_out), "missing from A\nmissing from B");
 }
 
 TEST_EACH(an_option_varied_on_purpose_is_the_change, 2)
@@ -119,10 +125,10 @@ TEST_EACH(an_option_varied_on_purpose_is_the_change, 2)
     fixture_set(tests[1], "options", "{'size': 4}");
     if (row)
         fixture_set(runs[1], "varied", "['size']");
-    const struct comparison_label *label = finish(row ? NULL : "vary=size");
-    assert_near(fixture_row(label, "f.odd")->effect.ratio.speedup, 0.25, 1e-9);
-    ck_assert_uint_eq(label->difference_count, 1);
-    ck_assert_str_eq(label->differences->key, "f.odd option size");
+    const struct comparison_side *side = finish(row ? NULL : "vary=size");
+    assert_near(fixture_row(side, "f.odd")->effect.ratio.speedup, 0.25, 1e-9);
+    ck_assert_uint_eq(side->difference_count, 1);
+    ck_assert_str_eq(side->differences->key, "f.odd option size");
 }
 
 TEST(unlike_runs_under_one_label_are_noticed)
@@ -133,9 +139,9 @@ TEST(unlike_runs_under_one_label_are_noticed)
     fixture_set(system_of(1), "kernel", "{'release': '6.12'}");
     fixture_set(fixture_steady(other, "f.odd", 100), "options", "{'size': 9}");
     fixture_load(other);
-    const struct comparison_label *label = finish("baseline=A");
-    assert_contains(fixture_joined(&label->warnings), "pooled as B are not alike");
-    assert_contains(label->left_out->reason, "the runs of B differ in option size");
+    const struct comparison_side *side = finish("baseline=A");
+    assert_contains(fixture_sentences(&side->warnings), "pooled as B are not alike");
+    assert_contains(fixture_sentences(&side->left_out), "the runs of B differ in option size");
 }
 
 TEST(emulated_exploratory_and_unfinished_runs_are_marked)
@@ -144,10 +150,10 @@ TEST(emulated_exploratory_and_unfinished_runs_are_marked)
     kt_json_put_boolean(system_of(1), "emulated", true);
     kt_json_put_boolean(runs[1], "exploratory", true);
     kt_json_put_boolean(runs[1], "complete", false);
-    const struct comparison_label *label = finish(NULL);
-    assert_contains(label->sentence, "says nothing about hardware");
-    assert_contains(label->sentence, "exploratory");
-    assert_contains(fixture_joined(&label->warnings), "1 unfinished run");
+    const struct comparison_side *side = finish(NULL);
+    assert_contains(fixture_result(side), "says nothing about hardware");
+    assert_contains(fixture_result(side), "exploratory");
+    assert_contains(fixture_sentences(&side->warnings), "1 unfinished run");
 }
 
 static void load_on_host(const char *label, unsigned host, double time)
@@ -167,12 +173,13 @@ TEST_EACH(hardware_never_passes_as_an_effect, 2)
     }
     load_on_host("B", 1, 110);
     load_on_host("B", 9, 50);
-    const struct comparison_label *label = fixture_compare(NULL)->labels;
-    ck_assert_uint_eq(label->host_count, hosts);
-    assert_near(label->tests->effect.ratio.speedup, 1 / 1.1, 1e-4);
-    ck_assert_int_eq(label->tests->effect.verdict, STATS_SLOWER);
-    ck_assert_int_eq(label->tests->effect.replicate, row ? COMPARISON_HOST : COMPARISON_PROCESS);
-    assert_contains(fixture_joined(&label->warnings), "Left out 1 run of B");
+    const struct comparison_side *side = fixture_compare(NULL)->sides;
+    ck_assert_uint_eq(side->host_count, hosts);
+    assert_near(side->tests->effect.ratio.speedup, 1 / 1.1, 1e-4);
+    ck_assert_int_eq(side->tests->effect.verdict, STATS_SLOWER);
+    ck_assert_int_eq(side->tests->effect.design.replicate,
+                     row ? COMPARISON_HOST : COMPARISON_PROCESS);
+    assert_contains(fixture_sentences(&side->warnings), "Left out 1 run of B");
 }
 
 static void load_fleet_run(const char *label, unsigned host, const char *governor, const char *flag,
@@ -196,12 +203,12 @@ TEST_EACH(each_host_of_a_fleet_is_checked_against_itself, 2)
     load_fleet_run("B", 1, "powersave", "nopti", "Vulnerable");
     load_fleet_run("B", 2, "performance", "nopti", "Vulnerable");
     load_fleet_run("B", 3, row ? "powersave" : "performance", "nopti", row ? "PTI" : "Vulnerable");
-    const struct comparison_label *label = fixture_compare(NULL)->labels;
-    ck_assert_uint_eq(label->difference_count, 2 + row);
-    ck_assert_uint_eq(label->warnings.count, 1 + 2 * row);
+    const struct comparison_side *side = fixture_compare(NULL)->sides;
+    ck_assert_uint_eq(side->difference_count, 2 + row);
+    ck_assert_uint_eq(side->warnings.count, 1 + 2 * row);
     if (row) {
-        assert_contains(fixture_joined(&label->warnings), "(powersave against performance)");
-        assert_contains(fixture_joined(&label->warnings), "both sides of at least one host");
+        assert_contains(fixture_sentences(&side->warnings), "(powersave against performance)");
+        assert_contains(fixture_sentences(&side->warnings), "both sides of at least one host");
     }
 }
 
@@ -217,7 +224,7 @@ TEST_EACH(unlike_runs_are_noticed_in_a_fleet_too, 2)
     else
         fixture_set(kt_json_get(other, "system"), "vulnerabilities", "{'meltdown': 'Vulnerable'}");
     fixture_load(other);
-    assert_contains(fixture_joined(&fixture_compare(NULL)->labels->warnings),
+    assert_contains(fixture_sentences(&fixture_compare(NULL)->sides->warnings),
                     "pooled as B are not alike");
 }
 
@@ -225,14 +232,14 @@ TEST(sides_on_different_hosts_are_compared_with_a_warning)
 {
     load_on_host("A", 1, 100);
     load_on_host("B", 2, 50);
-    const struct comparison_label *label = fixture_compare(NULL)->labels;
-    assert_near(label->tests->effect.ratio.speedup, 2, 1e-9);
-    assert_contains(fixture_joined(&label->warnings), "No host ran both labels");
+    const struct comparison_side *side = fixture_compare(NULL)->sides;
+    assert_near(side->tests->effect.ratio.speedup, 2, 1e-9);
+    assert_contains(fixture_sentences(&side->warnings), "No host ran both sides");
 }
 
 TEST(one_boot_a_side_draws_a_warning)
 {
     begin();
     kt_json_put_string(system_of(1), "boot_id", "another");
-    assert_contains(fixture_joined(&finish(NULL)->warnings), "different boots");
+    assert_contains(fixture_sentences(&finish(NULL)->warnings), "different boots");
 }

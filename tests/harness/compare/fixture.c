@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "harness/report/sentences.h"
+
 #include <stdlib.h>
 
 static struct result_set results;
@@ -65,22 +67,36 @@ struct kt_json *fixture_steady(struct kt_json *run, const char *id, double time)
                         VALUES(time * 1.002, time / 1.001, time, time / 1.002, time * 1.001));
 }
 
+void fixture_in_block(struct kt_json *run, unsigned block, const char *experiment)
+{
+    fixture_set(run, "plan", "{'block': %u}", block);
+    if (experiment)
+        kt_json_put_string(run, "experiment", experiment);
+}
+
 void fixture_load(struct kt_json *document)
 {
+    comparison_free(&comparison);
     assert_ok(result_load_json(&results, "fixture", document, &error), error);
     kt_json_free(document);
 }
 
+void fixture_load_sides(struct kt_json *const *sides, size_t count)
+{
+    struct kt_json *document = new_document("ab"), *list = kt_json_put_array(document, "sides");
+    for (size_t i = 0; i < count; i++)
+        kt_json_put(list, NULL, sides[i]);
+    fixture_load(document);
+}
+
 void fixture_load_ab(struct kt_json *a, struct kt_json *b)
 {
-    struct kt_json *document = new_document("ab"), *sides = kt_json_put_array(document, "sides");
-    kt_json_put(sides, NULL, a);
-    kt_json_put(sides, NULL, b);
-    fixture_load(document);
+    fixture_load_sides((struct kt_json *[]){a, b}, 2);
 }
 
 void fixture_load_text(const char *contents)
 {
+    comparison_free(&comparison);
     assert_ok(result_load_bytes(&results, "fixture", contents, strlen(contents), &error), error);
 }
 
@@ -128,19 +144,49 @@ const char *fixture_refusal(const char *text)
     return error.message;
 }
 
-const struct comparison_test *fixture_row(const struct comparison_label *label, const char *id)
+const struct comparison_test *fixture_row(const struct comparison_side *side, const char *id)
 {
-    for (size_t i = 0; i < label->test_count; i++)
-        if (strcmp(label->tests[i].test->id, id) == 0)
-            return &label->tests[i];
+    for (size_t i = 0; i < side->test_count; i++)
+        if (strcmp(side->tests[i].test->id, id) == 0)
+            return &side->tests[i];
     ck_abort_msg("%s was not compared", id);
     abort();
 }
 
-const char *fixture_joined(const struct kt_strings *list)
+static const char *keep(char *text)
 {
-    static char *joined;
-    free(joined);
-    joined = kt_strings_join(list, "\n");
-    return joined;
+    static char *kept;
+    free(kept);
+    return kept = text;
+}
+
+static const char *joined(struct kt_strings *lines)
+{
+    const char *text = keep(kt_strings_join(lines, "\n"));
+    kt_strings_free(lines);
+    return text;
+}
+
+const char *fixture_sentences(const struct comparison_warnings *warnings)
+{
+    struct kt_strings lines = {0};
+    sentences_of_warnings(&lines, warnings);
+    return joined(&lines);
+}
+
+const char *fixture_result(const struct comparison_side *side)
+{
+    return keep(sentence_result(&comparison, side));
+}
+
+const char *fixture_method(const struct comparison_side *side)
+{
+    return keep(sentence_method(&comparison, side));
+}
+
+const char *fixture_gate(void)
+{
+    struct kt_strings lines = {0};
+    kt_strings_add(&lines, keep(sentence_gate(&comparison, &lines)));
+    return joined(&lines);
 }

@@ -54,7 +54,7 @@ TEST_EACH(published_means_come_out_to_four_digits, KT_LENGTH(published))
 TEST(json_has_the_promised_keys)
 {
     const struct kt_json *report =
-        test_shell_json("ktoll compare %s --format json", test_write("in.csv", samples));
+        test_shell_json("ktoll compare %s --drift 0 --format json", test_write("in.csv", samples));
     const struct kt_json *label = find_label(report, "new");
     const struct kt_json *read = kt_json_first(kt_json_get(label, "tests"));
     ck_assert_str_eq(kt_json_string(report, "baseline", ""), "old");
@@ -80,7 +80,7 @@ TEST(the_mean_of_no_tests_is_null)
 static const char *const expected_lines[][4] = {
     {"text", "new scores 26.5% faster than old by the geometric mean of 2 tests",
      "read   100.0  80.00  ops/s   -20.0%  -21.8% to -18.2%  slower\n", "- gone: missing from new"},
-    {"markdown", "|---|--:|--:|---|--:|---|---|\n",
+    {"markdown", "|---|--:|--:|---|--:|--:|---|\n",
      "| read | 100.0 | 80.00 | ops/s | **-20.0%** | -21.8% to -18.2% | **slower** |\n",
      "- gone: missing from new"},
     {"csv", "baseline,label,kind,id,", "\nold,new,test,write,us,us,lower,10,5,2,,,,unknown,",
@@ -89,7 +89,7 @@ static const char *const expected_lines[][4] = {
 
 TEST_EACH(each_format_gives_values_change_interval_and_verdict, KT_LENGTH(expected_lines))
 {
-    struct test_output output = test_shell("ktoll compare - --format %s <%s",
+    struct test_output output = test_shell("ktoll compare - --drift 0 --format %s <%s",
                                            expected_lines[row][0], test_write("in.csv", samples));
     assert_status(output, 0);
     for (int i = 1; i < 4; i++)
@@ -102,10 +102,57 @@ TEST(the_gate_sets_the_exit_code)
     struct test_output output = test_shell("ktoll compare $T/in.csv --fail-slower 3%%");
     assert_status(output, 1);
     assert_contains(output.out, "- read in new: -20.0%");
-    output = test_shell("ktoll compare $T/in.csv --fail-slower 19.5%%");
+    output = test_shell("ktoll compare $T/in.csv --fail-slower 25%%");
+    assert_status(output, 3);
+    assert_contains(output.out, "- gone: missing from new");
+    assert_status(test_shell("ktoll report $T/in.csv --fail-slower 25%% -o -"), 3);
+    output = test_shell("ktoll compare $T/in.csv --fail-slower 25%% --exclude gone");
+    assert_contains(output.out,
+                    "Passed: nothing scores more than 25% slower. write has no interval");
     assert_status(output, 0);
-    output = test_shell("ktoll compare $T/in.csv --fail-slower 3%% --baseline new");
+    output = test_shell("ktoll compare $T/in.csv --fail-slower 3%% --baseline new --only read");
     assert_status(output, 0);
+}
+
+TEST(changes_that_cancel_are_the_same_and_not_0_percent_faster)
+{
+    test_write("in.csv", HEADER "A,a,s,lower,10\nB,a,s,lower,20\nA,b,s,lower,30\nB,b,s,lower,15\n");
+    assert_contains(test_shell("ktoll compare $T/in.csv").out, "B scores the same as A");
+}
+
+#define RUN(label, day, time, more)                                                                \
+    "{\"format\": 1, \"label\": \"" label "\", \"started\": \"2026-01-0" #day                      \
+    "T00:00:00Z\", " more                                                                          \
+    "\"tests\": [{\"id\": \"t\", \"status\": \"ok\", \"metrics\": [{\"name\": \"time\", "          \
+    "\"unit\": \"ns/op\", \"better\": \"lower\"}], \"samples\": [" #time "0, " #time "1, " #time   \
+    "5]}]}"
+
+TEST(a_glob_that_puts_the_later_run_first_does_not_pass_the_gate)
+{
+    test_write("after.json", RUN("after", 2, 200, ""));
+    test_write("before.json", RUN("before", 1, 100, ""));
+    struct test_output output = test_shell("ktoll compare $T/*.json --fail-slower 3%%");
+    assert_status(output, 3);
+    assert_contains(output.out, "before ran before the baseline");
+    assert_status(test_shell("ktoll compare $T/*.json --fail-slower 3%% --baseline after"), 0);
+    assert_status(test_shell("ktoll compare $T/*.json --fail-slower 3%% --baseline before"), 1);
+}
+
+TEST(weighty_warnings_come_first_and_json_has_the_plain_scores)
+{
+    test_write("a.json", RUN("a", 1, 100, ""));
+    test_write("b.json", RUN("b", 2, 200,
+                             "\"warnings\": [\"Busy.\", \"Only IBPB.\"], \"warning_codes\": "
+                             "[{\"code\": \"load\"}, {\"code\": \"ibpb-only\"}], "));
+    const char *text = test_shell("ktoll compare $T/a.json $T/b.json").out;
+    assert_contains(text, "\n\nWarnings:\n- Only IBPB.\n- Busy.\n\nTest ");
+    assert_contains(text, "+1.0 us");
+    const struct kt_json *scores =
+        kt_json_get(test_shell_json("ktoll compare $T/a.json $T/b.json --format json"), "scores");
+    const struct kt_json *metric =
+        kt_json_get(kt_json_get(scores->first, "tests")->first, "metrics")->first;
+    ck_assert_double_eq(kt_json_number(metric, "median", 0), 1001);
+    ck_assert_double_eq_tol(kt_json_number(metric, "spread", 0), sqrt(7) / 1002, 1e-12);
 }
 
 static const char *const mistakes[][2] = {

@@ -52,7 +52,7 @@ TEST(it_never_replaces_a_result_that_it_read)
 TEST(the_gate_sets_the_exit_code_and_the_page_is_still_written)
 {
     ck_assert_int_eq(report_to("page", "--fail-slower 3%").status, 1);
-    assert_contains(test_read(test_path("page")), "beyond the limit of 3%");
+    assert_contains(test_read(test_path("page")), "Failed: more than 3% slower");
 }
 
 static const struct {

@@ -105,7 +105,7 @@ TEST(one_run_shows_its_scores_and_what_each_test_measures)
     assert_contains(page, "vulnerabilities.meltdown");
     assert_lacks(page, "format-1");
     assert_contains(page_of("tests/harness/results/format-1/run.json --metric best"),
-                    "<caption><b>best</b>");
+                    "<caption>best in");
 }
 
 #define ROUND(time, user)                                                                          \
@@ -122,7 +122,7 @@ TEST(a_wild_round_is_marked_and_leaves_the_usage_alone)
     const char *page = page_of("\"$T/in.json\"");
 
     assert_contains(page, "inconclusive †");
-    assert_contains(page, "&dagger; marks");
+    assert_contains(page, "† Stalls");
     ck_assert_double_eq(number_after(after(page, "Per operation"), ">b</th><td>"), 25);
 }
 
@@ -150,7 +150,7 @@ TEST(twenty_labels_get_an_overview_and_a_part_each)
     const char *page = page_of("\"$T/in.csv\" --baseline l10");
 
     assert_contains(page, "runs from -50.0% for l20 to 10.0x for l1.");
-    ck_assert_uint_eq(occurrences(page, "<div id=\"label-"), 19);
+    ck_assert_uint_eq(occurrences(page, "<div id=\"side-"), 19);
     ck_assert_uint_eq(occurrences(page, "class=\"bar\""), 20);
     ck_assert_uint_eq(occurrences(page, "class=\"sample\""), 0);
 }

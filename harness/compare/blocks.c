@@ -1,0 +1,115 @@
+#include "harness/compare/blocks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Pairing fewer would leave a single degree of freedom. */
+enum { BLOCKS_TO_PAIR = 3 };
+
+static uint64_t first_key(const struct readings *readings, bool by_host)
+{
+    return by_host ? source_of(readings, 0)->host : source_of(readings, 0)->block;
+}
+
+bool blocks_take_shared(struct readings rest[BOTH_SIDES], struct readings taken[BOTH_SIDES],
+                        bool by_host)
+{
+    while (rest[BASELINE_SIDE].count && rest[OTHER_SIDE].count) {
+        uint64_t left = first_key(&rest[BASELINE_SIDE], by_host),
+                 right = first_key(&rest[OTHER_SIDE], by_host);
+        for (int side = 0; side < BOTH_SIDES; side++) {
+            taken[side] = (struct readings){.side = rest[side].side, .items = rest[side].items};
+            for (; rest[side].count &&
+                   first_key(&rest[side], by_host) == (left < right ? left : right);
+                 rest[side].count--, rest[side].items++)
+                taken[side].count++;
+        }
+        if (left == right)
+            return true;
+    }
+    return false;
+}
+
+/* Process by process. False if no two of the block's runs took turns. */
+static bool add_turns(struct differences *differences, const struct readings block[BOTH_SIDES])
+{
+    size_t count_before = differences->units.count;
+    for (size_t a = 0, b = 0; a < block[BASELINE_SIDE].count && b < block[OTHER_SIDE].count;) {
+        const struct reading *baseline = &block[BASELINE_SIDE].items[a];
+        const struct result_run *run = baseline->entry->source->run;
+        const struct result_test *test = baseline->entry->test;
+        unsigned other = source_of(&block[OTHER_SIDE], b)->run->experiment;
+        if (other && other == run->experiment) {
+            units_add_pairs(&differences->units, baseline, &block[OTHER_SIDE].items[b]);
+            differences->in_own_boots |=
+                run->plan_block || (test->round_count && test->rounds->boot);
+        }
+        a += run->experiment <= other;
+        b += other <= run->experiment;
+    }
+    return differences->units.count > count_before;
+}
+
+static void add_means(struct differences *differences, const struct readings block[BOTH_SIDES],
+                      double core_variance)
+{
+    const struct side_run *run = source_of(&block[BASELINE_SIDE], 0);
+    struct unit unit = {.place = {run->block << 28, run->block << 28, run->block << 28}};
+    for (int side = 0; side < BOTH_SIDES; side++) {
+        struct units units = units_of_side(&block[side], core_variance);
+        double sign = side == BASELINE_SIDE ? 1 : -1;
+        units_average(&units, LEVEL_BOOT);
+        for (enum estimate_kind kind = 0; kind < ESTIMATE_KINDS; kind++) {
+            unit.value[kind] += sign * units_centre(&units, kind);
+            unit.centre[kind] += units_centre(&units, kind) / 2;
+            differences->units.run_variance[kind] += units.run_variance[kind];
+        }
+        stats_outliers_add(&differences->units.outliers, units.outliers, sign);
+        free(units.items);
+    }
+    *KT_APPEND(differences->units.items, differences->units.count) = unit;
+}
+
+static struct differences take_differences(const struct stratum *stratum)
+{
+    struct differences differences = {0};
+    struct readings rest[BOTH_SIDES] = {stratum->sides[0], stratum->sides[1]}, block[BOTH_SIDES];
+    while (blocks_take_shared(rest, block, false)) {
+        if (!first_key(block, false))
+            continue;
+        if (add_turns(&differences, block))
+            differences.took_turns = true;
+        else
+            add_means(&differences, block, stratum->core_variance);
+        differences.block_count++;
+        for (int side = 0; side < BOTH_SIDES; side++)
+            differences.run_counts[side] += block[side].count;
+    }
+    for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
+        differences.units.run_variance[kind] /= fmax((double)differences.block_count, 1);
+    return differences;
+}
+
+/* Pairing leaves out the runs without a partner, so it must keep most of the smaller side; and all
+ * of both, where the runs merely happen to share boots. */
+static bool is_paired(const struct differences *differences, const struct stratum *stratum)
+{
+    bool most = false, all = true;
+    for (int side = 0; side < BOTH_SIDES; side++) {
+        most |= 2 * differences->run_counts[side] > stratum->sides[side].count;
+        all &= differences->run_counts[side] == stratum->sides[side].count;
+    }
+    if (differences->took_turns)
+        return most;
+    return differences->block_count >= BLOCKS_TO_PAIR &&
+           (source_of(&stratum->sides[BASELINE_SIDE], 0)->run->plan_block ? most : all);
+}
+
+bool blocks_take_differences(struct differences *differences, const struct stratum *stratum)
+{
+    *differences = take_differences(stratum);
+    if (is_paired(differences, stratum))
+        return true;
+    free(differences->units.items);
+    return false;
+}

@@ -1,0 +1,33 @@
+/* What two sides share: hosts, and on each host the blocks that a side_run names. */
+#ifndef HARNESS_COMPARE_BLOCKS_H
+#define HARNESS_COMPARE_BLOCKS_H
+
+#include "harness/compare/units.h"
+
+/* Both sides' readings on one host; or on any, when the sides share none. Neither is empty. */
+struct stratum {
+    struct readings sides[BOTH_SIDES];
+    size_t host;
+    double direction;     /* 1 where the metric is a cost, -1 where it is a rate */
+    double core_variance; /* see units_core_variance */
+};
+
+/* The differences between the sides within the blocks that they share. */
+struct differences {
+    struct units units;
+    size_t block_count, run_counts[BOTH_SIDES];
+    bool took_turns, in_own_boots;
+};
+
+static inline const struct side_run *source_of(const struct readings *readings, size_t index)
+{
+    return readings->items[index].entry->source;
+}
+
+/* Cuts the next host, or block, that both lists have from their fronts. False at the end. */
+bool blocks_take_shared(struct readings rest[BOTH_SIDES], struct readings taken[BOTH_SIDES],
+                        bool by_host);
+/* False, with nothing to free, if the sides share too few blocks to be paired. */
+bool blocks_take_differences(struct differences *differences, const struct stratum *stratum);
+
+#endif

@@ -1,0 +1,53 @@
+/* A chart: rows of a name, a plot and up to three figures. The marks of a plot are SVG elements
+ * whose coordinates are percentages, so that they fit any width without scaling any text. */
+#ifndef HARNESS_REPORT_HTML_CHART_H
+#define HARNESS_REPORT_HTML_CHART_H
+
+#include "axis.h"
+
+enum { CHART_COLUMNS = 3 };
+
+/* The page that is being written. */
+struct html_page {
+    FILE *stream;
+    const struct comparison *comparison;
+    size_t axis_count;
+};
+
+/* Fill in the first part, and begin it. Then for each row draw into `marks`, and add the row. */
+struct chart {
+    struct html_page *page;
+    const char *class_name;
+    const char *columns[CHART_COLUMNS]; /* the classes of the figures; NULL past the last */
+    const char *caption;                /* or NULL */
+
+    FILE *marks;
+    char *drawn;
+    size_t drawn_bytes;
+};
+
+/* Whatever is NULL is left out. */
+struct chart_row {
+    const char *class_name;
+    const char *name, *note, *warning;
+    const char *link; /* the id on the page that the name leads to */
+    const char *figures[CHART_COLUMNS];
+    const char *figure_notes[CHART_COLUMNS];
+    const char *status, *absence; /* in place of the plot, and with a status of the figures too */
+    bool is_heading;
+};
+
+void chart_begin(struct chart *chart);
+void chart_add(struct chart *chart, struct chart_row row);
+/* A line of text across all columns. */
+void chart_add_line(struct chart *chart, const char *class_name, const char *text);
+void chart_end(struct chart *chart);
+
+/* An axis with a number of its own. */
+struct html_axis chart_new_axis(struct html_page *page, double margin);
+/* "test-3": the id of the test's part of the page. */
+struct kt_short_text chart_test_link(const struct html_page *page, const char *id);
+/* The class of the colour with that number. */
+struct kt_short_text chart_color(size_t number);
+
+#endif

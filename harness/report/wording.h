@@ -1,0 +1,41 @@
+/* The words for a comparison's figures, so that every format says the same. A percentage is always
+ * a change in speed: the speed-up less one. */
+#ifndef HARNESS_REPORT_WORDING_H
+#define HARNESS_REPORT_WORDING_H
+
+#include "harness/compare/comparison.h"
+
+#define WORDING_DAGGER "† Stalls or outliers fell mostly on one side, and are counted."
+
+/* It cuts off what does not fit. */
+struct kt_short_text wording_short(const char *format, ...) KT_PRINTF(1);
+/* "+3.1%", "-22.0%", and from ten times as fast "20.0x"; "-" for NaN. */
+struct kt_short_text wording_change(double speedup);
+/* "-4.0% to -2.2%"; "-" without an interval. */
+struct kt_short_text wording_interval(struct comparison_ratio ratio);
+/* "62%", and "48% to 77%"; "-" for NaN. */
+struct kt_short_text wording_share(double share);
+struct kt_short_text wording_share_interval(struct comparison_share share);
+/* "pair" for a count of 1, else "pairs". */
+const char *wording_replicate(enum comparison_replicate replicate, size_t count);
+/* "24 pairs", "6 boots a side"; "" unless the effect is inconclusive. */
+struct kt_short_text wording_needed(const struct comparison_effect *effect);
+/* "slower", with a dagger unless the robust estimate stands alone. */
+struct kt_short_text wording_verdict(const struct comparison_effect *effect);
+bool wording_has_dagger(const struct comparison_side *side);
+/* "+281 ns", "-1.2 ms"; "" for NaN. */
+struct kt_short_text wording_added_time(double ns);
+/* What a mean counts: "test" or "metric". */
+const char *wording_counted(const struct comparison *comparison);
+/* The ending of an English plural. */
+const char *wording_plural(size_t count);
+/* Adds the string to the text, and frees it. */
+void wording_take(struct kt_text *text, char *string);
+
+/* A lone family would repeat the geometric mean, and families of one test the tests. */
+bool wording_shows_families(const struct comparison_side *side);
+/* The indexes of `count` speed-ups that lie `stride_bytes` apart: the fastest first, and NaN last.
+ */
+KT_ALLOCATES size_t *wording_rank(const double *first, size_t count, size_t stride_bytes);
+
+#endif
