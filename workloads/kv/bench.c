@@ -63,6 +63,8 @@ int kv_run(struct kt_worker *worker, uint64_t count)
     const struct kv_worker *local = worker->local;
     if (state->plan.beside_writer)
         kv_extra_writer_wake(&state->extra_writer);
+    if (worker->index == 0 && worker->run->step_count > 1)
+        kt_lsm_resume_background(state->store->engine);
     uint64_t last_ns = state->settings.latency ? kt_now_ns() : 0;
     for (uint64_t done = 0; local->change_count || (done < count && !kt_stopping()); done++) {
         int result = state->plan.operate(worker, choose_key(worker, state));
@@ -85,9 +87,13 @@ int kv_settle(struct kt_run *run)
         return 0;
     atomic_store(&state->extra_writer.wanted, false);
     state->owed_bytes = kt_lsm_statistics(state->store->engine).owed_bytes;
-    /* What a step leaves to the background would run in the other side's turn. */
-    bool wait = state->plan.writes && (state->settings.settle || run->step < run->step_count) &&
-                !kt_stopping();
+    /* Or it would work in the other side's turn. Waiting for it would lose its overlap with writes.
+     */
+    if (state->plan.writes && run->step < run->step_count) {
+        kt_lsm_pause_background(state->store->engine);
+        return 0;
+    }
+    bool wait = state->plan.writes && state->settings.settle && !kt_stopping();
     return wait ? kt_lsm_settle(state->store->engine, run->error) : 0;
 }
 

@@ -126,10 +126,7 @@ void kv_teardown(struct kt_run *run);
     .verify = kv_verify, .teardown = kv_teardown
 #define KV_WRITE_TEST                                                                              \
     KV_FUNCTIONS, .flags = KT_FIXED_WORK | KT_USES_FILES, .options = kv_write_options
-/* Settling after a step keeps a flush from overlapping the next writes, so steps are few where the
- * memtable fills. */
-#define KV_STEPS_WITH_FLUSHES .steps = 20, .step_multiple = 500
-#define KV_STEPS_IN_ONE_MEMTABLE .steps = 100, .step_multiple = 500
+#define KV_STEPS .steps = 100, .step_multiple = 500
 #define KV_SYNCED_STEPS .steps = 20, .step_multiple = 15
 #define KV_READ_TEST KV_FUNCTIONS, .options = kv_read_options
 

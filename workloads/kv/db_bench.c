@@ -72,16 +72,16 @@ static const struct kt_option options[] = {
     {0},
 };
 
-static int set_lookup_aids(struct command_line *line, struct kt_error *error)
+static int set_cache_and_filter(struct command_line *line, struct kt_error *error)
 {
-    struct kt_options aids = {0};
-    int result = kt_options_bind(&aids, kv_lookup_options, &line->settings.store, error);
+    struct kt_options bound = {0};
+    int result = kt_options_bind(&bound, kv_lookup_options, &line->settings.store, error);
     line->settings.store.bloom_bits = 0;
     if (result == 0 && strcmp(line->cache_size, "-1") != 0)
-        result = kt_options_set(&aids, "cache-size", line->cache_size, error);
+        result = kt_options_set(&bound, "cache-size", line->cache_size, error);
     if (result == 0 && strcmp(line->bloom_bits, "-1") != 0)
-        result = kt_options_set(&aids, "bloom-bits", line->bloom_bits, error);
-    kt_options_free(&aids);
+        result = kt_options_set(&bound, "bloom-bits", line->bloom_bits, error);
+    kt_options_free(&bound);
     return result;
 }
 
@@ -151,9 +151,10 @@ static int run(struct kt_invocation *call)
     struct kt_strings names = {0};
     kt_strings_split(&names, line->settings.benchmarks, ", \t\r\n");
     choose_style(call, &names, &line->settings);
-    int result = set_lookup_aids(line, call->error) || check(&line->settings, &names, call->error)
-                     ? -1
-                     : db_bench_run(&line->settings, &names, call->error);
+    int result =
+        set_cache_and_filter(line, call->error) || check(&line->settings, &names, call->error)
+            ? -1
+            : db_bench_run(&line->settings, &names, call->error);
     kt_strings_free(&names);
     return result;
 }

@@ -14,7 +14,7 @@ KT_TEST(deleterandom_test) = {
                   "preloaded, where the published runs start empty, and owed compaction is timed.",
     .revision = 2,
     KV_WRITE_TEST,
-    KV_STEPS_IN_ONE_MEMTABLE,
+    KV_STEPS,
     .defaults = "threads=cpus placement=free num=100k",
     .quick = "num=40k",
     .full = "num=500k writes=500000cpus",

@@ -14,7 +14,7 @@ KT_TEST(fillrandom_test) = {
                   "The same keys, values and log writes; owed compaction is timed too.",
     .revision = 2,
     KV_WRITE_TEST,
-    KV_STEPS_WITH_FLUSHES,
+    KV_STEPS,
     .defaults = "threads=cpus placement=free num=120k",
     .quick = "num=60k",
     .full = "num=100k writes=100000cpus",

@@ -15,7 +15,7 @@ KT_TEST(fillseq_test) = {
                   "ascending through the same keys; owed compaction is timed too.",
     .revision = 2,
     KV_WRITE_TEST,
-    KV_STEPS_WITH_FLUSHES,
+    KV_STEPS,
     .defaults = "threads=cpus placement=free num=120k",
     .quick = "num=60k",
     .full = "num=500k writes=500000cpus",

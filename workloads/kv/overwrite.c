@@ -14,7 +14,7 @@ KT_TEST(overwrite_test) = {
                   "preloaded, where the published runs start empty, and owed compaction is timed.",
     .revision = 2,
     KV_WRITE_TEST,
-    KV_STEPS_WITH_FLUSHES,
+    KV_STEPS,
     .defaults = "threads=cpus placement=free num=100k",
     .quick = "num=40k",
     .full = "num=100k writes=100000cpus",

@@ -15,7 +15,7 @@ KT_TEST(rocks_fillrandom_test) = {
         "concurrent inserts, for a set count instead of 60 s; owed compaction is timed too.",
     .revision = 2,
     KV_WRITE_TEST,
-    KV_STEPS_IN_ONE_MEMTABLE,
+    KV_STEPS,
     .defaults = KV_ROCKSDB_SHAPE "threads=cpus placement=free writes=250k",
     .quick = "writes=100k",
     .full = "writes=20M",

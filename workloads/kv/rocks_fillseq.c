@@ -16,7 +16,7 @@ KT_TEST(rocks_fillseq_test) = {
                   "writers and concurrent inserts; owed compaction is timed too.",
     .revision = 2,
     KV_WRITE_TEST,
-    KV_STEPS_IN_ONE_MEMTABLE,
+    KV_STEPS,
     .defaults = KV_ROCKSDB_SHAPE "threads=cpus placement=free num=250k",
     .quick = "num=100k",
     .full = "num=1M writes=1000000cpus",

@@ -49,12 +49,12 @@ TEST(finishing_early_does_the_rest_and_a_step_too_many_fails)
 TEST(little_work_takes_few_steps_of_a_useful_size)
 {
     struct test_output output = test_shell(
-        "yes 'slice 1' | head -n 20 | ktoll-kv fillseq --num 2501 --threads 2 --slices --json | "
+        "yes 'slice 1' | head -n 100 | ktoll-kv fillseq --num 2501 --threads 2 --slices --json | "
         "sed -n 's/.*\"slice\", *\"ops\": *\\([1-9][0-9]*\\).*/\\1/p'");
     ck_assert_str_eq(output.out, "1000\n1000\n501\n");
 }
 
-TEST(settling_each_step_leaves_the_bytes_written_as_they_are)
+TEST(steps_leave_the_bytes_written_as_they_are)
 {
     const char *command =
         "ktoll-kv fillrandom --num 12k --threads 1 --write-buffer-size 256K --seed 1 --json";

@@ -48,7 +48,7 @@ TEST_EACH(a_block_of_values_compresses_as_asked, 3)
     kv_data_free(&data);
 }
 
-enum tampering { NONE, REMOVE, CHANGE, ADD_STRANGER, ADD_NEIGHBOUR, RESTORE };
+enum tampering { NONE, REMOVE, CHANGE, ADD_FOREIGN_KEY, ADD_NEIGHBOUR, RESTORE };
 
 static const struct trial {
     struct kv_plan plan;
@@ -62,7 +62,7 @@ static const struct trial {
         {{kv_get_missing, KV_ASCENDING}, ADD_NEIGHBOUR, "never written has a value"},
         {{kv_step}, REMOVE, "has 9 of the 10 keys"},
         {{kv_step}, CHANGE, "key 7 has a wrong value"},
-        {{kv_step}, ADD_STRANGER, "a key that was never written"},
+        {{kv_step}, ADD_FOREIGN_KEY, "a key that was never written"},
         {{kv_seek, KV_ASCENDING}, NONE, NULL},
         {{kv_seek, KV_ASCENDING}, REMOVE, "key 7 was written, but is missing"},
         {{kv_seek, KV_ASCENDING}, CHANGE, "key 7 has a wrong value"},
@@ -80,7 +80,7 @@ static int tamper(struct kt_run *run)
     const struct kv_store *store = ((struct kv_state *)run->state)->store;
     uint8_t room[KV_USUAL_KEY_BYTES + 1] = {[KV_USUAL_KEY_BYTES] = '.'};
     struct kt_lsm_change change = {
-        kv_key(&store->data, trial->tampering == ADD_STRANGER ? 10 : 7, room),
+        kv_key(&store->data, trial->tampering == ADD_FOREIGN_KEY ? 10 : 7, room),
         kv_value(&store->data, trial->tampering == CHANGE ? 8 : 7, KV_FIRST_VERSION),
         trial->tampering == REMOVE};
     change.key.size += trial->tampering == ADD_NEIGHBOUR;

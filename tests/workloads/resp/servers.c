@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define PATIENCE_NS (60 * KT_SECOND)
+#define TIMEOUT_NS (60 * KT_SECOND)
 
 enum { MOST_SOCKETS = 64 };
 
@@ -122,7 +122,7 @@ int start_faulty(struct fault fault)
 
 int connect_to(int port)
 {
-    return loopback_connect((uint16_t)port, PATIENCE_NS);
+    return loopback_connect((uint16_t)port, TIMEOUT_NS);
 }
 
 void send_text(int socket, const char *text)

@@ -115,7 +115,7 @@ static bool begin_job(struct kt_lsm *store, bool (*owed)(const struct kt_lsm *))
 {
     pthread_mutex_lock(&store->lock);
     while (!atomic_load(&store->closing) && !atomic_load(&store->failed)) {
-        if (owed(store)) {
+        if (owed(store) && !atomic_load(&store->paused)) {
             store->busy_threads++;
             return true;
         }
@@ -189,6 +189,35 @@ void lsm_stop_background(struct kt_lsm *store)
     pthread_mutex_unlock(&store->lock);
     for (; store->thread_count; store->thread_count--)
         pthread_join(store->threads[store->thread_count - 1], NULL);
+}
+
+void lsm_wait_while_paused(struct kt_lsm *store)
+{
+    pthread_mutex_lock(&store->lock);
+    store->paused_threads++;
+    pthread_cond_broadcast(&store->changed);
+    while (atomic_load(&store->paused) && !atomic_load(&store->closing))
+        pthread_cond_wait(&store->changed, &store->lock);
+    store->paused_threads--;
+    pthread_mutex_unlock(&store->lock);
+}
+
+void kt_lsm_pause_background(struct kt_lsm *store)
+{
+    pthread_mutex_lock(&store->lock);
+    atomic_store(&store->paused, true);
+    while (store->busy_threads > store->paused_threads)
+        pthread_cond_wait(&store->changed, &store->lock);
+    pthread_mutex_unlock(&store->lock);
+}
+
+void kt_lsm_resume_background(struct kt_lsm *store)
+{
+    pthread_mutex_lock(&store->lock);
+    atomic_store(&store->paused, false);
+    if (store->paused_threads || flush_owed(store) || compaction_owed(store))
+        pthread_cond_broadcast(&store->changed);
+    pthread_mutex_unlock(&store->lock);
 }
 
 int kt_lsm_settle(struct kt_lsm *store, struct kt_error *error)

@@ -19,6 +19,8 @@ static int copy_changes(struct kt_lsm *store, struct lsm_merge *merge, unsigned 
     if (lsm_merge_seek(merge, (struct kt_bytes){0}, &change, error))
         return -1;
     while (change) {
+        if (atomic_load_explicit(&store->paused, memory_order_relaxed))
+            lsm_wait_while_paused(store);
         if (atomic_load_explicit(&store->closing, memory_order_relaxed))
             return kt_fail_code(error, ECANCELED, "the store is closing");
         if (!change->remove || !drop_removals) {

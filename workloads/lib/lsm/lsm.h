@@ -103,6 +103,10 @@ int kt_lsm_next(struct kt_lsm_cursor *cursor, struct kt_lsm_entry *entry, struct
 
 /* Waits until no flush or compaction is owed. */
 int kt_lsm_settle(struct kt_lsm *store, struct kt_error *error);
+/* Pause returns once the background threads are idle, in the middle of a job if need be. Until they
+ * resume, a write that needs them waits, and so does settling. */
+void kt_lsm_pause_background(struct kt_lsm *store);
+void kt_lsm_resume_background(struct kt_lsm *store);
 /* Moves the memtable into a table, then settles. */
 int kt_lsm_flush(struct kt_lsm_session *session, struct kt_error *error);
 /* Flushes, then merges all tables into one level. */

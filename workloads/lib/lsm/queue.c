@@ -24,9 +24,9 @@ static bool waiting(const struct lsm_writer *writer)
 static void wait_awake(struct lsm_writer *writer, const struct kt_lsm_options *options)
 {
     enum { WAITS_WITHOUT_YIELDING = 3 };
-    bool yields = !writer->discouraged_waits;
+    bool yields = !writer->waits_without_yielding;
     uint64_t start_ns = kt_now_ns(), limit_ns = options->spin_ns + (yields ? options->yield_ns : 0);
-    writer->discouraged_waits -= !yields;
+    writer->waits_without_yielding -= !yields;
     for (uint64_t waited_ns = 0; waited_ns < limit_ns; waited_ns = kt_now_ns() - start_ns) {
         if (waited_ns >= options->spin_ns)
             sched_yield();
@@ -37,7 +37,7 @@ static void wait_awake(struct lsm_writer *writer, const struct kt_lsm_options *o
         }
     }
     if (yields)
-        writer->discouraged_waits = WAITS_WITHOUT_YIELDING;
+        writer->waits_without_yielding = WAITS_WITHOUT_YIELDING;
 }
 
 static enum lsm_turn wait_for_turn(struct lsm_writer *writer, const struct kt_lsm_options *options)

@@ -22,7 +22,7 @@ struct lsm_writer {
     size_t change_count; /* 0 for a writer that only wants the lead */
     size_t charge_bytes, user_bytes;
     bool sync;
-    unsigned discouraged_waits; /* its own, even while it is queued */
+    unsigned waits_without_yielding; /* its own, even while it is queued */
     /* From the leader. */
     uint64_t sequence;
     struct lsm_memtable *memtable;

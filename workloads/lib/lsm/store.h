@@ -40,7 +40,7 @@ struct kt_lsm {
     struct lsm_cache cache;
     pthread_t threads[2];
     unsigned thread_count;
-    atomic_bool failed, closing;
+    atomic_bool failed, closing, paused;
 
     _Alignas(KT_CACHE_LINE) struct lsm_queue queue;
 
@@ -66,7 +66,7 @@ struct kt_lsm {
     struct lsm_checkpoint after_frozen; /* the checkpoint once the frozen memtable is flushed */
     struct kt_lsm_session *sessions;
     uint64_t sessions_opened;
-    unsigned busy_threads;
+    unsigned busy_threads, paused_threads; /* with a job; of those, waiting to resume it */
     bool compact_all;
     bool flushing_deep; /* no compaction may start from levels that lack the table */
     struct kt_lsm_statistics statistics;
@@ -98,6 +98,8 @@ void lsm_resume_writes(struct kt_lsm_session *session);
 /* background.c */
 int lsm_start_background(struct kt_lsm *store, struct kt_error *error);
 void lsm_stop_background(struct kt_lsm *store);
+/* For a background thread, between two steps of a job. */
+void lsm_wait_while_paused(struct kt_lsm *store);
 /* Stops all writing for good. Returns -1. */
 int lsm_fail(struct kt_lsm *store, const struct kt_error *error);
 /* Returns -1 with the error if that has happened. Needs no lock. */

@@ -202,7 +202,7 @@ static enum lsm_turn serve(struct kt_lsm *store, const struct group *group, stru
 /* Passing the lead to a sleeper leaves the log idle until it wakes, which takes longer than an
  * unsynced write. So a leader logs one more group, for those who came meanwhile, and returns who is
  * left. */
-static struct lsm_writer *serve_latecomers(struct kt_lsm *store)
+static struct lsm_writer *serve_late_arrivals(struct kt_lsm *store)
 {
     struct lsm_writer *first = lsm_queue_take_arrivals(&store->queue);
     if (!first || !first->change_count)
@@ -221,7 +221,7 @@ static enum lsm_turn lead(struct kt_lsm *store, struct lsm_writer *leader, struc
     enum lsm_turn outcome = serve(store, &group, error);
     /* With an insert of its own to do, a leader must not wait for the memtable to be complete. */
     bool stay = outcome == LSM_TURN_DONE && !group.end && !group.sync;
-    lsm_queue_pass(&store->queue, stay ? serve_latecomers(store) : group.end);
+    lsm_queue_pass(&store->queue, stay ? serve_late_arrivals(store) : group.end);
     return outcome;
 }
 

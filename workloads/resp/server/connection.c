@@ -28,10 +28,10 @@ struct resp_connection {
 /* With the pool's lock held. */
 static void discard(struct resp_connection *connection)
 {
-    struct resp_commons *commons = connection->pool->commons;
+    struct resp_shared *shared = connection->pool->shared;
     LIST_REMOVE(connection, membership);
-    commons->buffer_bytes -= connection->charged_bytes;
-    commons->client_count--;
+    shared->buffer_bytes -= connection->charged_bytes;
+    shared->client_count--;
     close(connection->watch.descriptor);
     resp_session_free(&connection->session);
     free(connection);
@@ -51,7 +51,7 @@ static void close_connection(struct resp_connection *connection)
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void say_last_words(int socket, const char *line)
+static void send_final_error(int socket, const char *line)
 {
     send(socket, line, strlen(line), MSG_NOSIGNAL);
 }
@@ -60,15 +60,15 @@ static void say_last_words(int socket, const char *line)
 static bool charge_buffers(struct resp_connection *connection)
 {
     const struct resp_session *session = &connection->session;
-    struct resp_commons *commons = connection->pool->commons;
+    struct resp_shared *shared = connection->pool->shared;
     size_t held = session->input.capacity + session->output.capacity +
                   session->request.capacity * sizeof(struct resp_span);
     size_t charge = held > ALLOWANCE_BYTES ? held : 0, before = connection->charged_bytes;
     if (charge == before)
         return true;
     connection->charged_bytes = charge;
-    size_t total = atomic_fetch_add(&commons->buffer_bytes, charge - before) + charge - before;
-    return charge < before || total <= commons->limits.buffer_bytes;
+    size_t total = atomic_fetch_add(&shared->buffer_bytes, charge - before) + charge - before;
+    return charge < before || total <= shared->limits.buffer_bytes;
 }
 
 static int receive(struct resp_connection *connection)
@@ -98,10 +98,10 @@ static int take_turn(struct kt_watch *watch, uint32_t events, struct kt_error *e
         close_connection(connection);
         return 0;
     }
-    connection->paused = resp_session_serve(&connection->session, pool->commons->store);
+    connection->paused = resp_session_serve(&connection->session, pool->shared->store);
     if (!charge_buffers(connection)) {
         if (!kt_buffer_length(&connection->session.output))
-            say_last_words(watch->descriptor, "-ERR the server's --max-buffers is used up\r\n");
+            send_final_error(watch->descriptor, "-ERR the server's --max-buffers is used up\r\n");
         close_connection(connection);
         return 0;
     }
@@ -154,18 +154,18 @@ void resp_pool_flush(struct resp_pool *pool)
 
 void resp_pool_adopt(struct resp_pool *pool, int socket)
 {
-    struct resp_commons *commons = pool->commons;
+    struct resp_shared *shared = pool->shared;
     struct resp_connection *connection = NULL;
-    if (commons->client_count < commons->limits.clients)
+    if (shared->client_count < shared->limits.clients)
         connection = calloc(1, sizeof *connection);
     if (!connection) {
-        say_last_words(socket, "-ERR max number of clients reached\r\n");
+        send_final_error(socket, "-ERR max number of clients reached\r\n");
         close(socket);
         return;
     }
-    commons->client_count++;
+    shared->client_count++;
     connection->pool = pool;
-    connection->session.id = ++commons->clients_ever;
+    connection->session.id = ++shared->clients_ever;
     connection->watch = (struct kt_watch){socket, EPOLLIN, take_turn, connection};
     struct kt_error ignored;
     pthread_mutex_lock(&pool->lock);
@@ -186,7 +186,7 @@ static void sweep(struct resp_connection *connection, uint64_t now_ns)
         resp_session_free(&connection->session);
         charge_buffers(connection);
     } else if (is_unfinished(connection) &&
-               now_ns - connection->progress_ns >= pool->commons->limits.stall_ns) {
+               now_ns - connection->progress_ns >= pool->shared->limits.stall_ns) {
         close_locked(connection);
         return;
     }

@@ -11,7 +11,7 @@
 #include <sys/queue.h>
 
 /* What all threads share. */
-struct resp_commons {
+struct resp_shared {
     struct resp_store *store;
     struct resp_limits limits;
     atomic_size_t client_count, clients_ever, buffer_bytes;
@@ -19,7 +19,7 @@ struct resp_commons {
 
 /* Belongs to its thread, except that any may call resp_pool_adopt. */
 struct resp_pool {
-    struct resp_commons *commons;
+    struct resp_shared *shared;
     struct kt_loop *loop;
     pthread_mutex_t lock; /* of `members` */
     LIST_HEAD(, resp_connection) members;

@@ -8,7 +8,7 @@
 enum { ACCEPTS_PER_TURN = 64 };
 
 struct resp_server {
-    struct resp_commons commons;
+    struct resp_shared shared;
     struct kt_watch listener;
     struct resp_pool *pools;
     unsigned pool_count, next_pool;
@@ -39,13 +39,13 @@ struct resp_server *resp_server_create(int listener, unsigned thread_count,
                                        struct kt_error *error)
 {
     struct resp_server *server = kt_allocate(1, sizeof *server);
-    server->commons.limits = *limits;
-    server->commons.store = resp_store_create(limits->data_bytes, seed);
+    server->shared.limits = *limits;
+    server->shared.store = resp_store_create(limits->data_bytes, seed);
     server->listener = (struct kt_watch){listener, EPOLLIN, accept_clients, server};
     server->pools = kt_allocate(thread_count, sizeof *server->pools);
     for (; server->pool_count < thread_count; server->pool_count++) {
         struct resp_pool *pool = &server->pools[server->pool_count];
-        pool->commons = &server->commons;
+        pool->shared = &server->shared;
         pthread_mutex_init(&pool->lock, NULL);
         pool->loop = kt_loop_create(error);
         if (!pool->loop)
@@ -90,7 +90,7 @@ void resp_server_free(struct resp_server *server)
         resp_pool_close_all(&server->pools[i]);
         kt_loop_free(server->pools[i].loop);
     }
-    resp_store_free(server->commons.store);
+    resp_store_free(server->shared.store);
     free(server->pools);
     free(server);
 }

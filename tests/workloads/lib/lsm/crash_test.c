@@ -17,7 +17,7 @@ struct life {
     size_t foreign_count;
 };
 
-static void be_born(struct life *life, uint64_t seed, bool rocksdb)
+static void start_life(struct life *life, uint64_t seed, bool rocksdb)
 {
     *life = (struct life){kt_random_seeded(seed, 0), disk_new(), .model.key_count = 80,
                           .wanted = MAX_WRITES};
@@ -120,7 +120,7 @@ static void cut_power_and_check(struct life *life, const char *what)
 TEST_EACH(each_call_fails_in_turn, 4)
 {
     static struct life life, parent;
-    be_born(&parent, 1, row & 1);
+    start_life(&parent, 1, row & 1);
     live(&parent, true);
     check_recovery(&parent, parent.acknowledged, "no failure");
     uint64_t nth = 1, reported = 0, step = TEST_SANITIZED ? 7 : 1;
@@ -152,7 +152,7 @@ TEST(creation_fails_at_each_call)
     static struct life life;
     for (uint64_t nth = 1; nth <= 20; nth++) {
         for (uint64_t seed = 0; seed < 4; seed++) {
-            be_born(&life, seed, false);
+            start_life(&life, seed, false);
             disk_plan_failure(life.disk, nth, true);
             live(&life, false);
             ck_assert_int_eq(life.code, EIO);
@@ -168,7 +168,7 @@ TEST_EACH(a_thousand_seeded_crashes_and_faults_lose_nothing, 4)
     static struct life life;
     unsigned points = 0, with_losses = 0;
     for (uint64_t seed = row; points < POINTS_IN_A_ROW; seed += 4) {
-        be_born(&life, seed, row & 1);
+        start_life(&life, seed, row & 1);
         for (unsigned point = 0; point < POINTS_ON_A_DISK; point++) {
             char what[40];
             snprintf(what, sizeof what, "seed %lu, point %u", (unsigned long)seed, point);
@@ -192,7 +192,7 @@ TEST_EACH(a_full_disk_is_reported_and_loses_nothing, 2)
 {
     static struct life life;
     for (size_t capacity = 1; capacity < 6000; capacity += 331) {
-        be_born(&life, capacity, row);
+        start_life(&life, capacity, row);
         life.disk->capacity_bytes = capacity;
         live(&life, true);
         ck_assert_int_eq(life.code, ENOSPC);
@@ -213,7 +213,7 @@ TEST(unsynced_writes_can_be_lost)
         static struct life life;
         struct kt_error error;
         struct kt_bytes value;
-        be_born(&life, seed, false);
+        start_life(&life, seed, false);
         life.options.disposable = true;
         struct kt_lsm *store = must_open("", &life.options);
         struct kt_lsm_session *session = kt_lsm_session_open(store);

@@ -223,6 +223,35 @@ TEST_EACH(in_leveldbs_shape_a_flush_goes_as_deep_as_it_overlaps_nothing, 2)
     disk_free(disk);
 }
 
+TEST(a_paused_background_makes_no_call_and_then_goes_on)
+{
+    struct disk *disk = disk_new();
+    struct kt_lsm_options options = disk_options(disk, false);
+    options.write_buffer_bytes = 1 << 20;
+    options.table_bytes = options.level1_bytes = 1 << 30;
+    struct kt_lsm *store = must_open("", &options);
+    struct kt_lsm_session *session = kt_lsm_session_open(store);
+    for (uint64_t round = 1; round <= 3; round++) {
+        /* A memtable holds 14,563 of these. The first flush cannot have begun, and the others may.
+         */
+        if (round == 1)
+            kt_lsm_pause_background(store);
+        put_numbers(session, 15000, false);
+        kt_lsm_pause_background(store);
+        uint64_t calls = disk->calls;
+        kt_sleep_ns(20 * KT_MILLISECOND);
+        ck_assert_uint_eq(disk->calls, calls);
+        ck_assert(round > 1 || kt_lsm_statistics(store).owed_bytes);
+        kt_lsm_resume_background(store);
+        assert_ok(kt_lsm_settle(store, &error), error);
+        ck_assert_uint_eq(kt_lsm_statistics(store).flushes, round);
+    }
+    put_numbers(session, 15000, false);
+    kt_lsm_pause_background(store);
+    must_close(store);
+    disk_free(disk);
+}
+
 TEST(compaction_gives_back_the_space_of_deleted_keys)
 {
     struct disk *disk = disk_new();
