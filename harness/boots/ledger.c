@@ -15,9 +15,10 @@
 
 #define WORK_NAME ".ktoll-work"
 
-static char *result_path(const struct plan *plan, size_t position)
+static char *result_path(const struct plan *plan, size_t position, bool of_partner)
 {
-    return kt_format("%s/boot-%03zu.json", plan->directory, position + 1);
+    return kt_format("%s/boot-%03zu%s.json", plan->directory, position + 1,
+                     of_partner ? "-baseline" : "");
 }
 
 const struct ledger_boot *ledger_boot_at(const struct ledger *ledger, size_t position)
@@ -91,7 +92,7 @@ static struct result_run *load_run(struct result_set *set, const char *path, str
 
 static int load_counted(struct ledger *ledger, size_t position, struct kt_error *error)
 {
-    char *path = result_path(&ledger->plan, position);
+    char *path = result_path(&ledger->plan, position, false);
     struct result_set set = {0};
     int outcome = 0;
     if (access(path, F_OK) == 0 || errno != ENOENT) {
@@ -121,8 +122,9 @@ static int check_run(const struct result_run *run, struct kt_error *error)
     return kt_fail(error, "no test gave a score (%s: %s)", run->tests->id, run->tests->reason);
 }
 
-static int store(const struct plan *plan, size_t position, const struct result_run *run,
-                 const struct kt_warnings *warnings, struct kt_error *error)
+static int store(const struct plan *plan, size_t position, bool is_partner,
+                 const struct result_run *run, const struct kt_warnings *warnings,
+                 struct kt_error *error)
 {
     size_t block = position / plan->side_count;
     struct kt_json *document = result_write_run(run);
@@ -133,8 +135,8 @@ static int store(const struct plan *plan, size_t position, const struct result_r
     struct kt_json *texts = kt_json_put_array(place, "notes");
     for (size_t i = 0; i < warnings->count; i++)
         kt_json_put_string(texts, NULL, warnings->items[i].text);
-    char *path = result_path(plan, position);
-    int outcome = kt_json_save(path, document, false, error);
+    char *path = result_path(plan, position, is_partner);
+    int outcome = kt_json_save(path, document, is_partner, error);
     free(path);
     kt_json_free(document);
     return outcome;
@@ -149,7 +151,7 @@ int ledger_count(struct ledger *ledger, size_t position, struct result_run *run,
         boots_check_boot(ledger, position, run->system, &warnings, error) == 0) {
         kt_warnings_add_all(&run->warnings, &warnings);
         run->exploratory |= ledger->plan.exploratory;
-        outcome = store(&ledger->plan, position, run, &warnings, error);
+        outcome = store(&ledger->plan, position, false, run, &warnings, error);
     }
     if (outcome == 0) {
         remember(ledger, position, run);
@@ -157,6 +159,13 @@ int ledger_count(struct ledger *ledger, size_t position, struct result_run *run,
     }
     kt_warnings_free(&warnings);
     return outcome;
+}
+
+int ledger_store_partner(struct ledger *ledger, size_t position, struct result_run *run,
+                         struct kt_error *error)
+{
+    run->exploratory |= ledger->plan.exploratory;
+    return store(&ledger->plan, position, true, run, &(struct kt_warnings){0}, error);
 }
 
 int ledger_count_file(struct ledger *ledger, size_t position, const char *path,

@@ -43,6 +43,9 @@ KT_ALLOCATES char *ledger_pending_path(const struct ledger *ledger, size_t posit
  * run that is unfinished or gave no score, and a boot that has been counted. */
 int ledger_count(struct ledger *ledger, size_t position, struct result_run *run,
                  struct kt_error *error);
+/* Stores a further boot of the baseline, which took turns with the one for that open position. */
+int ledger_store_partner(struct ledger *ledger, size_t position, struct result_run *run,
+                         struct kt_error *error);
 int ledger_count_file(struct ledger *ledger, size_t position, const char *path,
                       struct kt_error *error);
 

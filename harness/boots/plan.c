@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_LABEL_BYTES = 64, MAX_FLAGS_BYTES = 1024 /* half of the kernel's command line */ };
+enum { MAX_LABEL_BYTES = 64 };
 
 static bool is_printable(const char *text)
 {
@@ -15,22 +15,6 @@ static bool is_printable(const char *text)
     bool unchanged = strcmp(shown, text) == 0;
     free(shown);
     return unchanged;
-}
-
-static int check_flags(const char *label, const char *flags, struct kt_error *error)
-{
-    if (strlen(flags) > MAX_FLAGS_BYTES)
-        return kt_usage(error, "the flags of '%s' are longer than %d bytes", label,
-                        MAX_FLAGS_BYTES);
-    if (!is_printable(flags))
-        return kt_usage(error, "the flags of '%s' hold a control character", label);
-    bool quoted = false;
-    for (const char *place = flags; *place; place++) {
-        quoted ^= *place == '"';
-        if (!quoted && (place == flags || place[-1] == ' ') && kt_starts_with(place, "--"))
-            return kt_usage(error, "the flags of '%s' hold --, which ends the kernel's", label);
-    }
-    return quoted ? kt_usage(error, "the flags of '%s' have an unclosed quote", label) : 0;
 }
 
 /* Of the side that would stand at this index. */
@@ -45,7 +29,7 @@ static int check_side(const struct plan *plan, size_t index, const char *label, 
         return kt_usage(error, "two sides are labelled '%s'", label);
     if (index == PLAN_MAX_SIDES)
         return kt_usage(error, "a plan has at most %d sides", PLAN_MAX_SIDES);
-    return check_flags(label, flags, error);
+    return host_flags_check(flags, error) < 0 ? kt_fail_within(error, "side '%s'", label) : 0;
 }
 
 int boots_add_side(struct plan *plan, const char *label, const char *title, const char *flags,
@@ -158,20 +142,30 @@ double boots_estimate_seconds(const struct plan *plan)
     return process_seconds[plan->profile] * (double)plan->tests.count * plan->rounds;
 }
 
-void boots_run_arguments(const struct plan *plan, size_t position, struct kt_strings *arguments)
+struct experiment_design boots_design(const struct plan *plan, size_t position)
 {
     /* The sides of a block get the same data, and each block gets other data. */
     struct kt_random random = kt_random_seeded(plan->seed, position / plan->side_count);
-    kt_strings_add(arguments, "run");
-    for (size_t i = 0; i < plan->tests.count; i++)
-        kt_strings_add(arguments, plan->tests.items[i]);
-    kt_strings_printf(arguments, "--label=%s", plan_side_at(plan, position)->label);
-    kt_strings_printf(arguments, "--profile=%s", kt_profile_name(plan->profile));
-    kt_strings_printf(arguments, "--rounds=%u", plan->rounds);
-    kt_strings_printf(arguments, "--seed=%u", (unsigned)kt_random_next(&random));
-    kt_strings_printf(arguments, "--set=cpu-count=%u", plan->cpu_count);
-    for (size_t i = 0; i < plan->settings.count; i++)
-        kt_strings_printf(arguments, "--set=%s", plan->settings.items[i]);
-    if (plan->anonymous)
-        kt_strings_add(arguments, "--anonymous");
+    return (struct experiment_design){.patterns = plan->tests,
+                                      .settings = plan->settings,
+                                      .profile = plan->profile,
+                                      .rounds = plan->rounds,
+                                      .seed = (uint32_t)kt_random_next(&random),
+                                      .cpu_count = plan->cpu_count,
+                                      .anonymous = plan->anonymous};
+}
+
+int boots_select_tests(struct plan *plan, const struct kt_strings *patterns, struct kt_error *error)
+{
+    struct experiment_design design = {.patterns = *patterns,
+                                       .settings = plan->settings,
+                                       .profile = plan->profile,
+                                       .cpu_count = plan->cpu_count};
+    struct side side = {.label = plan->sides->label};
+    struct experiment experiment;
+    int result = experiment_prepare(&experiment, &design, &side, 1, error);
+    for (size_t i = 0; result == 0 && i < experiment.test_count; i++)
+        kt_strings_add(&plan->tests, experiment.tests[i].id);
+    experiment_free(&experiment);
+    return result;
 }

@@ -2,6 +2,7 @@
 #ifndef HARNESS_BOOTS_PLAN_H
 #define HARNESS_BOOTS_PLAN_H
 
+#include "harness/experiment/experiment.h"
 #include "harness/results/plan.h"
 
 /* Leaves a plan to free, even after an error. */
@@ -23,8 +24,11 @@ void boots_plan_arrange(struct plan *plan);
 /* A guess at how long the tests of one boot take on hardware. */
 double boots_estimate_seconds(const struct plan *plan);
 
-/* Adds what follows the program's name in the `ktoll run` of a position, but for --output and
- * --dir. */
-void boots_run_arguments(const struct plan *plan, size_t position, struct kt_strings *arguments);
+/* What the boot at that position measures. It borrows from the plan. */
+struct experiment_design boots_design(const struct plan *plan, size_t position);
+/* Fills the plan's tests from the patterns, and checks its settings against them: a mistake must
+ * show now, and not after a reboot. */
+int boots_select_tests(struct plan *plan, const struct kt_strings *patterns,
+                       struct kt_error *error);
 
 #endif

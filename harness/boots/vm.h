@@ -1,34 +1,33 @@
-/* Running a plan's boots as QEMU guests. */
+/* Carrying a plan out in guests. The sides of a block take turns with a live baseline. */
 #ifndef HARNESS_BOOTS_VM_H
 #define HARNESS_BOOTS_VM_H
 
+#include "harness/experiment/experiment.h"
 #include "ledger.h"
-#include "qemu.h"
 
-/* The caller fills the first part, which stays the caller's, and zeroes the rest. */
+/* The caller fills the first part, and zeroes the rest. */
 struct boots_vm {
     struct ledger *ledger; /* opened as a writer */
-    struct boots_machine machine;
-    const char *kernel;   /* for variants that name none; may be NULL if all do */
-    const char *programs; /* see boots_archive_programs */
-    const struct kt_strings *module_directories, *module_names;
-    uint64_t disk_bytes; /* 0 for tmpfs */
-    uint64_t timeout_ns; /* for one guest; 0 to derive it from the plan */
+    struct guest_settings guest;
+    char *programs;
+    /* A position was counted, or with an error was not. */
+    void (*told)(const struct ledger *ledger, size_t position, const struct kt_error *error);
 
-    struct kt_text archive;
     struct kt_json *settings; /* what must not change during the plan */
-    struct kt_strings notes;  /* for the user, each only once */
-    bool hopeless;            /* the last failure would happen to every guest */
+    struct qemu_shape shape;
+    size_t failures;
 };
 
-/* Checks the settings against the boots already counted, and builds the initramfs. */
+/* Checks the settings against the boots already counted. */
 int boots_vm_prepare(struct boots_vm *vm, struct kt_error *error);
 /* Whether boots_vm_fit will boot a guest. */
 bool boots_vm_needs_probe(const struct boots_vm *vm);
+/* Boots the baseline, and fits the plan to what it reports. */
+int boots_vm_probe(struct boots_vm *vm, struct kt_error *error);
 /* Makes a plan without counted boots the guests' own, and saves it. */
 int boots_vm_fit(struct boots_vm *vm, struct kt_error *error);
-/* Boots one position and counts it. After a failure, the error names the console log. */
-int boots_vm_boot(struct boots_vm *vm, size_t position, struct kt_error *error);
+/* Tries each open position of a block once. It fails only if no guest could do better. */
+int boots_vm_run_block(struct boots_vm *vm, size_t block, struct kt_error *error);
 void boots_vm_free(struct boots_vm *vm);
 
 #endif

@@ -30,6 +30,7 @@ static const struct kt_option options[] = {
      .help = "alternate whole runs only"},
     {"explain", KT_FLAG(struct settings, measure.design.explain),
      .help = "sample the kernel, and name the functions whose time changed; takes twice as long"},
+    KT_INCLUDE(design_guest_options, struct settings, measure.design),
     KT_INCLUDE(report_options, struct settings, report),
     KT_INCLUDE(measure_options, struct settings, measure),
     {0},
@@ -50,9 +51,11 @@ static int check(const struct settings *settings, struct kt_error *error)
 static int compare(const struct experiment *experiment, const struct kt_json *document,
                    FILE *stream, const struct settings *settings, struct kt_error *error)
 {
-    if (signals_interruption() && experiment->finished_passes < EXPERIMENT_FEWEST_PAIRS) {
-        kt_print_wrapped(stderr, "", "Interrupted after %u pairs, too few to compare.",
-                         experiment->finished_passes);
+    unsigned finished =
+        experiment->in_guests ? experiment->finished_boots : experiment->finished_passes;
+    if (signals_interruption() &&
+        finished < (experiment->in_guests ? 1 : EXPERIMENT_FEWEST_PAIRS)) {
+        kt_print_wrapped(stderr, "", "Interrupted after %u pairs, too few to compare.", finished);
         return KT_FAILED;
     }
     struct result_set set = {0};
@@ -62,7 +65,7 @@ static int compare(const struct experiment *experiment, const struct kt_json *do
     result_set_free(&set);
     if (result != 0)
         return result;
-    if (experiment_count(experiment, RESULT_FAILED))
+    if (experiment_count(experiment, RESULT_FAILED) || experiment->lost_boots)
         return KT_FAILED;
     return experiment_count(experiment, RESULT_SKIPPED) == experiment->test_count ? KT_SKIPPED : 0;
 }
@@ -81,6 +84,8 @@ static int run(struct kt_invocation *call)
     if (design->rounds && !kt_given(call, "budget"))
         design->budget_ns = design->rounds * BUDGET_OF_A_PAIR_NS;
     int result = -1;
+    if (measure_complete_guests(design, sides, KT_LENGTH(sides), call) < 0)
+        return -1;
     if (experiment_prepare(&experiment, design, sides, KT_LENGTH(sides), call->error) == 0 &&
         signals_hold(call->error) == 0 &&
         measure_open_output(&output, &experiment, &settings->measure, call->error) == 0 &&

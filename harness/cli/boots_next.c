@@ -1,15 +1,14 @@
 /* ktoll boots next: measures the running boot, and says what to boot after it. */
 #include "boots_print.h"
-#include "harness/base/program.h"
-#include "harness/boots/process.h"
 #include "harness/boots/recognise.h"
 #include "harness/process/signals.h"
+#include "harness/report/report.h"
+#include "measure.h"
 
 #include <ktoll/command.h>
 #include <ktoll/file.h>
 #include <ktoll/terminal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 struct settings {
@@ -27,39 +26,31 @@ static const struct kt_option options[] = {
     {0},
 };
 
-/* Returns the wait status of `ktoll run`, or -1. */
-static int run_tests(const struct plan *plan, size_t position, const char *scratch,
-                     const char *output, struct kt_error *error)
+static int measure(struct ledger *ledger, size_t position, char *scratch, struct kt_error *error)
 {
-    char *program = kt_own_program(error);
-    if (!program)
-        return -1;
-    struct kt_strings command = {0};
-    kt_strings_add(&command, program);
-    boots_run_arguments(plan, position, &command);
-    kt_strings_printf(&command, "--output=%s", output);
-    if (scratch)
-        kt_strings_printf(&command, "--dir=%s", scratch);
-    pid_t process = boots_start(&command, STDOUT_FILENO, STDERR_FILENO, error);
-    kt_strings_free(&command);
-    free(program);
-    return process < 0 ? -1 : boots_wait(process);
-}
-
-static int measure(struct ledger *ledger, size_t position, const char *scratch,
-                   struct kt_error *error)
-{
-    char *path = ledger_pending_path(ledger, position);
-    int status = run_tests(&ledger->plan, position, scratch, path, error), outcome = -1;
-    if (status >= 0 && access(path, F_OK) < 0)
-        kt_error_set(error, KT_FAILED, 0, "ktoll run %s", kt_ending_of(status).text);
-    else if (status >= 0)
-        outcome = ledger_count_file(ledger, position, path, error);
+    struct measure_settings settings = {.design = boots_design(&ledger->plan, position),
+                                        .output = ledger_pending_path(ledger, position)};
+    struct side side = {.label = plan_side_at(&ledger->plan, position)->label};
+    struct experiment experiment;
+    struct output output = {0};
+    int result = -1;
+    settings.design.directory = scratch;
+    if (experiment_prepare(&experiment, &settings.design, &side, 1, error) == 0 &&
+        measure_open_output(&output, &experiment, &settings, error) == 0 &&
+        measure_run(&experiment, &output, error) == 0) {
+        struct kt_json *document = experiment_document(&experiment);
+        output_save(&output, document);
+        kt_json_free(document);
+        report_scores(stdout, experiment.runs);
+        result = ledger_count(ledger, position, experiment.runs, error);
+    }
     /* After an error of the system's, such as a full disk, the next command tries to store it. */
-    if (outcome == 0 || !error->code)
-        unlink(path);
-    free(path);
-    return outcome < 0 ? kt_fail_within(error, "this boot is not counted") : 0;
+    if (result == 0 || !error->code)
+        unlink(settings.output);
+    output_free(&output);
+    experiment_free(&experiment);
+    free(settings.output);
+    return result < 0 ? kt_fail_within(error, "this boot is not counted") : 0;
 }
 
 static int take_boot(struct ledger *ledger, const struct settings *settings, struct kt_error *error)

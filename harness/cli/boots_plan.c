@@ -1,10 +1,9 @@
 /* ktoll boots plan: writes a plan, or gives one more boots. */
 #include "boots_print.h"
 #include "harness/boots/check.h"
-#include "harness/boots/kernel_image.h"
 #include "harness/boots/presets.h"
-#include "harness/boots/selection.h"
 #include "harness/host/host.h"
+#include "harness/machine/kernel_image.h"
 
 #include <inttypes.h>
 #include <ktoll/clock.h>
@@ -102,8 +101,8 @@ static int set_kernel(struct plan *plan, const char *text, struct kt_error *erro
     side->kernel = realpath(path, NULL);
     if (!side->kernel)
         return kt_usage(error, "--kernel %s: %s", text, strerror(errno));
-    struct boots_kernel kernel;
-    int result = boots_kernel_read(side->kernel, &kernel, error);
+    struct kernel_image kernel;
+    int result = kernel_image_read(side->kernel, &kernel, error);
     side->kernel_release = kernel.release;
     side->kernel_version = kernel.version;
     return result;

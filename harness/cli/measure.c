@@ -3,6 +3,13 @@
 #include "harness/base/profile.h"
 #include "progress.h"
 
+#include <ktoll/file.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GUEST_BUDGET_OF_A_BOOT_NS (2 * KT_SECOND)
+enum { SHOWN_CONSOLE_LINES = 12 };
+
 static const struct kt_option design_options[] = {
     {"profile", KT_CHOICE(struct experiment_design, profile, KT_PROFILES), .preset = "standard",
      .help = "sizes and times; only full has the originals' sizes"},
@@ -48,6 +55,70 @@ const struct kt_option measure_options[] = {
     KT_INCLUDE(program_options, struct measure_settings, design.own),
     {0},
 };
+
+const struct kt_option guest_options[] = {
+    {"kernel", KT_TEXT(struct guest_settings, kernel), .value_name = "FILE",
+     .help = "the guests' kernel, for sides that name none; unless given, the running one's image"},
+    {"modules", KT_LIST(struct guest_settings, modules), .value_name = "DIR",
+     .help = "a kernel's modules, if they are not beside its image or in /lib/modules"},
+    {"load", KT_LIST(struct guest_settings, load), .value_name = "MODULE",
+     .help = "a module to load, beside those for the disk, veth, TUN and WireGuard"},
+    {"pack", KT_LIST(struct guest_settings, pack), .value_name = "FILE",
+     .help = "a file or directory to copy into the guests, at the same path"},
+    {"accel", KT_CHOICE(struct guest_settings, accelerator, GUEST_ACCELERATORS), .preset = "auto",
+     .help = "auto is kvm where it may be used; tcg emulates, and says nothing about hardware"},
+    {"cpu", KT_TEXT(struct guest_settings, cpu), .value_name = "MODEL",
+     .help = "QEMU's -cpu; unless given, host, or max under tcg"},
+    {"memory", KT_BYTES(struct guest_settings, memory_bytes), .preset = "2G", .min = 128 << 20,
+     .help = "each guest's memory"},
+    {"disk", KT_BYTES(struct guest_settings, disk_bytes), .preset = "4G",
+     .help = "the size of each guest's scratch disk, a sparse file; 0 for tmpfs"},
+    {"qemu", KT_TEXT(struct guest_settings, qemu), .value_name = "FILE",
+     .help = "the QEMU program, if not the usual one"},
+    {0},
+};
+
+const struct kt_option design_guest_options[] = {
+    {"boots", KT_COUNT(struct experiment_design, boots), .preset = "6", .min = 1, .max = 300,
+     .help = "boots of each side's guest; they are the replicates"},
+    {"guest-cpus", KT_COUNT(struct experiment_design, guest.cpus), .min = 1, .max = 1024,
+     .help = "each guest's CPUs; unless given, those available up to 4, or 1 under tcg"},
+    KT_INCLUDE(guest_options, struct experiment_design, guest),
+    {0},
+};
+
+static const char *first_given(const struct kt_option *table, const struct kt_invocation *call)
+{
+    const char *given = NULL;
+    for (const struct kt_option *option = table; option->name && !given; option++)
+        given = option->table                  ? first_given(option->table, call)
+                : kt_given(call, option->name) ? option->name
+                                               : NULL;
+    return given;
+}
+
+int measure_complete_guests(struct experiment_design *design, const struct side *sides,
+                            size_t side_count, const struct kt_invocation *call)
+{
+    const char *given = first_given(design_guest_options, call);
+    struct qemu_shape shape;
+    if (!experiment_needs_guests(design, sides, side_count))
+        return given ? kt_usage(call->error,
+                                "--%s is for guests, which need boot:, kernel: or --kernel", given)
+                     : 0;
+    if (guests_choose_shape(&design->guest, &shape, call->error) < 0)
+        return -1;
+    if (!kt_given(call, "budget") && !design->rounds)
+        design->budget_ns = design->boots * GUEST_BUDGET_OF_A_BOOT_NS;
+    /* Emulated, the standard sizes would take hours. */
+    if (shape.emulated && !kt_given(call, "profile"))
+        design->profile = KT_QUICK;
+    if (shape.emulated)
+        fprintf(stderr, "%s" HOST_EMULATED_WARNING " The profile is %s.\n",
+                design->guest.accelerator == GUEST_TCG ? "" : "/dev/kvm cannot be used. ",
+                kt_profile_name(design->profile));
+    return 0;
+}
 
 void measure_complete_design(struct experiment_design *design, const struct kt_invocation *call)
 {
@@ -100,15 +171,44 @@ static void message(void *context, const char *text)
     progress_show_message(text);
 }
 
+static void guest_ended(void *context, size_t side, const char *console,
+                        const struct kt_error *failure)
+{
+    const struct experiment *experiment = ((struct watcher *)context)->experiment;
+    if (!failure || !experiment->sides[side].machine->lost)
+        return;
+    struct kt_strings lines = {0};
+    struct kt_text text = {0};
+    struct kt_error error;
+    char *path = kt_format("%s/ktoll-console-%s-%u.log", experiment->guests.directory,
+                           experiment->runs[side].id, experiment->boot);
+    kt_text_printf(&text, "Boot %u of %s: %s\n", experiment->boot, experiment->runs[side].label,
+                   failure->message);
+    kt_strings_split(&lines, console, "\r\n");
+    for (size_t i = lines.count > SHOWN_CONSOLE_LINES ? lines.count - SHOWN_CONSOLE_LINES : 0;
+         i < lines.count; i++)
+        kt_text_printf(&text, "  | %s\n", lines.items[i]);
+    bool saved = kt_save_file(path, console, strlen(console), false, &error) == 0;
+    kt_text_printf(&text, "Its console %s %s",
+                   saved ? "is in" : "is lost:", saved ? path : error.message);
+    progress_show_message(text.data);
+    kt_text_free(&text);
+    kt_strings_free(&lines);
+    free(path);
+}
+
 int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error)
 {
     struct watcher watcher = {.experiment = experiment, .output = output};
     experiment->observer = (struct experiment_observer){.round_begins = round_begins,
                                                         .pass_ended = pass_ended,
                                                         .message = message,
+                                                        .guest_ended = guest_ended,
                                                         .context = &watcher};
     int result = experiment_run(experiment, error);
     experiment->observer = (struct experiment_observer){0};
     progress_clear();
+    if (result < 0 && output && !experiment->finished_boots)
+        output_abandon(output);
     return result;
 }

@@ -17,8 +17,14 @@ struct measure_settings {
 /* Over a struct measure_settings, for KT_INCLUDE. */
 extern const struct kt_option measure_options[];
 
+/* Over a struct guest_settings, and over a struct experiment_design, which includes those. */
+extern const struct kt_option guest_options[], design_guest_options[];
+
 /* Completes the design from the rest of the command line. */
 void measure_complete_design(struct experiment_design *design, const struct kt_invocation *call);
+/* The same for a command with design_guest_options. It refuses them if there will be no guests. */
+int measure_complete_guests(struct experiment_design *design, const struct side *sides,
+                            size_t side_count, const struct kt_invocation *call);
 /* Opens --output, if it was given. */
 int measure_open_output(struct output *output, struct experiment *experiment,
                         const struct measure_settings *settings, struct kt_error *error);

@@ -53,7 +53,8 @@ int output_open(struct output *output, const char *path, bool replace,
     char *copy = kt_copy(path);
     int result = kt_make_directories(dirname(copy), error);
     free(copy);
-    return result < 0 ? -1 : kt_json_save(path, document, false, error);
+    output->is_new = result == 0 && kt_json_save(path, document, false, error) == 0;
+    return output->is_new ? 0 : -1;
 }
 
 int output_invent(struct output *output, const char *stem, const struct kt_strings *directories,
@@ -95,6 +96,12 @@ int output_finish(const struct output *output, const struct kt_json *document,
     if (output->is_standard_output)
         return 0;
     return kt_fail(error, "%s; the result went to standard output", error->message);
+}
+
+void output_abandon(const struct output *output)
+{
+    if (output->is_new)
+        unlink(output->path);
 }
 
 void output_free(struct output *output)

@@ -7,6 +7,7 @@
 /* Start from {0}, which stores nothing. */
 struct output {
     char *path;
+    bool is_new; /* ktoll has just created it */
     bool is_stream;
     bool is_standard_output;
 };
@@ -24,6 +25,8 @@ void output_save(const struct output *output, const struct kt_json *document);
 /* If it cannot be saved, the document goes to standard output, so that nothing is lost. */
 int output_finish(const struct output *output, const struct kt_json *document,
                   struct kt_error *error);
+/* After a failure that left nothing worth keeping: removes a file that it created. */
+void output_abandon(const struct output *output);
 void output_free(struct output *output);
 
 #endif

@@ -13,10 +13,13 @@ void progress_clear(void)
 static void add_totals(struct kt_text *line, const struct experiment *experiment, unsigned begun)
 {
     unsigned done = 0, left = 0, unknown = 0;
+    unsigned later_boots = experiment->planned_boots - experiment->boot;
     double seconds = 0, seconds_left = 0;
     for (size_t i = 0; i < experiment->test_count; i++) {
         const struct experiment_test *test = &experiment->tests[i];
-        unsigned to_come = test->ended ? 0 : test->planned_rounds - test->rounds;
+        unsigned to_come = test->ended ? 0
+                                       : test->planned_rounds - test->rounds +
+                                             later_boots * test->rounds_of_a_boot;
         done += test->rounds;
         left += to_come;
         seconds += test->wall_seconds;
@@ -27,7 +30,13 @@ static void add_totals(struct kt_text *line, const struct experiment *experiment
     if (done && left)
         kt_text_printf(line, " about %s left,",
                        kt_duration(seconds_left + unknown * seconds / done).text);
-    kt_text_add(line, experiment->side_count == 2 ? " pair" : " round");
+    if (experiment->in_guests)
+        kt_text_printf(line, " boot %u of %u,", experiment->boot, experiment->planned_boots);
+}
+
+static const char *round_name(const struct experiment *experiment)
+{
+    return experiment->side_count == 2 ? "pair" : "round";
 }
 
 void progress_show_round(const struct experiment *experiment, size_t test)
@@ -36,8 +45,8 @@ void progress_show_round(const struct experiment *experiment, size_t test)
         return;
     struct kt_text line = {0};
     add_totals(&line, experiment, 1);
-    kt_text_printf(&line, " %u of %s", experiment->tests[test].rounds + 1,
-                   experiment->tests[test].id);
+    kt_text_printf(&line, " %s %u of %s", round_name(experiment),
+                   experiment->tests[test].rounds + 1, experiment->tests[test].id);
     /* A line that wrapped could not be redrawn. */
     size_t width = kt_terminal_width(stderr);
     fprintf(stderr, "\r\033[K%.*s", (int)(width ? width - 1 : line.length), line.data);
@@ -50,7 +59,9 @@ void progress_show_pass(const struct experiment *experiment)
         return;
     struct kt_text line = {0};
     add_totals(&line, experiment, 0);
-    fprintf(stderr, "%s %u done\n", line.data, experiment->finished_passes);
+    if (!experiment->in_guests)
+        kt_text_printf(&line, " %s %u", round_name(experiment), experiment->finished_passes);
+    fprintf(stderr, "%s done\n", line.data);
     kt_text_free(&line);
 }
 

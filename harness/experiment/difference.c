@@ -149,6 +149,8 @@ static void judge(struct judgement *judgement)
     judgement->effective_count += filtered;
     judgement->effective_count += !same_list(&a->wrappers, &b->wrappers);
     judgement->effective_count += !same_list(&a->hooks, &b->hooks);
+    judgement->effective_count +=
+        !same_list(&a->boot_flags, &b->boot_flags) || !same_text(a->kernel, b->kernel);
     judge_speculation(judgement, "ssbd", a->ssbd != b->ssbd, filtered);
     judge_speculation(judgement, "stibp", a->stibp != b->stibp, filtered);
     if (a->no_thp != b->no_thp)

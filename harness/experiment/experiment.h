@@ -4,7 +4,7 @@
 #define HARNESS_EXPERIMENT_EXPERIMENT_H
 
 #include "commands.h"
-#include "harness/machine/machine.h"
+#include "harness/machine/guest.h"
 #include "harness/results/result.h"
 #include "harness/results/side.h"
 #include "job.h"
@@ -33,6 +33,12 @@ struct experiment_design {
     bool whole_runs;
     bool explain; /* repeat each round under the sampler */
 
+    /* Every side is in a guest if this says so, or names a kernel, or a side has boot: or kernel:.
+     */
+    bool in_guests;
+    struct guest_settings guest;
+    uint64_t boots; /* of each side */
+
     char *programs;                        /* where the families are; NULL for beside ktoll */
     struct machine *(*make_machine)(void); /* NULL for this machine */
 };
@@ -51,7 +57,8 @@ struct experiment_test {
     bool sliced, ended; /* an ended one has failed, was skipped or is not affected */
     unsigned steps;     /* the slices that its fixed work comes in, or 0 */
     uint64_t slice_ns, side_ns;
-    unsigned planned_rounds, rounds;
+    unsigned planned_rounds, rounds; /* so far, and up to the end of this boot */
+    unsigned rounds_of_a_boot, lost_guests;
     size_t first_side;
     double measured_seconds, wall_seconds;
     struct kt_strings unaffected; /* why changes have no effect on it, though others have */
@@ -60,10 +67,13 @@ struct experiment_test {
 /* All optional. */
 struct experiment_observer {
     void (*round_begins)(void *context, size_t test);
-    /* Every test that was due has had a round. */
+    /* Every test that was due has had a round; in guests, a boot is over. */
     void (*pass_ended)(void *context, bool is_last);
     /* A failure, or what a wrapper wrote. */
     void (*message)(void *context, const char *text);
+    /* A guest was shut down. The failure is NULL unless the experiment stumbled over this one. */
+    void (*guest_ended)(void *context, size_t side, const char *console,
+                        const struct kt_error *failure);
     void *context;
 };
 
@@ -77,17 +87,27 @@ struct experiment {
     struct experiment_test *tests;
     size_t test_count;
     unsigned finished_passes;
+    size_t failed_side; /* the one that an error of guests is about */
+
+    bool in_guests;
+    struct guests guests;
+    unsigned boot, planned_boots, finished_boots, lost_boots; /* all 0 outside guests */
+    uint64_t switch_ns;                                       /* from one guest to another */
 
     struct privacy privacy;
     struct kt_random random; /* for the schedule */
     struct host_sample beginning;
 };
 
+/* Whether these sides would be measured in guests. */
+bool experiment_needs_guests(const struct experiment_design *design, const struct side *sides,
+                             size_t side_count);
 /* Checks all that can be known without measuring, and confines this process to the design's CPUs.
  * Free the experiment whether or not that succeeds. */
 int experiment_prepare(struct experiment *experiment, const struct experiment_design *design,
                        const struct side *sides, size_t side_count, struct kt_error *error);
-/* Returns early on an interruption (see signals.h). A test that fails ends only itself. */
+/* Returns early on an interruption (see signals.h). A test that fails ends only itself, and a guest
+ * that dies only that boot, unless none can finish. */
 int experiment_run(struct experiment *experiment, struct kt_error *error);
 void experiment_free(struct experiment *experiment);
 

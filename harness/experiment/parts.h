@@ -27,8 +27,21 @@ int sampling_repeat_round(struct round *round, double wall_seconds, struct kt_er
 /* In a repetition, only the side that has the turn is sampled. */
 int sampling_pass_turn(struct round *round, size_t side, struct kt_error *error);
 
+/* prepare.c. What needs the machines' records: checks the sides, and sizes the tests. */
+int prepare_tests(struct experiment *experiment, struct kt_error *error);
+
+/* schedule.c. Which side has that place in replicate `number`, counted from 1. */
+size_t schedule_place(size_t side_count, size_t first_side, unsigned number, size_t place);
+/* Until no test is due. It fails only for a lost machine. */
+int schedule_run_passes(struct experiment *experiment, struct kt_error *error);
+
+/* guests.c */
+int guests_make_machines(struct experiment *experiment, struct kt_error *error);
+int guests_run_boots(struct experiment *experiment, struct kt_error *error);
+
 /* sizing.c: each test's method and number of rounds. */
 void sizing_begin(struct experiment *experiment, size_t index);
+void sizing_begin_boot(struct experiment *experiment);
 void sizing_after_round(struct experiment *experiment, size_t index);
 uint64_t sizing_command_timeout_ns(const struct experiment_test *test);
 void sizing_plan_user_programs(const struct experiment *experiment, size_t index,
@@ -36,8 +49,11 @@ void sizing_plan_user_programs(const struct experiment *experiment, size_t index
 
 /* runs.c: the sides' results. */
 void runs_begin(struct experiment *experiment, size_t side);
-int runs_describe_machine(struct experiment *experiment, size_t side, struct kt_error *error);
+/* Returns the system record, or NULL. The run keeps its first as its own. */
+const struct kt_json *runs_describe_machine(struct experiment *experiment, size_t side,
+                                            struct kt_error *error);
 void runs_add_round(const struct round *round, double wall_seconds);
+void runs_finish(struct experiment *experiment, bool complete);
 /* Takes the test out of the experiment. Rounds that it finished stay. */
 void runs_end_test(struct experiment *experiment, size_t index, enum result_status status,
                    const char *reason);

@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "harness/base/profile.h"
+#include "harness/machine/agent.h"
 #include "harness/process/other_runs.h"
 #include "harness/results/loader.h"
 #include <inttypes.h>
@@ -57,15 +58,22 @@ static int add_common_options(const struct experiment *experiment, struct kt_str
     kt_strings_printf(options, "--profile=%s", kt_profile_name(design->profile));
     if (design->placement)
         kt_strings_printf(options, "--placement=%s", design->placement);
+    struct qemu_shape shape = {.cpus = kt_cpus_available()};
+    if (experiment->in_guests && guests_choose_shape(&design->guest, &shape, error) < 0)
+        return -1;
     /* All sides do the same work, even where a wrapper takes CPUs away from one. */
-    if (design->cpu_count || experiment->side_count > 1)
+    if (design->cpu_count || experiment->side_count > 1 || experiment->in_guests)
         kt_strings_printf(options, "--cpu-count=%" PRIu64,
-                          design->cpu_count ? design->cpu_count : kt_cpus_available());
+                          design->cpu_count ? design->cpu_count : shape.cpus);
     /* Each trial overrides this. Until then, a profile's own time must not pass for a difference.
      */
     if (design->budget_ns)
         kt_strings_add(options, "--time=100ms");
-    return design->directory ? add_directory(options, design->directory, error) : 0;
+    if (design->directory && add_directory(options, design->directory, error) < 0)
+        return -1;
+    if (experiment->in_guests)
+        kt_strings_add(options, "--dir=" AGENT_SCRATCH);
+    return 0;
 }
 
 static int parse_side(struct experiment *experiment, size_t index, struct kt_error *error)
@@ -93,10 +101,47 @@ static int make_jobs(struct experiment *experiment, struct kt_error *error)
         result = jobs_prepare(side->jobs, &experiment->catalogue, &common,
                               &experiment->design->settings, &side->changes, error);
         for (size_t k = 0; result == 0 && k < experiment->test_count; k++)
-            result = job_resolve(&side->jobs[k], !experiment->design->make_machine, error);
+            result = job_resolve(
+                &side->jobs[k], !experiment->design->make_machine && !experiment->in_guests, error);
     }
     kt_strings_free(&common);
     return result;
+}
+
+int prepare_tests(struct experiment *experiment, struct kt_error *error)
+{
+    if (soundness_check(experiment, error) < 0)
+        return -1;
+    for (size_t i = 0; i < experiment->test_count; i++) {
+        sizing_begin(experiment, i);
+        if (experiment->runs->system)
+            difference_judge_test(experiment, i);
+    }
+    return 0;
+}
+
+static int make_machines(struct experiment *experiment, struct kt_error *error)
+{
+    struct machine *(*make)(void) = experiment->design->make_machine;
+    if (experiment->in_guests)
+        return guests_make_machines(experiment, error);
+    for (size_t i = 0; i < experiment->side_count; i++) {
+        experiment->sides[i].machine = make ? make() : machine_local();
+        if (!runs_describe_machine(experiment, i, error))
+            return -1;
+    }
+    return 0;
+}
+
+bool experiment_needs_guests(const struct experiment_design *design, const struct side *sides,
+                             size_t side_count)
+{
+    for (const struct side *side = sides; side < sides + side_count; side++)
+        for (size_t i = 0; i < side->changes.count; i++)
+            if (kt_starts_with(side->changes.items[i], "boot:") ||
+                kt_starts_with(side->changes.items[i], "kernel:"))
+                return true;
+    return design->in_guests || design->guest.kernel;
 }
 
 int experiment_prepare(struct experiment *experiment, const struct experiment_design *design,
@@ -108,6 +153,8 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
                                       .side_count = side_count,
                                       .privacy = {.anonymous = design->anonymous},
                                       .random = kt_random_seeded(design->seed, 0)};
+    experiment->in_guests = experiment_needs_guests(design, sides, side_count);
+    experiment->planned_boots = experiment->in_guests ? (unsigned)design->boots : 0;
     for (size_t i = 0; i < side_count; i++) {
         experiment->sides[i] =
             (struct experiment_side){.side = &sides[i], .run = &experiment->runs[i]};
@@ -120,24 +167,15 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
         make_jobs(experiment, error) < 0)
         return -1;
     kt_scratch_sweep(design->directory ? design->directory : kt_scratch_default_parent());
-    other_runs_announce();
     experiment->beginning = host_sample_now(NULL);
     experiment->tests = kt_allocate(experiment->test_count, sizeof *experiment->tests);
-    for (size_t i = 0; i < side_count; i++) {
-        experiment->sides[i].machine =
-            design->make_machine ? design->make_machine() : machine_local();
+    for (size_t i = 0; i < side_count; i++)
         runs_begin(experiment, i);
-        if (runs_describe_machine(experiment, i, error) < 0)
-            return -1;
-    }
-    if (soundness_check(experiment, error) < 0)
-        return -1;
-    for (size_t i = 0; i < experiment->test_count; i++) {
+    for (size_t i = 0; i < experiment->test_count; i++)
         experiment->tests[i].id = experiment->runs->tests[i].id;
-        sizing_begin(experiment, i);
-        difference_judge_test(experiment, i);
-    }
-    return 0;
+    if (design->rounds || design->budget_ns)
+        other_runs_announce();
+    return make_machines(experiment, error) < 0 ? -1 : prepare_tests(experiment, error);
 }
 
 void experiment_free(struct experiment *experiment)
@@ -155,6 +193,7 @@ void experiment_free(struct experiment *experiment)
     free(experiment->tests);
     free(experiment->runs);
     free(experiment->sides);
+    guests_free(&experiment->guests);
     privacy_free(&experiment->privacy);
     catalogue_free(&experiment->catalogue);
     *experiment = (struct experiment){0};

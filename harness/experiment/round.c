@@ -125,10 +125,8 @@ int round_run(struct round *round, struct kt_error *error)
     int result = 0;
     round->trials = kt_allocate(count, sizeof *round->trials);
     round->turn = count;
-    /* Each even round mirrors the one before, and then another side leads. */
-    size_t shift = test->first_side + (count > 2 ? (round->number - 1) / 2 : 0);
     for (size_t i = 0; result == 0 && i < count; i++) {
-        size_t side = order[i] = (shift + (round->number % 2 ? i : count - 1 - i)) % count;
+        size_t side = order[i] = schedule_place(count, test->first_side, round->number, i);
         struct trial *trial = &round->trials[side];
         if (take_turn(round, side, error) < 0 ||
             trial_start(trial, experiment->sides[side].machine,

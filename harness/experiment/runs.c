@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "harness/base/profile.h"
+#include "harness/machine/agent.h"
 #include "harness/process/other_runs.h"
 #include "harness/results/run_write.h"
 #include <inttypes.h>
@@ -13,7 +14,10 @@ static const char *scratch_of(const struct experiment *experiment, size_t side)
 {
     const char *own = experiment->sides[side].changes.directory;
     const char *common = experiment->design->directory;
-    return own ? own : common ? common : kt_scratch_default_parent();
+    return own                     ? own
+           : experiment->in_guests ? AGENT_SCRATCH
+           : common                ? common
+                                   : kt_scratch_default_parent();
 }
 
 static void set_options(struct experiment *experiment, size_t side, size_t index,
@@ -98,18 +102,23 @@ void runs_begin(struct experiment *experiment, size_t side)
     }
 }
 
-int runs_describe_machine(struct experiment *experiment, size_t side, struct kt_error *error)
+const struct kt_json *runs_describe_machine(struct experiment *experiment, size_t side,
+                                            struct kt_error *error)
 {
     struct machine *machine = experiment->sides[side].machine;
     struct result_run *run = &experiment->runs[side];
     struct host_request request = {.scratch = scratch_of(experiment, side),
                                    .anonymous = experiment->design->anonymous};
-    run->system = result_keep(run, machine->calls->describe(machine, &request, error));
-    if (!run->system)
-        return -1;
-    run->emulated = kt_json_boolean(run->system, "emulated", false);
-    host_warnings(run->system, &run->warnings);
-    return 0;
+    struct kt_json *record = result_keep(run, machine->calls->describe(machine, &request, error));
+    if (!record)
+        return NULL;
+    run->system = run->system ? run->system : record;
+    run->emulated = kt_json_boolean(record, "emulated", false);
+    /* A guest's load is that of its own boot. */
+    if (experiment->in_guests)
+        kt_json_put_null(record, "load");
+    host_warnings(record, &run->warnings);
+    return record;
 }
 
 void runs_add_round(const struct round *round, double wall_seconds)
@@ -131,6 +140,7 @@ void runs_add_round(const struct round *round, double wall_seconds)
 
         struct result_round *kept = result_add_round(run, test, trial->result);
         kept->number = round->number;
+        kept->boot = experiment->boot;
         kept->started = kt_copy(trial->started.text);
         kept->wall_seconds = wall_seconds / (double)experiment->side_count;
         kept->slices = trial->slices;
@@ -161,23 +171,39 @@ size_t experiment_count(const struct experiment *experiment, enum result_status 
     return count;
 }
 
+static void add_conditions(struct result_run *run, const struct kt_json *conditions)
+{
+    run->conditions = conditions;
+    host_condition_warnings(conditions, &run->warnings);
+    if (other_runs_seen())
+        kt_warn(&run->warnings, "other-run", NAN,
+                "Another ktoll run was measuring on this machine at the same time, and each "
+                "disturbed the other. Run one at a time.");
+}
+
+void runs_finish(struct experiment *experiment, bool complete)
+{
+    struct host_sample now = host_sample_now(NULL);
+    for (struct result_run *run = experiment->runs; run < experiment->runs + experiment->side_count;
+         run++) {
+        run->complete = complete;
+        add_conditions(run, result_keep(run, host_conditions(&experiment->beginning, &now)));
+    }
+}
+
 struct kt_json *experiment_document(struct experiment *experiment)
 {
     struct host_sample now = host_sample_now(NULL);
     size_t count = experiment->side_count;
-    /* Conditions are of the whole time so far, so their warnings go into copies. */
+    /* Conditions are of the whole time, so until the end their warnings go into copies. */
     struct result_run *copies = kt_allocate(count, sizeof *copies);
     struct kt_json *conditions = host_conditions(&experiment->beginning, &now);
     for (size_t i = 0; i < count; i++) {
-        if (other_runs_seen())
-            kt_warn(&experiment->runs[i].warnings, "other-run", NAN,
-                    "Another ktoll run was measuring on this machine at the same time, and each "
-                    "disturbed the other. Run one at a time.");
         copies[i] = experiment->runs[i];
-        copies[i].conditions = conditions;
         copies[i].warnings = (struct kt_warnings){0};
         kt_warnings_add_all(&copies[i].warnings, &experiment->runs[i].warnings);
-        host_condition_warnings(conditions, &copies[i].warnings);
+        if (!copies[i].conditions)
+            add_conditions(&copies[i], conditions);
     }
     struct kt_json *document =
         count > 1 ? result_write_ab(copies, count) : result_write_run(copies);

@@ -5,6 +5,13 @@
 #include "harness/process/signals.h"
 #include <stdlib.h>
 
+/* Each even replicate mirrors the one before, and then another side leads. */
+size_t schedule_place(size_t side_count, size_t first_side, unsigned number, size_t place)
+{
+    size_t shift = first_side + (side_count > 2 ? (number - 1) / 2 : 0);
+    return (shift + (number % 2 ? place : side_count - 1 - place)) % side_count;
+}
+
 static bool is_due(const struct experiment_test *test)
 {
     return !test->ended && test->rounds < test->planned_rounds;
@@ -59,51 +66,72 @@ static void keep(const struct round *round, double wall_seconds)
     sizing_after_round(experiment, round->test);
 }
 
+/* One loss may be chance, but a test that takes a second guest down would take them all. */
+static int blame_loss(const struct round *round, struct kt_error *error)
+{
+    struct experiment_test *test = &round->experiment->tests[round->test];
+    round->experiment->failed_side = round->turn;
+    if (++test->lost_guests > 1)
+        end_in_failure(round, error);
+    return kt_fail(error, "%s, during %s", error->message, test->id);
+}
+
 /* A round that Ctrl-Z fell into is not kept, and so stays due. */
-static void run_round(struct experiment *experiment, size_t index)
+static int run_round(struct experiment *experiment, size_t index, struct kt_error *error)
 {
     struct round round = {
         .experiment = experiment, .test = index, .number = experiment->tests[index].rounds + 1};
-    struct kt_error error = {0};
     if (experiment->observer.round_begins)
         experiment->observer.round_begins(experiment->observer.context, index);
     unsigned suspensions = signals_suspensions();
     uint64_t start_ns = kt_now_ns();
-    int result = round_run(&round, &error);
-    if (result == 0)
-        result = sampling_repeat_round(&round, (double)(kt_now_ns() - start_ns) / 1e9, &error);
-    if (suspensions == signals_suspensions() && result == 0)
+    bool scored = round_run(&round, error) == 0 &&
+                  sampling_repeat_round(&round, (double)(kt_now_ns() - start_ns) / 1e9, error) == 0;
+    bool undisturbed = suspensions == signals_suspensions();
+    int result = 0;
+    if (scored && undisturbed)
         keep(&round, (double)(kt_now_ns() - start_ns) / 1e9);
-    else if (suspensions == signals_suspensions() && !signals_interruption())
-        end_in_failure(&round, &error);
+    else if (!scored && !signals_interruption() && experiment->sides[round.turn].machine->lost)
+        result = blame_loss(&round, error);
+    else if (!scored && !signals_interruption() && undisturbed)
+        end_in_failure(&round, error);
     round_free(&round);
+    return result;
 }
 
-static void run_pass(struct experiment *experiment)
+static int run_pass(struct experiment *experiment, struct kt_error *error)
 {
     size_t count = experiment->test_count, *order = kt_allocate(count, sizeof *order);
+    int result = 0;
     for (size_t i = 0; i < count; i++)
         order[i] = i;
     kt_random_shuffle(&experiment->random, order, count, sizeof *order);
-    for (size_t i = 0; i < count && !signals_interruption(); i++)
+    for (size_t i = 0; result == 0 && i < count && !signals_interruption(); i++)
         if (is_due(&experiment->tests[order[i]]))
-            run_round(experiment, order[i]);
+            result = run_round(experiment, order[i], error);
     free(order);
+    return result;
 }
 
-int experiment_run(struct experiment *experiment, struct kt_error *error)
+int schedule_run_passes(struct experiment *experiment, struct kt_error *error)
 {
-    (void)error;
     while (any_due(experiment) && !signals_interruption()) {
-        run_pass(experiment);
+        if (run_pass(experiment, error) < 0)
+            return -1;
         if (signals_interruption())
             break;
         if (++experiment->finished_passes == 1)
             difference_warn_of_unaffected(experiment);
-        if (experiment->observer.pass_ended)
+        if (experiment->observer.pass_ended && !experiment->in_guests)
             experiment->observer.pass_ended(experiment->observer.context, !any_due(experiment));
     }
-    for (size_t i = 0; i < experiment->side_count; i++)
-        experiment->runs[i].complete = !any_due(experiment);
     return 0;
+}
+
+int experiment_run(struct experiment *experiment, struct kt_error *error)
+{
+    int result = experiment->in_guests ? guests_run_boots(experiment, error)
+                                       : schedule_run_passes(experiment, error);
+    runs_finish(experiment, result == 0 && !signals_interruption());
+    return result;
 }

@@ -4,6 +4,9 @@
 #define USUAL_SLICE_NS (5 * KT_MILLISECOND)
 /* Processes differ by their memory layout, so a large budget buys more pairs, not longer ones. */
 #define LONGEST_USUAL_PAIR_NS (400 * KT_MILLISECOND)
+/* A slice this many times a switch of guests keeps most of the time for measuring. */
+enum { SWITCHES_IN_A_SLICE = 4, USUAL_PAIRS_OF_A_BOOT = 4 };
+#define LONGEST_GUEST_SLICE_NS (50 * KT_MILLISECOND)
 enum { USUAL_PAIRS = 10, MOST_USUAL_PAIRS = 100, MOST_COMMAND_SLICES = 20000 };
 
 static uint64_t within(uint64_t value, uint64_t lowest, uint64_t highest)
@@ -26,8 +29,9 @@ static void choose_method(struct experiment *experiment, size_t index)
         defers |= (changes->hooks.count || changes->directory) && !job->test->is_command;
     }
     /* A command's slice ends with an execution, so this makes it a single one where it can. */
-    uint64_t usual_ns =
-        job->test->is_command ? design->budget_ns / MOST_COMMAND_SLICES : USUAL_SLICE_NS;
+    uint64_t usual_ns = job->test->is_command ? design->budget_ns / MOST_COMMAND_SLICES
+                                              : within(SWITCHES_IN_A_SLICE * experiment->switch_ns,
+                                                       USUAL_SLICE_NS, LONGEST_GUEST_SLICE_NS);
     test->sliced = experiment->side_count > 1 && !design->whole_runs && (!fixed || steps) &&
                    (design->slice_ns || !defers);
     test->steps = test->sliced ? steps : 0;
@@ -39,40 +43,65 @@ static void choose_method(struct experiment *experiment, size_t index)
         experiment->runs[side].tests[index].sliced = test->sliced;
 }
 
+static unsigned usual_rounds(const struct experiment *experiment, size_t index,
+                             uint64_t shortest_ns, uint64_t budget_ns)
+{
+    const struct job *job = &experiment->sides->jobs[index];
+    uint64_t affordable = budget_ns / (shortest_ns * (experiment->tests[index].sliced ? 4 : 2));
+    if (experiment->in_guests)
+        return (unsigned)within(affordable, 1, USUAL_PAIRS_OF_A_BOOT);
+    uint64_t usual = within(budget_ns / LONGEST_USUAL_PAIR_NS, USUAL_PAIRS, MOST_USUAL_PAIRS);
+    /* A pair of commands needs no warm-up, and so costs little. */
+    if (job->test->is_command && !job->server)
+        usual *= 2;
+    /* An even number, so that each side goes first as often as the other. */
+    return (unsigned)within(affordable, EXPERIMENT_FEWEST_PAIRS, usual) / 2 * 2;
+}
+
 void sizing_begin(struct experiment *experiment, size_t index)
 {
     const struct experiment_design *design = experiment->design;
     struct experiment_test *test = &experiment->tests[index];
+    uint64_t boots = experiment->in_guests ? design->boots : 1,
+             budget_ns = design->budget_ns / boots;
     choose_method(experiment, index);
-    test->planned_rounds = (unsigned)design->rounds;
-    if (!design->budget_ns) {
+    test->rounds_of_a_boot = (unsigned)((design->rounds + boots - 1) / boots);
+    if (budget_ns) {
+        uint64_t shortest_ns = within(test->slice_ns, KT_MILLISECOND, UINT64_MAX);
+        if (!design->rounds)
+            test->rounds_of_a_boot = usual_rounds(experiment, index, shortest_ns, budget_ns);
+        test->side_ns = within(budget_ns / 2 / test->rounds_of_a_boot, shortest_ns, UINT64_MAX);
+    } else {
         const struct kt_json *own_time = job_option(&experiment->sides->jobs[index], "time");
         test->side_ns = (uint64_t)(kt_json_number(own_time, NULL, 0) * 1e9);
-        return;
     }
-    uint64_t usual =
-        within(design->budget_ns / LONGEST_USUAL_PAIR_NS, USUAL_PAIRS, MOST_USUAL_PAIRS);
-    const struct job *job = &experiment->sides->jobs[index];
-    /* A pair of commands needs no warm-up, and so costs little. */
-    if (job->test->is_command && !job->server)
-        usual *= 2;
-    uint64_t shortest_ns = within(test->slice_ns, KT_MILLISECOND, UINT64_MAX);
-    uint64_t affordable = design->budget_ns / (shortest_ns * (test->sliced ? 4 : 2));
-    /* An even number, so that each side goes first as often as the other. */
-    if (!design->rounds)
-        test->planned_rounds = (unsigned)within(affordable, EXPERIMENT_FEWEST_PAIRS, usual) / 2 * 2;
-    test->side_ns = within(design->budget_ns / 2 / test->planned_rounds, shortest_ns, UINT64_MAX);
+    test->planned_rounds = test->rounds_of_a_boot;
+}
+
+void sizing_begin_boot(struct experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->test_count; i++) {
+        struct experiment_test *test = &experiment->tests[i];
+        test->planned_rounds = test->rounds + test->rounds_of_a_boot;
+        test->measured_seconds = 0;
+    }
 }
 
 /* Only running fixed work shows how many rounds of it the budget pays for. */
 void sizing_after_round(struct experiment *experiment, size_t index)
 {
     struct experiment_test *test = &experiment->tests[index];
-    double budget_seconds =
-        (double)experiment->design->budget_ns / 2e9 * (double)experiment->side_count;
-    if (!experiment->design->rounds && test->rounds >= EXPERIMENT_FEWEST_PAIRS &&
-        test->rounds % 2 == 0 && test->measured_seconds >= budget_seconds)
+    const struct experiment_design *design = experiment->design;
+    double budget_seconds = (double)design->budget_ns / 2e9 * (double)experiment->side_count;
+    bool is_spent =
+        !design->rounds && test->measured_seconds >=
+                               budget_seconds / (experiment->in_guests ? (double)design->boots : 1);
+    if (is_spent && experiment->in_guests) {
+        test->rounds_of_a_boot -= test->planned_rounds - test->rounds;
         test->planned_rounds = test->rounds;
+    } else if (is_spent && test->rounds >= EXPERIMENT_FEWEST_PAIRS && test->rounds % 2 == 0) {
+        test->planned_rounds = test->rounds;
+    }
     /* Two rounds of single executions are ABBA or BAAB, by chance. */
     if (experiment->sides->jobs[index].test->is_command && experiment->side_count == 2 &&
         test->rounds % 2 == 0)
@@ -92,5 +121,6 @@ void sizing_plan_user_programs(const struct experiment *experiment, size_t index
     uint64_t timeout_ns = experiment->design->timeout_ns;
     plan->listen_ns = timeout_ns ? timeout_ns : (experiment->runs->emulated ? 300 : 30) * KT_SECOND;
     /* What an execution leaves warm is in the machine, or in the server. */
-    plan->already_warm = job->test->is_command && !job->server && experiment->tests[index].rounds;
+    plan->already_warm =
+        job->test->is_command && !job->server && experiment->tests[index].measured_seconds > 0;
 }

@@ -76,7 +76,7 @@ int soundness_check(struct experiment *experiment, struct kt_error *error)
                             "%s and %s are the same, so the change would have no effect; to see "
                             "the noise of identical sides, add --b none",
                             baseline->side->label, side->side->label);
-        if (!changes->hooks.count != !baseline->changes.hooks.count)
+        if (!experiment->in_guests && !changes->hooks.count != !baseline->changes.hooks.count)
             return kt_usage(error,
                             "%s has no hook, so what the other side's hook sets would stay set for "
                             "it too. Give it one that undoes that, or hook:true if nothing stays",

@@ -88,3 +88,21 @@ bool host_flag_affects_speed(const char *flag)
     free(name);
     return matches;
 }
+
+int host_flags_check(const char *line, struct kt_error *error)
+{
+    enum { MAX_BYTES = 1024 }; /* half of the kernel's command line */
+    char *shown = kt_printable(line);
+    bool printable = strcmp(shown, line) == 0, quoted = false;
+    free(shown);
+    if (strlen(line) > MAX_BYTES)
+        return kt_usage(error, "the flags are longer than %d bytes", MAX_BYTES);
+    if (!printable)
+        return kt_usage(error, "the flags hold a control character");
+    for (const char *place = line; *place; place++) {
+        quoted ^= *place == '"';
+        if (!quoted && (place == line || place[-1] == ' ') && kt_starts_with(place, "--"))
+            return kt_usage(error, "the flags hold --, which ends the kernel's");
+    }
+    return quoted ? kt_usage(error, "the flags have an unclosed quote") : 0;
+}

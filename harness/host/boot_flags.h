@@ -8,6 +8,9 @@
  * double quotes, and what follows "--" belongs to init. */
 void host_flags_split(const char *line, struct kt_strings *flags);
 
+/* Refuses (KT_USAGE) flags that cannot be added to a command line. */
+int host_flags_check(const char *line, struct kt_error *error);
+
 /* Adds the flags that the machine under the root was booted with. Returns false if they cannot be
  * read. Names are not hidden. */
 bool host_flags_read(const char *root, struct kt_strings *flags);

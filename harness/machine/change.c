@@ -1,11 +1,29 @@
 #include "change.h"
 
+#include "harness/host/boot_flags.h"
+#include "kernel_image.h"
 #include "seccomp.h"
 #include "speculation.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+
+static int set_kernel(struct changes *changes, const char *path, struct kt_error *error)
+{
+    if (changes->kernel)
+        return kt_usage(error, "one side can have only one kernel:");
+    changes->kernel = kernel_image_find(path, error);
+    return changes->kernel ? 0 : -1;
+}
+
+static int add_boot_flags(struct changes *changes, const char *line, struct kt_error *error)
+{
+    if (host_flags_check(line, error) < 0)
+        return kt_fail_within(error, "boot:%s", line);
+    host_flags_split(line, &changes->boot_flags);
+    return 0;
+}
 
 static int set_directory(struct changes *changes, const char *path, struct kt_error *error)
 {
@@ -39,6 +57,7 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
         const char *name, *argument;
         bool *flag;
         struct kt_strings *list;
+        int (*parse)(struct changes *, const char *, struct kt_error *);
     } kinds[] = {{.name = "none", .flag = &changes->none},
                  {.name = "ssbd", .flag = &changes->ssbd},
                  {.name = "stibp", .flag = &changes->stibp},
@@ -48,12 +67,16 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
                  {.name = "set", .argument = "OPTION=VALUE", .list = &changes->settings},
                  {.name = "wrap", .argument = "COMMAND", .list = &changes->wrappers},
                  {.name = "hook", .argument = "COMMAND", .list = &changes->hooks},
-                 {.name = "dir", .argument = "PATH"}};
+                 {.name = "dir", .argument = "PATH", .parse = set_directory},
+                 {.name = "boot", .argument = "FLAGS", .parse = add_boot_flags},
+                 {.name = "kernel", .argument = "IMAGE", .parse = set_kernel}};
     size_t length = strcspn(word, ":");
     const char *argument = word + length + (word[length] == ':');
     for (size_t i = 0; i < KT_LENGTH(kinds); i++) {
         if (strlen(kinds[i].name) != length || strncmp(word, kinds[i].name, length) != 0)
             continue;
+        if (kinds[i].flag || kinds[i].list == &changes->environment)
+            kt_strings_add(&changes->inherited, word);
         if (!kinds[i].argument) {
             *kinds[i].flag = true;
             return word[length] ? kt_usage(error, "the change %s takes no value", kinds[i].name)
@@ -64,8 +87,8 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
             (assigns && (*argument == '=' || !strchr(argument, '='))))
             return kt_usage(error, "the change '%s' should read %s:%s", word, kinds[i].name,
                             kinds[i].argument);
-        if (!kinds[i].list)
-            return set_directory(changes, argument, error);
+        if (kinds[i].parse)
+            return kinds[i].parse(changes, argument, error);
         if (assigns)
             return add_assignment(kinds[i].list, kinds[i].name, argument, error);
         kt_strings_add(kinds[i].list, argument);
@@ -96,6 +119,9 @@ void changes_free(struct changes *changes)
     kt_strings_free(&changes->settings);
     kt_strings_free(&changes->wrappers);
     kt_strings_free(&changes->hooks);
+    kt_strings_free(&changes->boot_flags);
+    kt_strings_free(&changes->inherited);
+    free(changes->kernel);
     free(changes->directory);
     *changes = (struct changes){0};
 }

@@ -6,7 +6,7 @@
 
 #define CHANGE_SPELLINGS                                                                           \
     "none, ssbd, stibp, seccomp, no-thp, env:NAME=VALUE, dir:PATH, set:OPTION=VALUE, "             \
-    "wrap:COMMAND or hook:COMMAND"
+    "wrap:COMMAND, hook:COMMAND, boot:FLAGS or kernel:IMAGE"
 
 /* One side. Start from {0}. */
 struct changes {
@@ -16,6 +16,9 @@ struct changes {
     struct kt_strings wrappers;    /* the outermost first */
     struct kt_strings hooks;
     char *directory; /* absolute, or NULL */
+    struct kt_strings boot_flags;
+    char *kernel;                /* absolute, or NULL */
+    struct kt_strings inherited; /* as typed: those that changes_apply applies */
 };
 
 /* Adds to the side. Errors are KT_USAGE. */

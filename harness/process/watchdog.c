@@ -18,3 +18,9 @@ uint64_t watchdog_left_ns(struct watchdog *watchdog)
     watchdog->looked_ns = now_ns;
     return watchdog->waited_ns < watchdog->limit_ns ? watchdog->limit_ns - watchdog->waited_ns : 0;
 }
+
+void watchdog_count(struct watchdog *watchdog, uint64_t waited_ns)
+{
+    watchdog->waited_ns += waited_ns;
+    watchdog->looked_ns = kt_now_ns();
+}

@@ -13,5 +13,7 @@ struct watchdog {
 struct watchdog watchdog_start(uint64_t limit_ns);
 /* Brings waited_ns up to date, and returns the time left. Call it at least once a second. */
 uint64_t watchdog_left_ns(struct watchdog *watchdog);
+/* Since the last look, that much was waited in one piece. */
+void watchdog_count(struct watchdog *watchdog, uint64_t waited_ns);
 
 #endif

@@ -9,6 +9,7 @@ static const struct system_meaning meanings[] = {
     /* Another kernel may bring its own microcode, and lack a file system. */
     {.key = "cpu.microcode", .confounder = "microcode", .fixed = SYSTEM_FIXED_IN_KERNEL},
     {.key = "scratch.file_system", .confounder = "file system", .fixed = SYSTEM_FIXED_IN_KERNEL},
+    {.key = "scratch.driver", .confounder = "disk driver"},
     {.key = "kernel.release", .fixed = SYSTEM_FIXED_IN_KERNEL},
     {.key = "kernel.version", .fixed = SYSTEM_FIXED_IN_KERNEL},
     /* These two change when KVM is loaded, or starts a guest. */

@@ -1,6 +1,6 @@
 /* Kernel images, modules and programs, as `boots vm` looks into them. */
 #include "fuzz.h"
-#include "harness/boots/kernel_image.h"
+#include "harness/machine/kernel_image.h"
 #include "harness/machine/elf_file.h"
 
 #include <string.h>
@@ -8,10 +8,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *file = (const char *)data;
-    struct boots_kernel kernel = boots_kernel_identify(file, size);
+    struct kernel_image kernel = kernel_image_identify(file, size);
     FUZZ_REQUIRE(!kernel.release || memmem(file, size, kernel.release, strlen(kernel.release)));
     FUZZ_REQUIRE(!kernel.version || kernel.release);
-    boots_kernel_free(&kernel);
+    kernel_image_free(&kernel);
 
     char *field = elf_module_field(file, size, "depends");
     FUZZ_REQUIRE(!field || memmem(file, size, field, strlen(field)));

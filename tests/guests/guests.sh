@@ -1,14 +1,13 @@
 #!/bin/bash
-# Carries plans out in emulated guests, and checks the results. They stay in WORK.
+# Boots real kernels in emulated guests, and checks the results. They stay in WORK.
 #
-# usage: guests.sh BIN KERNEL WORK [CHECK...]
+# usage: guests.sh BIN STATIC_BIN KERNEL WORK [CHECK... | all]
 # shellcheck disable=SC2016,SC2317 # jq expands its own variables; checks are called by name
 set -euo pipefail
 
-bin=$1 kernel=$2 work=$3
-shift 3
-ktoll=$bin/ktoll
-guest=(--kernel "$kernel/vmlinuz" --accel tcg --cpu 'max,vendor=GenuineIntel' --cpus 1 --memory 512M)
+ktoll=$1/ktoll static=$2/ktoll kernel=$3 work=$4
+shift 4
+guest=(--kernel "$kernel/vmlinuz" --accel tcg --cpu 'max,vendor=GenuineIntel' --memory 512M)
 failures=0
 
 for program in qemu-system-x86_64 mke2fs jq; do
@@ -33,101 +32,87 @@ holds() {
     verify "$1" jq -e -s "$2" "${@:3}"
 }
 
-# Writes the plan $plan.
-plan() {
-    rm -rf "$plan"
-    "$ktoll" boots plan --output "$plan" --profile quick "$@" >"$plan.txt"
+# These two leave their exit code in $status. The first stores $out.json.
+ab() {
+    status=0
+    "$ktoll" ab "${guest[@]}" --dir "$work" --output "$out.json" "$@" >>"$out.txt" 2>&1 || status=$?
 }
 
-# Its exit code is left in $status.
 boot() {
     status=0
-    "$ktoll" boots vm "$plan" "${guest[@]}" "$@" >>"$plan.txt" 2>&1 || status=$?
+    "$static" boots vm "$out" "${guest[@]}" --cpus 1 "$@" >>"$out.txt" 2>&1 || status=$?
 }
 
-boot_all() {
-    boot "$@"
-    verify 'every boot is counted, and no test failed' test "$status" = 0
+plan() {
+    "$static" boots plan --output "$out" --profile quick "$@" >>"$out.txt"
 }
 
-counted() {
-    "$ktoll" boots status "$plan" --json | jq .counted
+succeeded() {
+    verify 'every boot and test succeeds' test "$status" = 0
 }
 
-# A shared host can halve an emulator's speed for a whole boot. It takes this many boots to bring the
-# control's standard error down to a third of what the check allows it.
 check_mitigations() {
-    plan kernel.syscall kernel.control --boots 24 --rounds 3 --set time=100ms
-    boot_all --disk 0
-    holds 'the usual boots have page-table isolation, and the others have no mitigation' '
-        length == 48 and all(.label as $name | .system.vulnerabilities |
-            if $name == "off" then .meltdown == "Vulnerable" and (.spectre_v2 | test("^Vulnerable"))
-            else .meltdown == "Mitigation: PTI" and (.spectre_v2 | test("^Mitigation")) end)' \
-        "$plan"/boot-*.json
-    holds 'results say that they are emulated, on tmpfs' \
-        'all(.system | .emulated and .scratch.file_system == "tmpfs")' "$plan"/boot-*.json
-
-    "$ktoll" compare "$plan" --format json >"$plan.json"
-    local tests='.[0].comparisons[0].tests | INDEX(.id)'
-    holds 'kernel.syscall is faster with mitigations=off' \
-        "$tests"' | .["kernel.syscall"].verdict == "faster"' "$plan.json"
-    holds "its log change is at least ten times kernel.control's" \
-        "$tests"' | map_values(.speedup | log) | .["kernel.syscall"] >= 10 * (.["kernel.control"] | fabs)' \
-        "$plan.json"
-    jq -r '.comparisons[0].tests[] | "        \(.id): log change \(.speedup | log)"' "$plan.json"
+    ab kernel.{syscall,control} os.create-files net.{veth,wireguard} --b boot:mitigations=off \
+        --boots 2 --budget 400ms
+    succeeded
+    holds 'only the baseline has page-table isolation' \
+        '.[0].sides | map(.system.vulnerabilities.meltdown) == ["Mitigation: PTI", "Vulnerable"]' "$out.json"
+    holds 'both sides are emulated, with an ext4 disk' \
+        '.[0].sides | all(.in_guest and (.system | .emulated and .scratch.file_system == "ext4"))' "$out.json"
+    holds 'all tests score in both boots, those that need modules too' \
+        'all(.[0].sides[].tests[]; .status == "ok" and (.rounds | map(.boot) | unique) == [1, 2])' "$out.json"
     for format in text json csv markdown html; do
-        "$ktoll" compare "$plan" --format "$format" >"$plan.out"
-        verify "compare warns of emulation in $format" grep -q 'nothing about hardware' "$plan.out"
+        "$ktoll" compare "$out.json" --format "$format" >"$out.out"
+        verify "compare warns of emulation in $format" grep -q 'nothing about hardware' "$out.out"
     done
 }
 
-check_fsgsbase() {
-    plan kernel.control os.create-files --preset fsgsbase --boots 1 --rounds 1
-    boot_all
+check_changes() {
+    echo present >"$out.file"
+    ab kernel.syscall --b seccomp --b env:SIDE=b --b 'hook:echo 1 >/proc/sys/net/ipv4/ip_forward' \
+        --b "wrap:grep -q present $out.file && test ! -e /etc/passwd && ls /sys/class/net >&2 &&
+             test \$SIDE\$(cat /proc/sys/net/ipv4/ip_forward) = b1 &&" --boots 1 --budget 20ms
+    succeeded
+    holds 'the filter is on in B only' \
+        '.[0].sides | map(.tests[0].rounds[0].state.seccomp_filters) == [0, 1]' "$out.json"
+    verify 'a guest has no network' test "$(grep -cx 'lo\|eth0\|ens.*' "$out.txt")" = "$(grep -cx lo "$out.txt")"
+}
+
+check_plan() {
+    plan kernel.control --preset fsgsbase --boots 1 --rounds 1
+    boot --disk 0
+    succeeded
     holds 'FSGSBASE is enabled in the usual boot only' \
-        'map([.label, .system.fsgsbase]) == [["default", true], ["nofsgsbase", false]]' \
-        "$plan"/boot-*.json
-    holds 'scratch space is on an ext4 disk' 'all(.system.scratch.file_system == "ext4")' \
-        "$plan"/boot-*.json
+        'map([.label, .system.fsgsbase]) == [["default", true], ["nofsgsbase", false]]' "$out"/boot-*.json
+    holds 'the two took turns' \
+        '(map(.experiment) | unique | length) == 1 and all(.tests[0].method == "slices")' "$out"/boot-*.json
 }
 
 check_attribute() {
-    plan kernel.syscall --preset attribute --boots 3 --rounds 3 --set time=100ms
-    boot_all --disk 0
+    plan kernel.syscall --preset attribute --boots 3 --rounds 2 --set time=100ms
+    boot --disk 0
+    succeeded
     holds 'only no-pti and off lack page-table isolation' \
         'all((.system.vulnerabilities.meltdown == "Vulnerable") == (.label | IN("off", "no-pti")))' \
-        "$plan"/boot-*.json
-    "$ktoll" compare "$plan" --format json >"$plan.json"
+        "$out"/boot-*.json
+    "$ktoll" compare "$out" --format json >"$out.json"
     holds 'page-table isolation has the largest share' \
         '.[0].attribution.overall.shares | length > 1 and (max_by(.share) | .label == "no-pti" and .share > 0)' \
-        "$plan.json"
-    jq -r '.attribution.overall.shares[]? | "        \(.label): share \(.share)"' "$plan.json"
-    verify 'report draws it' "$ktoll" report "$plan" --output "$plan/report.html"
+        "$out.json"
+    jq -r '.attribution.overall.shares[]? | "        \(.label): \(.share) (\(.low) to \(.high))"' "$out.json"
 }
 
-# Each attempt is killed: in its set-up, in a guest's boot, or a moment after a boot was counted.
-check_kills() {
-    plan kernel.control --boots 2 --rounds 1 --set time=10ms
-    local moment before process
-    : >"$plan.sums"
-    for moment in 0.02 0.1 1 counted 0.05 2.5 counted counted; do
-        before=$(counted)
-        "$ktoll" boots vm "$plan" "${guest[@]}" >>"$plan.txt" 2>&1 &
-        process=$!
-        if [ "$moment" = counted ]; then
-            while [ "$(counted)" = "$before" ] && kill -0 "$process"; do sleep 0.1; done
-        else
-            sleep "$moment"
-        fi
-        { kill -KILL "$process" && wait "$process"; } 2>/dev/null || true
-        find "$plan" -name 'boot-*.json' -exec sha256sum {} + >>"$plan.sums"
-    done
-    boot_all
-    verify 'no counted boot was lost or replaced' sha256sum --quiet --check "$plan.sums"
-    holds 'four boots, all different, in the planned order' '
-        map(.label) == ["default", "off", "off", "default"] and
-        (map(.system.boot_id) | unique | length) == 4' "$plan"/boot-*.json
-    verify 'no disk image is left' test ! -e "$plan/.ktoll-work"
+check_kill() {
+    local process guests
+    "$ktoll" ab "${guest[@]}" --dir "$work" kernel.control --b none --budget 1h >>"$out.txt" 2>&1 &
+    process=$!
+    sleep 15
+    guests=$(pgrep -P "$process" qemu | xargs)
+    verify 'two guests are alive' test "$(wc -w <<<"$guests")" = 2
+    { kill -KILL "$process" && wait "$process"; } 2>/dev/null || true
+    sleep 2
+    verify 'none outlives kill -9' test -z "$(ps -o stat= -p "${guests// /,}" | grep -v Z)"
+    verify 'no disk is left' test -z "$(find "$work" -name '.ktoll-disk-*')"
 }
 
 # Without its initramfs the kernel panics, or if told to, waits for a disk for ever.
@@ -136,29 +121,30 @@ check_accidents() {
     plan kernel.control --boots 1 --rounds 1 --set time=10ms --variant first= \
         --variant "panic=$broken" --variant "hang=$broken root=/dev/absent rootwait loglevel=7" \
         --variant last=nopti
-    boot --disk 0 --timeout 40s
+    boot --disk 0 --timeout 20s
     verify 'the command fails' test "$status" = 1
-    holds 'the other boots are counted' 'map(.label) == ["first", "last"]' "$plan"/boot-*.json
-    verify 'the panic is reported' grep -q 'panic: the guest died: Kernel panic' "$plan.txt"
-    verify 'the hang is reported' grep -q 'hang: the guest was still booting' "$plan.txt"
-    verify "the panic's console is kept" grep -q 'Kernel panic' "$plan"/logs/*.failed-1.log
-    verify "the hang's console is kept" grep -q 'Waiting for root' "$plan"/logs/*.failed-1.log
+    holds 'the other boots are counted' 'map(.label) == ["first", "last"]' "$out"/boot-*.json
+    verify 'the panic is reported' grep -q 'panic: the guest died: Kernel panic' "$out.txt"
+    verify 'the hang is reported' grep -q 'hang: the guest was still booting' "$out.txt"
+    verify "the panic's console is kept" grep -q 'Kernel panic' "$out"/logs/*.failed-1.log
+    verify "the hang's console is kept" grep -q 'Waiting for root' "$out"/logs/*.failed-1.log
 }
 
-check_modules() {
-    plan net.wireguard net.veth --preset fsgsbase --boots 1 --rounds 1
-    boot_all --modules "$kernel/modules" --disk 0
-    holds 'the tests that need modules give scores' 'all(.[].tests[]; .status == "ok")' \
-        "$plan"/boot-*.json
+check_memory() {
+    ab kernel.control --b 'hook:tail /dev/zero' --boots 1 --budget 20ms
+    verify 'a guest that runs out of memory is lost' grep -q 'B: the guest died.*Out of memory' "$out.txt"
 }
 
 mkdir -p "$work"
-[ $# -gt 0 ] || set -- mitigations fsgsbase attribute kills accidents modules
+work=$(realpath "$work")
+[ $# -gt 0 ] || set -- mitigations changes plan
+[ "$1" != all ] || set -- mitigations changes plan attribute kill accidents memory
 for name; do
     echo "$name:"
-    plan=$work/$name
+    out=$work/$name
+    rm -rf "$out" "$out".*
     earlier=$failures
     "check_$name"
-    [ "$failures" = "$earlier" ] || cat "$plan.txt"
+    [ "$failures" = "$earlier" ] || cat "$out.txt"
 done
 exit $((failures > 0))

@@ -3,11 +3,11 @@
 KERNEL ?= build/kernel
 
 .PHONY: static kernel guests
-static: all ## build the static programs that guests run, into build/static/bin
+static: all ## build static programs into build/static/bin
 	@$(MAKE) --no-print-directory STATIC=1 SANITIZE= BUILD=build/static OBJ=build/obj all
 
 kernel: ## unpack Debian's kernel into build/kernel, without installing it
-	@harness/boots/debian-kernel.sh '$(KERNEL)'
+	@harness/machine/debian-kernel.sh '$(KERNEL)'
 
-guests: static kernel ## boot Debian's kernel under QEMU, and check experiments across boots
-	@tests/guests/guests.sh build/static/bin '$(KERNEL)' build/guests $(CHECKS)
+guests: static kernel ## boot Debian's kernel under QEMU, and check experiments in guests (CHECKS=all)
+	@tests/guests/guests.sh $(BIN) build/static/bin '$(KERNEL)' build/guests $(CHECKS)

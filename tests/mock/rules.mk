@@ -17,6 +17,10 @@ $(MOCK)/ktoll-mock $(MOCK)/ktoll-example:
 	$(call say,LINK)
 	$(Q)$(LINK) $(SOURCE_FLAGS) $(WARNINGS) $^ $(LIBRARIES) -o $@
 
+$(MOCK)/qemu: $(call objects,tests/mock/qemu.c) $(HARNESS) $(BASE)
+	$(call say,LINK)
+	$(Q)$(LINK) $^ $(LIBRARIES) -o $@
+
 $(MOCK)/speculation.so: tests/mock/speculation.c
 	$(call say,LINK)
 	$(Q)$(CC) $(SOURCE_FLAGS) $(WARNINGS) -shared -fPIC $< -o $@

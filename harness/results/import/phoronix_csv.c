@@ -114,7 +114,8 @@ static int read_row(struct reader *reader, const struct csv_reader *row)
             number_observe(&reader->marks, row->cells[NAME], row->cells[i], row->line);
     } else if (is_result(row)) {
         return read_result(reader, row);
-    } else if (row->cell_count > FIRST_SYSTEM && *row->cells[NAME] != '#' && !reader->phoronix.result_line) {
+    } else if (row->cell_count > FIRST_SYSTEM && *row->cells[NAME] != '#' &&
+               !reader->phoronix.result_line) {
         return read_part(reader, row);
     } else if (row->cell_count > FIRST_SYSTEM) {
         loader_warn(reader->phoronix.import->loader,

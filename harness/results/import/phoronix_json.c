@@ -6,7 +6,8 @@
 static int read_system(struct import *import, const struct kt_json *described)
 {
     static const char *const groups[] = {"hardware", "software"};
-    const char *label = described->key ? described->key : kt_json_string(described, "identifier", "");
+    const char *label =
+        described->key ? described->key : kt_json_string(described, "identifier", "");
     struct kt_json *system =
         phoronix_system(import, label, kt_json_string(described, "timestamp", ""), 1);
 

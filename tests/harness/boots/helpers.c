@@ -1,7 +1,6 @@
 #include "helpers.h"
 #include "harness/boots/recognise.h"
 
-#include <elf.h>
 #include <ktoll/file.h>
 #include <stdlib.h>
 
@@ -83,18 +82,7 @@ void write_kernel(const char *name, const char *banner)
 
 void prepare_mock_guests(void)
 {
-    const struct {
-        Elf64_Ehdr header;
-        Elf64_Phdr segment;
-    } program = {
-        {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64}, .e_phoff = sizeof(Elf64_Ehdr), .e_phnum = 1},
-        {.p_type = PT_LOAD},
-    };
-    struct kt_error error;
-    assert_ok(kt_make_directories(test_path("bin"), &error), error);
-    assert_ok(kt_save_file(test_path("bin/ktoll"), &program, sizeof program, true, &error), error);
-    assert_ok(kt_save_file(test_path("bin/ktoll-kernel"), &program, sizeof program, true, &error),
-              error);
+    setenv("MOCK_QEMU", test_shell("printf %%s \"${PATH%%%%:*}/../tests/mock/qemu\"").out, 1);
     write_kernel("vmlinuz", "6.1.0 (builder) #1 SMP");
 
     static const char *const states[] = {"intel-off", "intel"};

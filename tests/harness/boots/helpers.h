@@ -10,8 +10,9 @@
 #define ON_TREE " --root \"$T/root\""
 #define CHECK_BOOT "ktoll boots next \"$T/plan\" --check" ON_TREE
 #define BOOTS_VM                                                                                   \
-    "ktoll boots vm \"$T/plan\" --accel tcg --cpus 2 --disk 0 --kernel \"$T/vmlinuz\" "            \
-    "--programs \"$T/bin\" --qemu tests/harness/boots/mock_qemu.sh"
+    "ktoll boots vm \"$T/plan\" --accel tcg --cpus 2 --memory 512M --disk 0 --kernel "             \
+    "\"$T/vmlinuz\" "                                                                              \
+    "--qemu \"$MOCK_QEMU\""
 
 /* Plans kernel.control for the machine. */
 void make_plan(const char *options);

@@ -82,9 +82,11 @@ static enum fate kill_at(const char *command, unsigned point)
     return KILLED;
 }
 
-/* Whatever result the kill left, stored or pending, must be there afterwards, and only once. */
+/* Whatever finished result the kill left, stored or pending, must be there afterwards, and only
+ * once. */
 #define LIST_RUNS                                                                                  \
-    "cat \"$T\"/plan/boot-*.json \"$T\"/plan/.ktoll-work/*.run 2>/dev/null | "                     \
+    "grep -sl '\"complete\": true' \"$T\"/plan/boot-*.json \"$T\"/plan/.ktoll-work/*.run | xargs " \
+    "-r cat | "                                                                                    \
     "grep -o '\"\\(boot_id\\|started\\)\": *\"[^\"]*' | sort -u"
 
 static void kill_everywhere(const char *command, const char *files)
@@ -120,8 +122,8 @@ static void kill_everywhere(const char *command, const char *files)
 TEST(guests_resume_from_any_point)
 {
     prepare_mock_guests();
-    make_plan("--boots 1");
-    kill_everywhere(BOOTS_VM, "files boot-001.json boot-002.json logs plan.json\n");
+    make_plan("--boots 1 --rounds 1 --set time=1ms");
+    kill_everywhere(BOOTS_VM, " boot-002.json logs plan.json\n");
 }
 
 TEST(a_real_boot_resumes_from_any_point)

@@ -1,1 +1,1 @@
-test/harness/boots: $(BIN)/ktoll-kernel
+test/harness/boots: $(BIN)/ktoll-kernel $(BUILD)/tests/mock/qemu

@@ -2,22 +2,26 @@
 #include "helpers.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 static void plan_guests(const char *options)
 {
     prepare_mock_guests();
-    make_plan(options);
+    char *quick = kt_format("--rounds 1 --set time=1ms %s", options);
+    make_plan(quick);
+    free(quick);
 }
 
 TEST(a_plan_runs_to_its_end_marked_as_emulated)
 {
     plan_guests("--boots 2");
-    struct test_output output = test_shell(BOOTS_VM " --cpu max,vendor=X --memory 512M");
+    struct test_output output = test_shell(BOOTS_VM " --cpu max,vendor=X");
     assert_status(output, 0);
     assert_contains(output.out, "say nothing about hardware");
     assert_contains(output.out, "The plan is complete");
     const char *arguments = test_read(test_path("arguments"));
-    assert_contains(arguments, "-accel\ntcg\n-cpu\nmax,vendor=X\n-smp\n2\n-m\n512M\n");
+    assert_contains(arguments, "-accel\ntcg\n-smp\n2\n-m\n512M\n");
+    assert_contains(arguments, "-cpu\nmax,vendor=X\n");
     assert_contains(arguments, "-nic\nnone\n");
     const struct kt_json *result = test_json(test_read(test_path("plan/boot-004.json")));
     ck_assert(kt_json_boolean(kt_json_get(result, "system"), "emulated", false));
@@ -29,7 +33,7 @@ TEST(a_probe_finds_the_guests_mitigations)
     prepare_mock_guests();
     assert_status(test_shell("rm -r \"$T/root\""), 0);
     test_system("amd");
-    make_plan("--preset attribute --boots 1");
+    make_plan("--preset attribute --boots 1 --rounds 1 --set time=1ms");
     assert_lacks(test_read(test_path("plan/plan.json")), "no-pti");
     assert_status(test_shell(BOOTS_VM), 0);
     assert_contains(test_read(test_path("plan/plan.json")), "no-pti");
@@ -41,15 +45,17 @@ static const struct {
     const char *flags, *options, *complaint, *console;
 } accidents[] = {
     {"mock.panic", "", "the guest died: Kernel panic - not syncing: as asked", "Kernel panic"},
-    {"mock.hang", "--timeout 2s", "had not finished", "going to hang"},
+    {"mock.hang", "--timeout 2s", "was still booting", "going to hang"},
 };
 
 TEST_EACH(a_failing_guest_costs_its_boot_only, KT_LENGTH(accidents))
 {
     prepare_mock_guests();
-    assert_status(test_shell(PLAN "--boots 1 --variant a= --variant bad=%s --variant c=x",
-                             accidents[row].flags),
-                  0);
+    assert_status(
+        test_shell(
+            PLAN "--rounds 1 --set time=1ms --boots 1 --variant a= --variant bad=%s --variant c=x",
+            accidents[row].flags),
+        0);
     struct test_output output = test_shell(BOOTS_VM " %s", accidents[row].options);
     assert_status(output, 1);
     assert_contains(output.err, accidents[row].complaint);
@@ -59,6 +65,11 @@ TEST_EACH(a_failing_guest_costs_its_boot_only, KT_LENGTH(accidents))
     test_write("mended", "");
     assert_status(test_shell(BOOTS_VM), 0);
     ck_assert_uint_eq(counted_boots(), 3);
+    ck_assert_str_eq(
+        test_shell("cd \"$T/plan\" && grep -h '\"experiment\"' boot-002*.json | uniq -c | "
+                   "cut -c-8")
+            .out,
+        "      2 \n");
     assert_contains(test_read(test_path("plan/logs/boot-002.failed-1.log")),
                     accidents[row].console);
 }
@@ -93,13 +104,12 @@ TEST(the_guests_cannot_change_half_way)
 TEST(what_a_guest_needs_is_checked_first)
 {
     plan_guests("");
-    assert_contains(test_shell(BOOTS_VM " --modules \"$T/bin\"").err, "no kernel module under");
+    assert_contains(test_shell("mkdir \"$T/bin\" && " BOOTS_VM " --modules \"$T/bin\"").err,
+                    "no kernel module under");
     assert_contains(test_shell(BOOTS_VM " --load tun").err, "needs --modules");
     test_write("bin/broken.ko", "text");
     assert_contains(test_shell(BOOTS_VM " --modules \"$T/bin\" --load broken").err,
                     "is not a module");
-    assert_contains(test_shell("cp /bin/sh \"$T/bin/ktoll\" && " BOOTS_VM).err,
-                    "guests need static programs");
     assert_status(test_shell("test -e \"$T/arguments\""), 1);
 }
 
@@ -107,12 +117,13 @@ TEST(one_command_at_a_time_and_an_interrupt_leaves_nothing)
 {
     plan_guests("--variant a=mock.hang --variant b=");
     pid_t first = test_start(BOOTS_VM " 2>/dev/null");
-    test_eventually("grep -q hang \"$T/plan/logs/boot-001.log\"");
+    test_eventually("grep -qs boot \"$T/events\"");
     assert_contains(test_shell(BOOTS_VM).err, "another ktoll is working on");
     kill(first, SIGINT);
     ck_assert_int_eq(test_wait(first), 128 + SIGINT);
-    ck_assert_str_eq(test_shell("cd \"$T/plan\" && find . -type f | sort").out,
-                     "./logs/boot-001.log\n./plan.json\n");
+    ck_assert_str_eq(
+        test_shell("cd \"$T/plan\" && find . -type f | grep -v ^./logs/boot-00..log").out,
+        "./plan.json\n");
 }
 
 TEST(the_guests_init_runs_nowhere_else)

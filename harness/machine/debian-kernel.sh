@@ -1,6 +1,6 @@
 #!/bin/bash
 # Unpacks one of Debian's kernels without installing it, and without root. Afterwards DIR/vmlinuz is
-# the image and DIR/modules its modules, for `ktoll boots vm`. A finished DIR is left as it is.
+# the image and DIR/modules its modules, for guests. A finished DIR is left as it is.
 #
 # usage: debian-kernel.sh DIR [PACKAGE]
 set -euo pipefail

@@ -1,15 +1,16 @@
 /* Choosing a guest's kernel modules. Dependencies come from the modules themselves, because an
  * unpacked package has no modules.dep. */
-#include "guest.h"
-#include "harness/machine/elf_file.h"
+#include "agent.h"
+#include "elf_file.h"
 #include "initramfs.h"
-#include "process.h"
 
 #include <fnmatch.h>
+#include <ktoll/clock.h>
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define MAX_MODULE_BYTES ((size_t)256 << 20)
 /* ext4 asks for its checksum by name when it mounts, so that is no dependency. */
@@ -18,10 +19,10 @@
 enum { MAX_DIRECTORY_DEPTH = 16, MAX_DEPENDENCY_DEPTH = 64 };
 
 struct selection {
-    struct kt_text *archive;
+    struct initramfs *files;
+    const char *release;            /* that is wanted, or NULL */
     struct kt_strings paths, names; /* of every module on offer, in step */
-    struct kt_strings visited, releases;
-    size_t packed_count;
+    struct kt_strings visited, packed;
 };
 
 /* The kernel takes - and _ in a module's name as the same. */
@@ -61,7 +62,9 @@ static int read_module(const char *path, struct kt_text *module, struct kt_error
 {
     static const struct {
         const char *suffix, *program;
-    } packers[] = {{".xz", "xz"}, {".zst", "zstd"}, {".gz", "gzip"}};
+    } packers[] = {{.suffix = ".xz", .program = "xz"},
+                   {.suffix = ".zst", .program = "zstd"},
+                   {.suffix = ".gz", .program = "gzip"}};
     for (size_t i = 0; i < KT_LENGTH(packers); i++) {
         if (strcmp(strrchr(path, '.'), packers[i].suffix) != 0)
             continue;
@@ -69,25 +72,28 @@ static int read_module(const char *path, struct kt_text *module, struct kt_error
         kt_strings_add(&command, packers[i].program);
         kt_strings_split(&command, "-d -c --", " ");
         kt_strings_add(&command, path);
-        int result = boots_capture(&command, module, error);
+        struct child_output printed;
+        int result = child_run(&(struct child_request){.arguments = &command}, 60 * KT_SECOND,
+                               &printed, error);
+        *module = printed.output;
+        kt_text_free(&printed.messages);
         kt_strings_free(&command);
         return result < 0 ? kt_fail_within(error, "decompress %s", path) : 0;
     }
     return kt_read_file(path, MAX_MODULE_BYTES, module, error);
 }
 
+/* The first directory that has a module wins. */
 static void pack(struct selection *selection, const char *release, const char *name,
                  const struct kt_text *module)
 {
-    char *directory = kt_format(BOOTS_GUEST_MODULES "/%s", release);
-    char *path = kt_format("%s/%05zu-%s", directory, selection->packed_count++, name);
-    if (!kt_strings_contain(&selection->releases, release)) {
-        kt_strings_add(&selection->releases, release);
-        boots_archive_add(selection->archive, directory, S_IFDIR | 0755, "", 0);
-    }
-    boots_archive_add(selection->archive, path, S_IFREG | 0644, module->data, module->length);
+    char *key = kt_format("%s/%s", release, name);
+    char *path = kt_format(AGENT_MODULES "/%s/%05zu-%s", release, selection->packed.count, name);
+    if (!kt_strings_contain(&selection->packed, key))
+        initramfs_add(selection->files, path, S_IFREG | 0644, module->data, module->length);
+    kt_strings_add(&selection->packed, key);
     free(path);
-    free(directory);
+    free(key);
 }
 
 static int select_named(struct selection *selection, const char *names, unsigned depth,
@@ -110,12 +116,13 @@ static int select_file(struct selection *selection, size_t index, unsigned depth
     char *dependencies = elf_module_field(module.data, module.length, "depends");
     if (result == 0 && !release)
         result = kt_fail(error, "%s is not a module of a 64-bit kernel", path);
-    if (result == 0 && dependencies)
-        result = select_named(selection, dependencies, depth + 1, error);
-    if (result == 0) {
+    if (release)
         release[strcspn(release, " /")] = '\0';
+    bool wanted = release && (!selection->release || strcmp(release, selection->release) == 0);
+    if (result == 0 && wanted && dependencies)
+        result = select_named(selection, dependencies, depth + 1, error);
+    if (result == 0 && wanted)
         pack(selection, release, selection->names.items[index], &module);
-    }
     free(dependencies);
     free(release);
     kt_text_free(&module);
@@ -140,16 +147,20 @@ static int select_named(struct selection *selection, const char *names, unsigned
     return result;
 }
 
-int boots_archive_modules(struct kt_text *archive, const struct kt_strings *directories,
-                          const struct kt_strings *extra_names, struct kt_error *error)
+int initramfs_add_modules(struct initramfs *files, const struct kt_strings *directories,
+                          const char *release, const struct kt_strings *extra_names,
+                          struct kt_error *error)
 {
-    struct selection selection = {.archive = archive};
+    struct selection selection = {.files = files, .release = release};
     int result = 0;
     for (size_t i = 0; i < directories->count && result == 0; i++) {
         size_t before = selection.paths.count;
+        char *order = kt_format("%s/modules.order", directories->items[i]);
         result = survey(&selection, directories->items[i], 0, error);
-        if (result == 0 && selection.paths.count == before)
+        /* A kernel's own directory has none if all is built in. */
+        if (result == 0 && selection.paths.count == before && access(order, F_OK) < 0)
             result = kt_usage(error, "there is no kernel module under %s", directories->items[i]);
+        free(order);
     }
     if (result == 0)
         result = select_named(&selection, USUAL_MODULES, 0, error);
@@ -158,8 +169,8 @@ int boots_archive_modules(struct kt_text *archive, const struct kt_strings *dire
         if (kt_strings_contain(&selection.names, name))
             result = select_named(&selection, name, 0, error);
         else if (selection.names.count)
-            result = kt_usage(error, "no module '%s' under --modules; did you mean '%s'?", name,
-                              kt_nearest(name, &selection.names));
+            result = kt_usage(error, "the kernel has no module '%s'%s", name,
+                              kt_did_you_mean("", name, &selection.names).text);
         else
             result = kt_usage(error, "--load %s needs --modules", name);
         free(name);
@@ -167,6 +178,6 @@ int boots_archive_modules(struct kt_text *archive, const struct kt_strings *dire
     kt_strings_free(&selection.paths);
     kt_strings_free(&selection.names);
     kt_strings_free(&selection.visited);
-    kt_strings_free(&selection.releases);
+    kt_strings_free(&selection.packed);
     return result;
 }

@@ -1,0 +1,181 @@
+/* An experiment in guests: a guest for each side, booted afresh for each replicate. */
+#include "parts.h"
+
+#include "harness/host/mitigations.h"
+#include "harness/machine/agent.h"
+#include "harness/process/signals.h"
+#include "harness/results/run_write.h"
+#include <ktoll/scratch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* So many, with none that finished, are not bad luck. */
+enum { MOST_FAILED_FIRST_BOOTS = 2 };
+
+static int pack_job(struct initramfs *files, const struct job *job, struct kt_error *error)
+{
+    const char *program = job->test->program;
+    char *helpers =
+        kt_format("%.*s/../libexec/ktoll", (int)(strrchr(program, '/') - program), program);
+    int result = initramfs_add_path(files, program, job->changes, error);
+    if (result == 0 && job->test->keeper)
+        result = initramfs_add_path(files, job->test->keeper, NULL, error);
+    if (result == 0 && access(helpers, R_OK) == 0)
+        result = initramfs_add_path(files, helpers, NULL, error);
+    free(helpers);
+    return result;
+}
+
+static int pack_side(struct initramfs *files, const struct experiment_side *side, size_t test_count,
+                     struct kt_error *error)
+{
+    const struct changes *changes = &side->changes;
+    const struct kt_strings *commands[] = {&changes->wrappers, &changes->hooks};
+    int result = 0;
+    if (changes->directory && strcmp(changes->directory, "/tmp") != 0 &&
+        strcmp(changes->directory, "/dev/shm") != 0)
+        return kt_usage(error, "guests cannot see the host's directories: beside their disk they "
+                               "have only dir:/tmp and dir:/dev/shm, which are memory");
+    for (size_t i = 0; result == 0 && i < test_count; i++)
+        if (!i || side->jobs[i].test->program != side->jobs[i - 1].test->program)
+            result = pack_job(files, &side->jobs[i], error);
+    for (size_t kind = 0; kind < KT_LENGTH(commands); kind++)
+        for (size_t i = 0; result == 0 && i < commands[kind]->count; i++)
+            result = initramfs_add_command(files, commands[kind]->items[i], changes, error);
+    return result;
+}
+
+int guests_make_machines(struct experiment *experiment, struct kt_error *error)
+{
+    const struct experiment_design *design = experiment->design;
+    struct guests *guests = &experiment->guests;
+    if (guests_prepare(guests, &design->guest, experiment->side_count,
+                       design->directory ? design->directory : kt_scratch_default_parent(),
+                       error) < 0)
+        return -1;
+    for (size_t i = 0; i < experiment->side_count; i++)
+        if (pack_side(&guests->files, &experiment->sides[i], experiment->test_count, error) < 0)
+            return -1;
+    for (size_t i = 0; i < experiment->side_count; i++) {
+        struct experiment_side *side = &experiment->sides[i];
+        experiment->failed_side = i;
+        side->machine = guests_add(guests, side->changes.kernel, &side->changes.boot_flags, error);
+        if (!side->machine)
+            return -1;
+        side->run->in_guest = true;
+        side->run->emulated = guests->shape.emulated;
+    }
+    return 0;
+}
+
+/* Every boot's own report must show that its flags took effect. */
+static int check_boot(struct experiment *experiment, const struct kt_json **records, size_t index,
+                      struct kt_error *error)
+{
+    struct experiment_side *side = &experiment->sides[index];
+    struct host_boot baseline = {.flags = &experiment->sides->changes.boot_flags,
+                                 .record = records[0]};
+    struct host_boot own = {.flags = &side->changes.boot_flags, .record = records[index]};
+    experiment->failed_side = index;
+    if (!(records[index] = runs_describe_machine(experiment, index, error)))
+        return -1;
+    own.record = records[index];
+    if (!index || host_check_flags(own, baseline, &side->run->warnings, error) == 0)
+        return 0;
+    error->status = KT_USAGE;
+    return -1;
+}
+
+/* The sides swap places from boot to boot, and with that the order in which they get their memory
+ * and their disks. As many boot at once as there are CPUs. */
+static int boot_all(struct experiment *experiment, struct kt_error *error)
+{
+    size_t count = experiment->side_count, started = 0;
+    const struct kt_json **records = kt_allocate(count, sizeof(void *));
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        for (; result == 0 && started < count && started < i + kt_cpus_available(); started++) {
+            experiment->failed_side =
+                schedule_place(count, experiment->design->seed % count, experiment->boot, started);
+            result = guest_boot(experiment->sides[experiment->failed_side].machine, error);
+        }
+        if (result == 0) {
+            experiment->failed_side =
+                schedule_place(count, experiment->design->seed % count, experiment->boot, i);
+            result = guest_await_boot(experiment->sides[experiment->failed_side].machine, error);
+        }
+    }
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        kt_warnings_add_all(&experiment->runs[i].warnings, &experiment->guests.warnings);
+        result = check_boot(experiment, records, i, error);
+    }
+    free(records);
+    if (result < 0 || experiment->switch_ns)
+        return result;
+    /* The dearest side's, so that no side is favoured. */
+    for (size_t i = 0; i < count; i++) {
+        uint64_t cost_ns = guest_switch_cost_ns(experiment->sides[i].machine);
+        experiment->switch_ns = cost_ns > experiment->switch_ns ? cost_ns : experiment->switch_ns;
+    }
+    return prepare_tests(experiment, error);
+}
+
+static void drop_boot(struct experiment *experiment, const struct kt_error *loss)
+{
+    for (size_t i = 0; i < experiment->test_count; i++) {
+        struct experiment_test *test = &experiment->tests[i];
+        const struct result_test *kept = &experiment->runs->tests[i];
+        for (; test->rounds && kept->rounds[test->rounds - 1].boot == experiment->boot;
+             test->rounds--)
+            test->wall_seconds -=
+                kept->rounds[test->rounds - 1].wall_seconds * (double)experiment->side_count;
+        for (size_t side = 0; side < experiment->side_count; side++)
+            result_drop_rounds(&experiment->runs[side].tests[i], test->rounds);
+    }
+    char *cause = privacy_text(&experiment->privacy, loss->message);
+    kt_warn(&experiment->runs[experiment->failed_side].warnings, "guest-lost", NAN,
+            "Boot %u was lost on every side, because in %s %s.", experiment->boot,
+            experiment->runs[experiment->failed_side].label, cause);
+    free(cause);
+    experiment->lost_boots++;
+}
+
+static void shut_down_all(struct experiment *experiment, const struct kt_error *loss)
+{
+    for (size_t i = 0; i < experiment->side_count; i++) {
+        char *console = guest_shut_down(experiment->sides[i].machine);
+        if (experiment->observer.guest_ended)
+            experiment->observer.guest_ended(experiment->observer.context, i, console,
+                                             i == experiment->failed_side ? loss : NULL);
+        free(console);
+    }
+}
+
+int guests_run_boots(struct experiment *experiment, struct kt_error *error)
+{
+    while (experiment->boot < experiment->planned_boots && !signals_interruption()) {
+        experiment->boot++;
+        int result = boot_all(experiment, error);
+        bool booted = result == 0;
+        if (booted) {
+            sizing_begin_boot(experiment);
+            result = schedule_run_passes(experiment, error);
+        }
+        bool failed = result < 0 && !signals_interruption();
+        bool lost = failed && experiment->sides[experiment->failed_side].machine->lost;
+        shut_down_all(experiment, failed ? error : NULL);
+        if (lost)
+            drop_boot(experiment, error);
+        experiment->finished_boots += result == 0 && !signals_interruption();
+        bool gives_up = !experiment->finished_boots &&
+                        (experiment->boot == experiment->planned_boots ||
+                         (!booted && experiment->boot >= MOST_FAILED_FIRST_BOOTS));
+        if (failed && (!lost || gives_up))
+            return kt_fail_within(error, "%s", experiment->runs[experiment->failed_side].label);
+        if (!signals_interruption() && experiment->observer.pass_ended)
+            experiment->observer.pass_ended(experiment->observer.context,
+                                            experiment->boot == experiment->planned_boots);
+    }
+    return 0;
+}

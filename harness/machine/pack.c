@@ -1,0 +1,180 @@
+/* Choosing the host's files for a guest: programs, what they load, and what a command names. */
+#include "initramfs.h"
+
+#include "elf_file.h"
+#include "machine.h"
+#include <fnmatch.h>
+#include <ktoll/clock.h>
+#include <ktoll/file.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The guest has its own. */
+#define KERNEL_PATHS "/@(proc|sys|dev)?(/*)"
+#define WORD_ENDS " \t\n;&|<>()`=:,'\""
+enum { MAX_DEPTH = 32, MAX_PATHS = 20000 };
+
+static int add_path(struct initramfs *files, const char *path, const struct changes *changes,
+                    unsigned depth, struct kt_error *error);
+
+/* The loader lists them without running the program. */
+static int add_libraries(struct initramfs *files, const char *loader, const char *program,
+                         const struct changes *changes, struct kt_error *error)
+{
+    struct changes variables = {.environment =
+                                    changes ? changes->environment : (struct kt_strings){0}};
+    struct kt_strings command = {0}, lines = {0}, paths = {0};
+    struct child_request request = {
+        .arguments = &command, .prepare = machine_apply_changes, .context = &variables};
+    struct child_output listed;
+    kt_strings_add(&command, loader);
+    kt_strings_add(&command, "--list");
+    kt_strings_add(&command, program);
+    int result = child_run(&request, 60 * KT_SECOND, &listed, error) < 0
+                     ? kt_fail_within(error, "list the libraries of %s", program)
+                     : 0;
+    kt_strings_add(&paths, loader);
+    kt_strings_add(&paths, "/etc/ld.so.cache");
+    kt_strings_split(&lines, listed.output.data, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *arrow = strstr(lines.items[i], " => ");
+        const char *start = arrow ? arrow + strlen(" => ") : lines.items[i] + 1;
+        const char *end = strstr(start, " (0x"), *libc = strstr(start, "/libc.so");
+        if (end && strchr(start, '/'))
+            kt_strings_printf(&paths, "%.*s", (int)(end - start), start);
+        /* glibc opens this one itself, to end a thread. */
+        if (libc)
+            kt_strings_printf(&paths, "%.*s/libgcc_s.so.1", (int)(libc - start), start);
+    }
+    for (size_t i = 0; result == 0 && i < paths.count; i++)
+        if (access(paths.items[i], R_OK) == 0)
+            result = add_path(files, paths.items[i], NULL, MAX_DEPTH, error);
+    child_output_free(&listed);
+    kt_strings_free(&paths);
+    kt_strings_free(&lines);
+    kt_strings_free(&command);
+    return result;
+}
+
+/* A side's variables may make a program that is there already load other libraries. */
+static int add_file(struct initramfs *files, const char *path, unsigned mode,
+                    const struct changes *changes, bool follow, struct kt_error *error)
+{
+    bool is_new = !kt_strings_contain(&files->paths, path);
+    if (!is_new && !(follow && changes && changes->environment.count))
+        return 0;
+    struct kt_text file = {0};
+    int result = kt_read_file(path, files->limit_bytes, &file, error);
+    if (result == 0)
+        initramfs_add(files, path, mode, file.data, file.length);
+    char *loader = result == 0 && follow ? elf_interpreter(file.data, file.length) : NULL;
+    if (loader) {
+        result = add_libraries(files, loader, path, changes, error);
+    } else if (result == 0 && follow && is_new && kt_starts_with(file.data, "#!")) {
+        file.data[strcspn(file.data, "\n")] = '\0';
+        result = initramfs_add_command(files, file.data + 2, changes, error);
+    }
+    free(loader);
+    kt_text_free(&file);
+    return result;
+}
+
+static int add_directory(struct initramfs *files, const char *path, const struct changes *changes,
+                         unsigned depth, struct kt_error *error)
+{
+    struct kt_strings names = {0};
+    int result = depth < MAX_DEPTH
+                     ? kt_list_directory(path, &names, error)
+                     : kt_usage(error, "%s is more than %d directories deep", path, MAX_DEPTH);
+    initramfs_add(files, path, S_IFDIR | 0755, "", 0);
+    for (size_t i = 0; result == 0 && i < names.count; i++) {
+        char *entry = kt_format("%s/%s", path, names.items[i]), target[4096];
+        ssize_t length = readlink(entry, target, sizeof target);
+        if (length > 0)
+            initramfs_add(files, entry, S_IFLNK | 0777, target, (size_t)length);
+        else
+            result = add_path(files, entry, changes, depth + 1, error);
+        free(entry);
+    }
+    kt_strings_free(&names);
+    return result;
+}
+
+/* At MAX_DEPTH, what a file would load is not followed. */
+static int add_path(struct initramfs *files, const char *path, const struct changes *changes,
+                    unsigned depth, struct kt_error *error)
+{
+    struct stat status;
+    char *real = realpath(path, NULL), *here = getcwd(NULL, 0);
+    char *named = *path == '/' || !here ? kt_copy(path) : kt_format("%s/%s", here, path);
+    /* Another name for it, unless that is such as ./file, where a link would replace the file. */
+    bool is_alias = real && strcmp(named, real) != 0 &&
+                    fnmatch("/!(*/@(|.|..)?(/*))", named, FNM_EXTMATCH) == 0;
+    int result = 0;
+    if (!real || stat(real, &status) < 0)
+        result = kt_usage(error, "%s: %s", path, strerror(errno));
+    else if (fnmatch(KERNEL_PATHS, real, FNM_EXTMATCH) == 0)
+        result = kt_usage(
+            error, "%s cannot go into a guest, which has its own /proc, /sys and /dev", path);
+    else if (S_ISDIR(status.st_mode))
+        result = add_directory(files, is_alias ? named : real, changes, depth, error);
+    else if (S_ISREG(status.st_mode))
+        result = add_file(files, real, status.st_mode, changes,
+                          depth < MAX_DEPTH && status.st_mode & 0111, error);
+    if (result == 0 && is_alias)
+        initramfs_add(files, named, S_IFLNK | 0777, real, strlen(real));
+    if (result == 0 &&
+        (files->archive.length > files->limit_bytes || files->paths.count > MAX_PATHS))
+        result = kt_usage(error,
+                          "the guest's files pass the limit of %d, or a quarter of --memory, at %s",
+                          MAX_PATHS, path);
+    free(named);
+    free(here);
+    free(real);
+    return result;
+}
+
+int initramfs_add_path(struct initramfs *files, const char *path, const struct changes *changes,
+                       struct kt_error *error)
+{
+    return add_path(files, path, changes, 0, error);
+}
+
+static bool is_own_file(const char *path, int use)
+{
+    struct stat status;
+    char *real = realpath(path, NULL);
+    bool is = real && fnmatch(KERNEL_PATHS, real, FNM_EXTMATCH) != 0 && stat(real, &status) == 0 &&
+              S_ISREG(status.st_mode) && access(real, use) == 0;
+    free(real);
+    return is;
+}
+
+int initramfs_add_command(struct initramfs *files, const char *command,
+                          const struct changes *changes, struct kt_error *error)
+{
+    struct kt_strings words = {0}, places = {0};
+    const char *search = changes ? changes_variable(changes, "PATH") : getenv("PATH");
+    kt_strings_add(&words, "/bin/sh");
+    kt_strings_split(&words, command, WORD_ENDS);
+    /* A quoted name may hold spaces. */
+    kt_strings_split(&words, command, "'\"");
+    kt_strings_split(&places, search ? search : "/bin:/usr/bin", ":");
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < words.count; i++) {
+        bool found = strchr(words.items[i], '/');
+        if (is_own_file(words.items[i], R_OK))
+            result = initramfs_add_path(files, words.items[i], changes, error);
+        for (size_t k = 0; result == 0 && !found && k < places.count; k++) {
+            char *path = kt_format("%s/%s", places.items[k], words.items[i]);
+            if ((found = is_own_file(path, R_OK | X_OK)))
+                result = initramfs_add_path(files, path, changes, error);
+            free(path);
+        }
+    }
+    kt_strings_free(&places);
+    kt_strings_free(&words);
+    return result;
+}
