@@ -100,6 +100,7 @@ struct comparison_difference {
     char *key; /* "cpu.governor", "vulnerabilities.meltdown", "build.libc", "changes" */
     char *baseline_value, *value;
     bool confounder; /* it moves scores and is seldom the subject; a warning says so too */
+    bool folded;     /* one of many kernel options that are not known to matter */
 };
 
 /* One side against the baseline. */
@@ -116,7 +117,7 @@ struct comparison_side {
     struct comparison_warnings left_out; /* each names its test */
     size_t left_out_unnamed;             /* tests that the side lacks, beyond the first 200 */
     struct comparison_difference *differences;
-    size_t difference_count;
+    size_t difference_count, folded_count;
     struct comparison_warnings warnings;
     struct kt_warnings run_warnings; /* that the runs of both sides stored */
     size_t host_count;               /* compared within; 0 if the sides share none */

@@ -13,6 +13,19 @@ struct check {
     bool warned_of_flags, warned_of_pooling[BOTH_SIDES];
 };
 
+/* Where two builds differ in only a few options, those are the experiment. */
+static void fold_differences(struct comparison_side *side)
+{
+    enum { FEW = 10 };
+    for (size_t i = 0; i < side->difference_count; i++)
+        side->folded_count += side->differences[i].folded;
+    if (side->folded_count > FEW)
+        return;
+    side->folded_count = 0;
+    for (size_t i = 0; i < side->difference_count; i++)
+        side->differences[i].folded = false;
+}
+
 static void compare_facts(struct check *check, const struct system_facts facts[BOTH_SIDES],
                           bool one_host)
 {
@@ -24,9 +37,11 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
     for (size_t i = 0; i < diff.count; i++) {
         const struct system_difference *item = &diff.items[i];
         const char *confounder = item->meaning->confounder;
-        if (analysis_add_difference(check->analysis, item->key, item->before, item->after,
-                                    confounder != NULL) &&
-            confounder)
+        bool is_new = analysis_add_difference(check->analysis, item->key, item->before, item->after,
+                                              confounder != NULL);
+        if (is_new)
+            result->differences[result->difference_count - 1].folded = item->meaning->folded;
+        if (is_new && confounder)
             COMPARISON_WARN(&result->warnings, WARNING_CONFOUNDER, .subject = confounder,
                             .before = item->before, .after = item->after);
         mitigation_differs |= item->meaning->mitigation;
@@ -100,4 +115,5 @@ void check_systems(struct analysis *analysis)
     examine(&check, (size_t[BOTH_SIDES]){0}, true);
     for (size_t done = 0; host_count > 1 && done < host_count; done++)
         examine(&check, next, false);
+    fold_differences(analysis->result);
 }

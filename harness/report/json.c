@@ -107,6 +107,7 @@ static void put_checks(struct kt_json *object, const struct comparison_side *sid
         kt_json_put_string(item, "baseline_value", difference->baseline_value);
         kt_json_put_string(item, "value", difference->value);
         kt_json_put_boolean(item, "confounder", difference->confounder);
+        kt_json_put_boolean(item, "folded", difference->folded);
     }
     kt_json_put_number(object, "hosts", (double)side->host_count);
     kt_json_put_boolean(object, "emulated", side->emulated);

@@ -123,18 +123,35 @@ void section_ranking(struct page *page, const char *heading, const struct compar
     free(order);
 }
 
-void section_differences(struct page *page, const struct comparison_side *side)
+static void list_differences(struct page *page, const struct comparison_side *side, bool folded)
 {
-    if (!side->difference_count)
-        return;
     page_begin_table(page, "lll");
-    page_headings(page, "What differs");
+    page_headings(page, folded ? "Option" : "What differs");
     add_side_headings(page, side, 24);
     for (size_t i = 0; i < side->difference_count; i++) {
         const struct comparison_difference *difference = &side->differences[i];
+        if (difference->folded != folded)
+            continue;
         page_cell(page, difference->confounder ? KT_YELLOW : KT_PLAIN, "%s", difference->key);
         page_cell(page, KT_PLAIN, "%s", difference->baseline_value);
         page_cell(page, KT_PLAIN, "%s", difference->value);
     }
     page_end_table(page);
+}
+
+void section_differences(struct page *page, const struct comparison_side *side)
+{
+    enum { MAX_MARKDOWN_ROWS = 600 }; /* it often goes into a comment, which holds 64 KiB */
+    if (side->difference_count > side->folded_count)
+        list_differences(page, side, false);
+    if (!side->folded_count)
+        return;
+    if (!page->markdown || side->folded_count > MAX_MARKDOWN_ROWS) {
+        page_paragraph(page, KT_PLAIN, FOLDED_WORDS "; a report and --format json list them.",
+                       side->folded_count);
+        return;
+    }
+    fprintf(page->stream, "\n<details><summary>" FOLDED_WORDS "</summary>\n", side->folded_count);
+    list_differences(page, side, true);
+    fputs("\n</details>\n", page->stream);
 }

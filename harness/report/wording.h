@@ -38,4 +38,6 @@ bool wording_shows_families(const struct comparison_side *side);
  */
 KT_ALLOCATES size_t *wording_rank(const double *first, size_t count, size_t stride_bytes);
 
+#define FOLDED_WORDS "%zu kernel options that are not known to matter also differ"
+
 #endif

@@ -7,13 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-void html_differences(FILE *page, const struct comparison_side *side)
+static void list_differences(FILE *page, const struct comparison_side *side, bool folded)
 {
-    fputs("<h3>What differs between the systems</h3>\n", page);
-    if (!side->difference_count) {
-        fputs("<p class=\"key\">Nothing that the files record.</p>\n", page);
-        return;
-    }
     html_printf(page,
                 "<table class=\"data facts\">\n<thead><tr><th>Setting</th><th>%s</th><th>%s</th>"
                 "</tr></thead>\n",
@@ -21,6 +16,8 @@ void html_differences(FILE *page, const struct comparison_side *side)
     for (size_t i = 0; i < side->difference_count; i++) {
         const struct comparison_difference *difference = &side->differences[i];
 
+        if (difference->folded != folded)
+            continue;
         html_printf(page, "<tr><th scope=\"row\">%s", difference->key);
         if (difference->confounder)
             fputs(" <small class=\"warning\">confounder</small>", page);
@@ -28,6 +25,21 @@ void html_differences(FILE *page, const struct comparison_side *side)
                     difference->value);
     }
     fputs("</table>\n", page);
+}
+
+void html_differences(FILE *page, const struct comparison_side *side)
+{
+    fputs("<h3>What differs between the systems</h3>\n", page);
+    if (!side->difference_count)
+        fputs("<p class=\"key\">Nothing that the files record.</p>\n", page);
+    if (side->difference_count > side->folded_count)
+        list_differences(page, side, false);
+    if (side->folded_count) {
+        html_printf(page, "<details class=\"fold\"><summary>" FOLDED_WORDS "</summary>\n",
+                    side->folded_count);
+        list_differences(page, side, true);
+        fputs("</details>\n", page);
+    }
 }
 
 static void write_facts(FILE *page, const struct comparison *comparison)
