@@ -149,9 +149,11 @@ void boots_print_outlook(FILE *stream, const struct ledger *ledger, double noise
                          "One boot of each cannot tell an effect from boot-to-boot noise.");
         return;
     }
-    double overall = stats_detectable_effect(log1p(noise), plan->boots, false, alpha);
-    double single =
-        stats_detectable_effect(log1p(noise), plan->boots, false, alpha / (double)tests);
+    /* From three blocks on, a comparison takes differences within them. */
+    bool paired = plan->boots >= 3;
+    double deviation = log1p(noise) * (paired ? M_SQRT2 : 1);
+    double overall = stats_detectable_effect(deviation, plan->boots, paired, alpha);
+    double single = stats_detectable_effect(deviation, plan->boots, paired, alpha / (double)tests);
     kt_print_wrapped(
         stream, "",
         "If boots deviate by %.3g%% (--noise), it has an 80%% chance to detect a change "

@@ -77,8 +77,8 @@ TEST(a_plan_says_its_length_and_its_power)
 {
     const char *text = test_shell(PLAN "--cpu-count 8").out;
     assert_contains(text, "12 boots to go, each with 3 rounds of 1 test sized for 8 CPUs");
-    /* Tables of the t test give 1.80 deviations for six a side: 1.02^1.80 = 1.036. */
-    assert_contains(text, "a change of 3.6% overall");
+    /* Six pairs find 1.43 deviations of a pair, or 2.02 of a boot: 1.02^2.02 = 1.041. */
+    assert_contains(text, "a change of 4.1% overall");
 }
 
 TEST_EACH(every_block_has_every_side_and_drift_cancels, 8)
