@@ -1,4 +1,5 @@
 #include "workloads/lib/event_loop.h"
+#include <ktoll/clock.h>
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -17,6 +18,7 @@ struct kt_loop {
     int epoll;
     struct kt_watch stop_watch; /* an eventfd that is never read, so a stop stays pending */
     bool stopped;
+    uint64_t delay_ns;
     int next_event, event_count; /* those of the current step that still await their handlers */
     struct epoll_event events[EVENTS_PER_WAIT];
 };
@@ -89,9 +91,25 @@ void kt_loop_remove(struct kt_loop *loop, struct kt_watch *watch)
             loop->events[i].data.ptr = NULL;
 }
 
+void kt_loop_coalesce(struct kt_loop *loop, uint64_t delay_ns)
+{
+    loop->delay_ns = delay_ns;
+}
+
+static int wait_for_events(struct kt_loop *loop, int timeout_ms)
+{
+    if (loop->delay_ns && timeout_ms) {
+        int count = epoll_wait(loop->epoll, loop->events, EVENTS_PER_WAIT, 0);
+        if (count)
+            return count;
+        kt_sleep_ns(loop->delay_ns);
+    }
+    return epoll_wait(loop->epoll, loop->events, EVENTS_PER_WAIT, timeout_ms);
+}
+
 int kt_loop_step(struct kt_loop *loop, int timeout_ms, struct kt_error *error)
 {
-    int count = epoll_wait(loop->epoll, loop->events, EVENTS_PER_WAIT, timeout_ms);
+    int count = wait_for_events(loop, timeout_ms);
     if (count < 0)
         return errno == EINTR ? 0 : kt_fail_errno(error, "epoll_wait");
     int status = 0;

@@ -35,6 +35,10 @@ int kt_loop_change(struct kt_loop *loop, struct kt_watch *watch, uint32_t events
 /* Call it before closing the descriptor. The watch gets no more events and may be freed. */
 void kt_loop_remove(struct kt_loop *loop, struct kt_watch *watch);
 
+/* From now on, a step that finds nothing ready sleeps this long before it waits. What arrives
+ * meanwhile wakes nobody, and is served together. */
+void kt_loop_coalesce(struct kt_loop *loop, uint64_t delay_ns);
+
 /* Waits once (-1 for no limit) and calls the handlers. Returns the number of events, which is 0
  * after the time-out, a signal or a stop, or -1. */
 int kt_loop_step(struct kt_loop *loop, int timeout_ms, struct kt_error *error);

@@ -11,13 +11,15 @@ KT_TEST(tcp_stream_test) = {
     .name = "tcp-stream",
     .summary = "bulk TCP over ten streams, one thread at each end",
     .operation = "one message written, received and checked",
-    .stands_for = "iPerf, Test: TCP - Parallel: 10. The same ten streams, 128 KiB writes of random "
-                  "data and one thread at each end, but around epoll in place of select. It counts "
-                  "the bytes received, and checks them.",
-    .revision = 1,
+    .stands_for =
+        "iPerf, Test: TCP - Parallel: 10. The same ten streams, 128 KiB writes of random "
+        "data and one thread at each end, but around epoll in place of select. It counts "
+        "the bytes received, and checks them. Both ends share one CPU, except in the full profile.",
+    .revision = 2,
+    .shortest_slice_ns = NET_BULK_SLICE_NS,
     .options = net_bulk_remote_options,
     .state_size = sizeof(struct net_bulk),
-    .defaults = "streams=10",
+    .defaults = "streams=10 placement=same-cpu",
     .full = "time=30s placement=free",
     NET_BULK_TEST,
     .setup = setup,

@@ -23,10 +23,13 @@ KT_TEST(veth_test) = {
     .summary = "bulk TCP between two network namespaces",
     .operation = "one message written, carried by a veth pair, received and checked",
     .stands_for = "WireGuard + Linux Networking Stack Stress Test, without its encryption: the "
-                  "same TCP stream between two namespaces, for kernels that lack WireGuard.",
-    .revision = 1,
+                  "same TCP stream between two namespaces, for kernels that lack WireGuard. Both "
+                  "ends share one CPU, except in the full profile.",
+    .revision = 2,
+    .shortest_slice_ns = NET_BULK_SLICE_NS,
     .options = net_pair_options,
     .state_size = sizeof(struct net_pair),
+    .defaults = "placement=same-cpu",
     .full = "placement=free",
     NET_BULK_TEST,
     .setup = setup,

@@ -52,7 +52,8 @@ KT_TEST(wireguard_test) = {
                   "kernel devices, so that one machine both encrypts and decrypts. It gives the "
                   "rate of one TCP stream, where the original times a whole script, with its "
                   "set-up and its other phases.",
-    .revision = 1,
+    .revision = 2,
+    .shortest_slice_ns = 50 * KT_MILLISECOND, /* the device has queues of its own to fill */
     .options = net_pair_options,
     .state_size = sizeof(struct net_pair),
     .defaults = "mtu=1420",

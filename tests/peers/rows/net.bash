@@ -4,7 +4,7 @@ net_two_hosts=$(realpath "${BASH_SOURCE[0]%/*}/../../workloads/net/two_hosts.sh"
 
 # net_ours CPUS TEST [OPTION...]
 net_ours() {
-    ktoll_result taskset -c "$1" ktoll-net "${@:2}" --warmup 0 --time "$(sized 300ms 30ms)"
+    ktoll_result taskset -c "$1" ktoll-net "${@:2}" --warmup 0 --time "$(sized 150ms 15ms)"
 }
 
 # net_iperf_result MESSAGE_BYTES
@@ -13,22 +13,22 @@ net_iperf_result() {
         "$(jq .end.sum_received.seconds iperf.json)"
 }
 
-# net_iperf CLIENT_CPU TOTAL_MB MESSAGE_BYTES [OPTION...]: its times are whole seconds, so it gets a
-# volume.
+# net_iperf PROGRAM CLIENT_CPU TOTAL_MB MESSAGE_BYTES [OPTION...]: iperf3 or ktoll-net at both ends,
+# with one command line. iperf3's times are whole seconds, so it gets a volume.
 net_iperf() {
     local port
     port=$(free_port)
-    serve "$port" taskset -c "$CPU0" iperf3 -s -B 127.0.0.1 -p "$port"
-    taskset -c "$1" iperf3 -c 127.0.0.1 -p "$port" -n "$(sized "$2" $(($2 / 10)))M" -l "$3" \
-        "${@:4}" -J >iperf.json
-    net_iperf_result "$3"
+    serve "$port" taskset -c "$CPU0" "$1" -s -B 127.0.0.1 -p "$port"
+    taskset -c "$2" "$1" -c 127.0.0.1 -p "$port" -n "$(sized "$3" $(($3 / 10)))M" -l "$4" \
+        "${@:5}" -J >iperf.json
+    net_iperf_result "$4"
 }
 
 net_iperf_veth() {
     "$net_two_hosts" "
         start_there taskset -c $CPU0 iperf3 -s -1 --forceflush >server.log
         timeout 10 sh -c 'until grep -q listening server.log; do sleep 0.02; done'
-        taskset -c $CPU1 iperf3 -c 198.18.0.2 -n $(sized 1000M 100M) -J >iperf.json
+        taskset -c $CPU0 iperf3 -c 198.18.0.2 -n $(sized 300M 30M) -J >iperf.json
         wait \$STARTED"
     net_iperf_result 131072
 }
@@ -91,18 +91,26 @@ net_stress_ng() {
 {
     goal=(target=0.95 ceiling=1.2 calls=total:15%)
     row net.tcp-stream "${goal[@]}" needs=iperf3:iperf3 \
-        ours='net_ours $CPU0,$CPU1 tcp-stream' peer='iperf3:net_iperf $CPU1 1200 131072 -P 10'
+        ours='net_ours $CPU0 tcp-stream' peer='iperf3:net_iperf iperf3 $CPU0 400 131072 -P 10'
+    for net_streams in 1 10; do
+        net_peer="iperf3:net_iperf iperf3 \$CPU1 500 131072 -P $net_streams"
+        row "net.tcp-stream-two-cpus-$net_streams" target=1 speed-only needs=iperf3:iperf3 \
+            ours="net_ours \$CPU0,\$CPU1 tcp-stream --placement spread -P $net_streams" \
+            peer="$net_peer"
+        row "net.client-$net_streams" target=1 speed-only needs=iperf3:iperf3 \
+            ours="net_iperf ktoll-net \$CPU1 500 131072 -P $net_streams" peer="$net_peer"
+    done
     # Its original, Ethr, is not in Debian. iperf3 moves the same messages, but polls before each
     # read, so only the transfers are held to its count.
-    row net.tcp-bandwidth "${goal[@]}" calls=transfers:15% needs=iperf3:iperf3 \
+    row net.tcp-bandwidth target=1 calls=transfers:15% needs=iperf3:iperf3 \
         ours='net_ours $CPU0,$CPU1 tcp-bandwidth --threads 1' \
-        peer='iperf3:net_iperf $CPU1 600 16000 -P 2 -N'
+        peer='iperf3:net_iperf iperf3 $CPU1 250 16000 -P 2 -N'
     # On one CPU no end pays for waking another, so this row compares the work for each message.
     row net.tcp-bandwidth-one-cpu "${goal[@]}" calls=transfers:15% needs=iperf3:iperf3 \
         ours='net_ours $CPU0 tcp-bandwidth --threads 1' \
-        peer='iperf3:net_iperf $CPU0 600 16000 -P 2 -N'
+        peer='iperf3:net_iperf iperf3 $CPU0 250 16000 -P 2 -N'
     row net.veth "${goal[@]}" needs='iperf3:iperf3 ip:iproute2' \
-        ours='net_ours $CPU0,$CPU1 veth' peer='iperf3:net_iperf_veth'
+        ours='net_ours $CPU0 veth' peer='iperf3:net_iperf_veth'
     row net.tcp-latency "${goal[@]}" needs=sockperf:sockperf \
         ours='net_ours $CPU0 tcp-latency --length 14' peer='sockperf:net_sockperf_latency'
     row net.udp-rate "${goal[@]}" figure=delivered needs=sockperf:sockperf \

@@ -53,7 +53,7 @@ static const struct shape {
     {TCP, 4 << 20},
     {TCP "-P 4 -l 16K -N -w 64K -M 1000", 4 << 20},
     {TCP "-R -Z -C reno", 4 << 20, .reverse = true},
-    {TCP "-R -P 4", 4 << 20, .reverse = true},
+    {"-n 16M -R -P 4", 16 << 20, .reverse = true},
     {TCP "--bidir -P 2 -b 400M", 4 << 20, .both = true},
     {UDP, 40000},
     {UDP "-P 4", 40000},

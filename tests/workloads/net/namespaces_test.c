@@ -35,8 +35,7 @@ TEST_EACH(a_score_or_a_reason_and_no_device_left, 4)
 TEST(veth_needs_no_privilege)
 {
     const char *drop = geteuid() ? "" : "setpriv --bounding-set -all,+setfcap --inh-caps -all";
-    if (test_shell("%s unshare --user --net true", drop).status ||
-        run_alone("", "veth").status) {
+    if (test_shell("%s unshare --user --net true", drop).status || run_alone("", "veth").status) {
         test_cannot_run("it needs user namespaces and veth");
         return;
     }

@@ -16,6 +16,8 @@ static const struct {
 } transfers[] = {
     {"tcp-stream", 131072},
     {"tcp-stream -R -P 3 --threads 2 -l 1M", 1048576},
+    {"tcp-stream --placement spread --cpu-count 2", 131072},
+    {"tcp-stream --placement spread --cpu-count 2 -R", 131072},
     {"tcp-stream -P 1 -l 1 -w 16K", 1},
     {"tcp-bandwidth", 16000},
     {"tcp-bandwidth -R --threads 5 -l 31", 31},

@@ -68,6 +68,14 @@ static int pass_failure_on(struct net_flow *flow, struct kt_error *error)
     return -1;
 }
 
+/* Small buffers would fill during the sleep, and unpinned threads stay as the originals' are. */
+static uint64_t coalesce_ns(const struct kt_run *run)
+{
+    const struct net_bulk *bulk = run->state;
+    bool apart = run->placement == KT_SPREAD && 2 * run->worker_count <= run->cpu_count;
+    return apart && !bulk->link.connect && !bulk->link.window_bytes ? NET_COALESCE_NS : 0;
+}
+
 int net_bulk_open(struct kt_run *run)
 {
     struct net_bulk *bulk = run->state;
@@ -76,6 +84,7 @@ int net_bulk_open(struct kt_run *run)
         bulk->stream_count = run->worker_count;
         kt_note(run, "streams", "%u, one for each worker", run->worker_count);
     }
+    bulk->link.server_coalesce_ns = bulk->reverse ? 0 : coalesce_ns(run);
     progress->shows_bytes = true;
     progress->shows_retransmits = progress->bytes_are_queued = !bulk->reverse;
     return net_link_open(run, bulk->stream_count, 0);
@@ -115,6 +124,7 @@ int net_bulk_connect(struct kt_run *run)
         local->loop = kt_loop_create(run->error);
         if (!local->loop)
             return -1;
+        kt_loop_coalesce(local->loop, bulk->reverse ? coalesce_ns(run) : 0);
         for (size_t i = 0; i < local->stream_count; i++)
             if (connect_stream(&run->workers[index], next++))
                 return -1;

@@ -36,13 +36,12 @@ int net_bulk_reset(struct kt_run *run);
 int net_bulk_verify(struct kt_run *run);
 void net_bulk_teardown(struct kt_run *run);
 
-/* Filling and emptying the socket buffers takes milliseconds, and is not the steady state. */
-#define NET_BULK_SLICE_NS (50 * KT_MILLISECOND)
+/* Starting and draining the streams is not the steady state, and shows in shorter slices. */
+#define NET_BULK_SLICE_NS (10 * KT_MILLISECOND)
 
 /* The fields that all bulk tests' descriptors share. */
 #define NET_BULK_TEST                                                                              \
-    .shortest_slice_ns = NET_BULK_SLICE_NS, .worker_size = sizeof(struct net_bulk_worker),         \
-    .metrics = net_bulk_metrics, .run = net_bulk_run, .drain = net_bulk_drain,                     \
-    .reset = net_bulk_reset
+    .worker_size = sizeof(struct net_bulk_worker), .metrics = net_bulk_metrics,                    \
+    .run = net_bulk_run, .drain = net_bulk_drain, .reset = net_bulk_reset
 
 #endif

@@ -36,8 +36,10 @@ static int run_server(void *server, struct kt_error *error)
 static int start_server(struct kt_run *run, unsigned flags)
 {
     struct net_link *link = run->state;
-    struct net_server_settings settings = {
-        .loop_count = run->worker_count, .udp = flags & NET_WITH_UDP, .run = run};
+    struct net_server_settings settings = {.loop_count = run->worker_count,
+                                           .udp = flags & NET_WITH_UDP,
+                                           .coalesce_ns = link->server_coalesce_ns,
+                                           .run = run};
     if (!link->address.length)
         link->address = kt_address_loopback();
     link->timeout_ns = OWN_SERVER_TIMEOUT_NS;

@@ -14,7 +14,8 @@ struct net_link {
     uint64_t timeout_ns, window_bytes;
     struct net_progress progress;
 
-    struct kt_address address; /* of the server; set it beforehand to move a test's own */
+    struct kt_address address;   /* of the server; set it beforehand to move a test's own */
+    uint64_t server_coalesce_ns; /* likewise */
     struct kt_endpoint endpoint;
     struct net_server *server;
     struct kt_helper *helper;

@@ -281,6 +281,7 @@ int net_iperf_client_run(struct net_iperf_client *client, struct kt_error *error
     if (kt_need_descriptors(2 * session->stream_count + 16, error) ||
         connect_control(client, error))
         return -1;
+    session->peer_is_local = kt_address_is_loopback(&client->address);
     if (agree_on_test(client, error))
         return explain(client, error);
     for (size_t i = 0; i < session->stream_count; i++)

@@ -10,6 +10,7 @@
 
 /* Datagrams may fill the link, and then most keep-alive probes are lost with them. */
 enum { UDP_TIMEOUT_FACTOR = 6 };
+enum { COALESCE_FROM_BYTES = 8 << 20 };
 
 void net_iperf_session_open(struct net_iperf_session *session)
 {
@@ -138,6 +139,16 @@ static int check_silence(struct net_iperf_session *session, struct kt_error *err
                              gap_ns * (double)(parameters->burst + 1), error);
 }
 
+/* Once the buffers have had time to grow. A network's own rate could fill them during the sleep. */
+static void choose_coalescing(struct net_iperf_session *session)
+{
+    const struct net_iperf_parameters *parameters = &session->parameters;
+    bool wanted = session->peer_is_local && !parameters->udp && !parameters->bidirectional &&
+                  !parameters->window_bytes && !parameters->bits_per_s && !session->stop_ns &&
+                  session->received_bytes >= COALESCE_FROM_BYTES;
+    kt_loop_coalesce(session->loop, wanted ? NET_COALESCE_NS : 0);
+}
+
 static int wait_once(struct net_iperf_session *session, uint64_t wake_ns, struct kt_error *error)
 {
     bool due = wake_ns <= kt_now_ns();
@@ -158,6 +169,7 @@ int net_iperf_session_step(struct net_iperf_session *session, uint64_t until_ns,
     for (size_t i = 0; i < session->stream_count; i++)
         if (net_iperf_stream_pace(&session->streams[i], &wake_ns, error))
             return -1;
+    choose_coalescing(session);
     if (wait_once(session, wake_ns, error))
         return -1;
     uint64_t now_ns = kt_now_ns();

@@ -19,6 +19,7 @@ struct net_iperf_session {
     bool is_server;
     int control; /* borrowed */
     uint64_t timeout_ns;
+    bool peer_is_local; /* on a loopback address; before the start will do */
 
     bool peer_is_ktoll;
     struct net_iperf_stream *streams;

@@ -232,6 +232,7 @@ int net_start_iperf(struct net_connection *connection, struct kt_error *error)
 {
     struct client *client = kt_allocate(1, sizeof *client);
     client->session.is_server = true;
+    client->session.peer_is_local = kt_address_is_loopback(&connection->peer);
     client->session.control = connection->socket;
     client->session.timeout_ns = connection->server->settings.timeout_ns;
     connection->state = client;

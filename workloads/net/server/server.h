@@ -11,7 +11,8 @@
 
 struct net_server_settings {
     unsigned loop_count;
-    bool udp; /* also open the UDP port of the same number */
+    uint64_t coalesce_ns; /* for kt_loop_coalesce */
+    bool udp;             /* also open the UDP port of the same number */
     /* A test's own server. Its threads are the test's helpers, it has none of the limits below, and
      * any failure but a client's leaving ends it. */
     struct kt_run *run;

@@ -48,6 +48,7 @@ static void run_loop(void *argument)
 {
     struct net_loop_thread *shared = argument;
     struct kt_error error;
+    kt_loop_coalesce(shared->loop, shared->server->settings.coalesce_ns);
     if (kt_loop_run(shared->loop, &error)) {
         shared->error = error;
         net_server_stop(shared->server);

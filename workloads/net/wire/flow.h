@@ -8,6 +8,11 @@
 
 #include "workloads/lib/event_loop.h"
 
+/* For kt_loop_coalesce, where a receiver has a CPU of its own on its sender's machine. If it keeps
+ * up, it sleeps after each segment and the sender pays for waking it; if it lags, nobody pays.
+ * Those two states are far apart, and last. A short sleep leaves only the second. */
+#define NET_COALESCE_NS (250 * KT_MICROSECOND)
+
 struct net_flow;
 
 struct net_flow_handlers {
