@@ -37,7 +37,8 @@ struct kt_loop *kt_loop_create(struct kt_error *error)
     struct kt_loop *loop = kt_allocate(1, sizeof *loop);
     loop->epoll = epoll_create1(EPOLL_CLOEXEC);
     int stop = loop->epoll < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    loop->stop_watch = (struct kt_watch){stop, EPOLLIN, notice_stop, loop};
+    loop->stop_watch = (struct kt_watch){
+        .descriptor = stop, .events = EPOLLIN, .ready = notice_stop, .owner = loop};
     if (stop < 0)
         kt_error_set(error, KT_FAILED, errno, "create an event loop");
     if (stop < 0 || kt_loop_add(loop, &loop->stop_watch, error)) {

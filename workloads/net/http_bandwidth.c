@@ -26,7 +26,7 @@ static int setup(struct kt_run *run)
         return -1;
     state->http.link.progress.shows_bytes = true;
     state->http.link.progress.shows_retransmits = !state->reverse;
-    struct net_span body = {(const char *)net_message(0), state->body_bytes};
+    struct net_span body = {.data = (const char *)net_message(0), .length = state->body_bytes};
     char path[32];
     snprintf(path, sizeof path, "/download/%zu", body.length);
     if (state->reverse ? net_http_get(run, path, body) : net_http_post(run, body.length))

@@ -12,7 +12,7 @@ static const struct kt_option options[] = {
 
 static int setup(struct kt_run *run)
 {
-    struct net_span body = {NET_HTTP_JSON_BODY, sizeof NET_HTTP_JSON_BODY - 1};
+    struct net_span body = {.data = NET_HTTP_JSON_BODY, .length = sizeof NET_HTTP_JSON_BODY - 1};
     if (net_http_open(run, NET_SERVER_IN_PROCESS) || net_http_get(run, "/json", body))
         return -1;
     return net_http_connect(run);

@@ -36,8 +36,8 @@ static const struct kt_option options[] = {
 static int setup(struct kt_run *run)
 {
     struct state *state = run->state;
-    struct net_greeting greeting = {NET_CHURN, .no_delay = state->no_delay,
-                                    .message_bytes = RECEIVE_BYTES};
+    struct net_greeting greeting = {
+        .service = NET_CHURN, .no_delay = state->no_delay, .message_bytes = RECEIVE_BYTES};
     state->link.progress.operations = "connections";
     state->link.progress.shows_bytes = true;
     if (net_link_open(run, run->worker_count, 0))
@@ -62,8 +62,9 @@ static int check(struct position *at, const uint8_t *bytes, size_t size_bytes,
         if (at->number > NET_CHURN_MESSAGES ||
             !net_message_matches(at->number, at->offset, bytes, piece))
             return kt_fail(error, "message %zu arrived damaged", at->number);
-        *at = piece == missing ? (struct position){at->number + 1, 0}
-                               : (struct position){at->number, at->offset + piece};
+        *at = piece == missing
+                  ? (struct position){.number = at->number + 1, .offset = 0}
+                  : (struct position){.number = at->number, .offset = at->offset + piece};
         bytes += piece;
         size_bytes -= piece;
     }
@@ -72,7 +73,7 @@ static int check(struct position *at, const uint8_t *bytes, size_t size_bytes,
 
 static int receive_messages(struct client *client, int socket, struct kt_error *error)
 {
-    struct position at = {1, 0};
+    struct position at = {.number = 1, .offset = 0};
     for (;;) {
         int waiting_bytes; /* asked for only because the original asks */
         if (ioctl(socket, FIONREAD, &waiting_bytes))

@@ -30,7 +30,8 @@ static const struct kt_option options[] = {
 static int setup(struct kt_run *run)
 {
     struct state *state = run->state;
-    struct net_greeting greeting = {NET_ECHO, .message_bytes = (uint32_t)state->message_bytes};
+    struct net_greeting greeting = {.service = NET_ECHO,
+                                    .message_bytes = (uint32_t)state->message_bytes};
     struct net_reply reply;
     state->link.progress.operations = "round trips";
     state->link.progress.shows_retransmits = true;

@@ -33,7 +33,8 @@ static const struct kt_option options[] = {
 static int setup(struct kt_run *run)
 {
     struct state *state = run->state;
-    struct net_greeting greeting = {NET_DATAGRAMS, .reverse = state->reverse,
+    struct net_greeting greeting = {.service = NET_DATAGRAMS,
+                                    .reverse = state->reverse,
                                     .message_bytes = (uint32_t)state->message_bytes,
                                     .bits_per_s = state->bits_per_s};
     state->link.progress.operations = "delivered";

@@ -44,6 +44,8 @@ static const struct {
 } strangers[] = {
     {"tcp-latency", "220 mail\r\n", "it is not `ktoll-net serve`"},
     {"client", "220 mail\r\n", "it does not follow iperf3's protocol"},
+    {"client --timeout 100ms", "", "does not speak iperf3's protocol"},
+    {"tcp-latency --timeout 100ms", "", "if it is iperf3, name no test"},
     {"client", "\xff", "it is busy"},
     {"client --timeout 100ms", "\x09", "silent for 100 ms"},
     {"http-requests", "220 mail\r\n", "its answer is not HTTP"},

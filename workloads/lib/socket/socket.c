@@ -163,7 +163,7 @@ int kt_socket_set_blocking(int socket, bool blocking, struct kt_error *error)
 int kt_socket_set_timeout(int socket, uint64_t timeout_ns, struct kt_error *error)
 {
     struct timespec rounded_up = kt_timespec(timeout_ns + KT_MICROSECOND - 1);
-    struct timeval timeout = {rounded_up.tv_sec, rounded_up.tv_nsec / 1000};
+    struct timeval timeout = {.tv_sec = rounded_up.tv_sec, .tv_usec = rounded_up.tv_nsec / 1000};
     if (setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) ||
         setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout))
         return kt_fail_errno(error, "set a socket's time-out");

@@ -5,7 +5,7 @@
 
 int kt_socket_wait(int socket, short events, uint64_t deadline_ns, struct kt_error *error)
 {
-    struct pollfd watched = {socket, events, 0};
+    struct pollfd watched = {.fd = socket, .events = events};
     for (;;) {
         int ready = poll(&watched, 1, kt_milliseconds_until(deadline_ns));
         if (ready > 0)

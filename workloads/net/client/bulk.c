@@ -92,7 +92,8 @@ int net_bulk_open(struct kt_run *run)
 
 static int connect_stream(struct kt_worker *worker, struct net_stream *stream)
 {
-    static const struct net_flow_handlers handlers = {take_mark, pass_failure_on};
+    static const struct net_flow_handlers handlers = {.on_record = take_mark,
+                                                      .on_failure = pass_failure_on};
     struct kt_run *run = worker->run;
     const struct net_bulk *bulk = run->state;
     const struct net_bulk_worker *local = worker->local;
@@ -140,8 +141,8 @@ static int open_window(struct kt_worker *worker)
     local->silence = (struct net_silence){0};
     for (size_t i = 0; i < local->stream_count; i++) {
         struct net_flow *flow = &local->streams[i].flow;
-        if (bulk->reverse ? net_record_send(flow->watch.descriptor, &(struct net_record){NET_START},
-                                            worker->error)
+        if (bulk->reverse ? net_record_send(flow->watch.descriptor,
+                                            &(struct net_record){.kind = NET_START}, worker->error)
                           : net_flow_start(flow, worker->error))
             return -1;
     }

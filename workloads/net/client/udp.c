@@ -50,7 +50,7 @@ static int read_records(struct net_udp *udp, struct kt_error *error)
 
 static int await_records(struct net_udp *udp, uint64_t wait_ns, struct kt_error *error)
 {
-    struct pollfd control = {udp->control, POLLIN, 0};
+    struct pollfd control = {.fd = udp->control, .events = POLLIN};
     struct timespec wait = kt_timespec(wait_ns);
     return ppoll(&control, 1, &wait, NULL) > 0 ? read_records(udp, error) : 0;
 }
@@ -151,7 +151,7 @@ static int receive_some(struct net_udp *udp, unsigned count, struct kt_error *er
     uint64_t now_ns = kt_now_ns();
     if (now_ns >= udp->signal_ns) {
         udp->signal_ns = now_ns + NET_LEASE_NS / 8;
-        if (net_record_send(udp->control, &(struct net_record){NET_START}, error))
+        if (net_record_send(udp->control, &(struct net_record){.kind = NET_START}, error))
             return -1;
     }
     /* Under a rate limit, a whole batch could take far longer than the window has left. */
@@ -193,7 +193,7 @@ static int drain_sent(struct net_udp *udp, struct kt_error *error)
 static int drain_received(struct net_udp *udp, struct kt_error *error)
 {
     uint64_t marks_before = udp->mark_count;
-    if (net_record_send(udp->control, &(struct net_record){NET_MARK}, error))
+    if (net_record_send(udp->control, &(struct net_record){.kind = NET_MARK}, error))
         return -1;
     struct pollfd sources[] = {{udp->socket, POLLIN, 0}, {udp->control, POLLIN, 0}};
     for (bool marked = false; !kt_stopping(); marked = udp->mark_count > marks_before) {

@@ -57,7 +57,7 @@ static int take_line(struct net_http_body *body, struct net_span line)
 int net_http_body_take(struct net_http_body *body, struct net_span input, size_t *taken_bytes,
                        struct net_span *content)
 {
-    *content = (struct net_span){input.data, 0};
+    *content = (struct net_span){.data = input.data, .length = 0};
     *taken_bytes = 0;
     if (body->expecting == NET_BODY_DATA) {
         content->length = input.length < body->left_bytes ? input.length : body->left_bytes;
@@ -74,7 +74,7 @@ int net_http_body_take(struct net_http_body *body, struct net_span input, size_t
     const char *end = visible ? memchr(input.data, '\n', visible) : NULL;
     if (!end)
         return visible == MAX_LINE_BYTES ? 400 : NET_HTTP_INCOMPLETE;
-    struct net_span line = {input.data, (size_t)(end - input.data)};
+    struct net_span line = {.data = input.data, .length = (size_t)(end - input.data)};
     *taken_bytes = line.length + 1;
     if (!line.length || line.data[--line.length] != '\r')
         return 400;

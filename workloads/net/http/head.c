@@ -35,10 +35,11 @@ bool net_span_number(struct net_span span, uint64_t *number)
 static bool split(struct net_span *rest, char separator, struct net_span *before)
 {
     const char *found = rest->length ? memchr(rest->data, separator, rest->length) : NULL;
-    *before = (struct net_span){rest->data, found ? (size_t)(found - rest->data) : rest->length};
+    *before = (struct net_span){.data = rest->data,
+                                .length = found ? (size_t)(found - rest->data) : rest->length};
     size_t taken = before->length + (found != NULL);
     if (taken)
-        *rest = (struct net_span){rest->data + taken, rest->length - taken};
+        *rest = (struct net_span){.data = rest->data + taken, .length = rest->length - taken};
     return found != NULL;
 }
 
@@ -53,7 +54,7 @@ static bool next_line(struct net_span *rest, struct net_span *line)
 static struct net_span trimmed(struct net_span span)
 {
     while (span.length && (span.data[0] == ' ' || span.data[0] == '\t'))
-        span = (struct net_span){span.data + 1, span.length - 1};
+        span = (struct net_span){.data = span.data + 1, .length = span.length - 1};
     while (span.length && (span.data[span.length - 1] == ' ' || span.data[span.length - 1] == '\t'))
         span.length--;
     return span;
@@ -82,8 +83,8 @@ static int parse_version(struct net_span version, struct net_http_head *head)
 {
     uint64_t major, minor;
     if (version.length != 8 || memcmp(version.data, "HTTP/", 5) != 0 || version.data[6] != '.' ||
-        !net_span_number((struct net_span){version.data + 5, 1}, &major) ||
-        !net_span_number((struct net_span){version.data + 7, 1}, &minor))
+        !net_span_number((struct net_span){.data = version.data + 5, .length = 1}, &major) ||
+        !net_span_number((struct net_span){.data = version.data + 7, .length = 1}, &minor))
         return 400;
     head->old_version = minor == 0;
     return major == 1 ? NET_HTTP_COMPLETE : 505;
@@ -165,7 +166,7 @@ static int finish_head(struct net_http_head *head, const struct fields *fields, 
 static int parse_head(const char *bytes, size_t length, bool request, struct net_http_head *head)
 {
     bool full = length >= NET_HTTP_MAX_HEAD_BYTES, started = false;
-    struct net_span rest = {bytes, full ? NET_HTTP_MAX_HEAD_BYTES : length}, line;
+    struct net_span rest = {.data = bytes, .length = full ? NET_HTTP_MAX_HEAD_BYTES : length}, line;
     struct fields fields = {0};
     *head = (struct net_http_head){0};
     while (next_line(&rest, &line)) {

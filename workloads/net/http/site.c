@@ -30,7 +30,8 @@ static const char *status_text(unsigned status)
     };
     uint64_t code;
     for (size_t i = 0; i < KT_LENGTH(texts); i++)
-        if (net_span_number((struct net_span){texts[i], 3}, &code) && code == status)
+        if (net_span_number((struct net_span){.data = texts[i], .length = 3}, &code) &&
+            code == status)
             return texts[i];
     return "500 Internal Server Error";
 }
@@ -40,7 +41,7 @@ static bool strip_prefix(struct net_span *span, const char *prefix)
     size_t length = strlen(prefix);
     if (span->length < length || memcmp(span->data, prefix, length) != 0)
         return false;
-    *span = (struct net_span){span->data + length, span->length - length};
+    *span = (struct net_span){.data = span->data + length, .length = span->length - length};
     return true;
 }
 
@@ -54,8 +55,9 @@ static struct net_span path_of(struct net_span target)
         return target;
     const char *slash = memchr(target.data, '/', target.length);
     if (!slash)
-        return (struct net_span){"/", 1};
-    return (struct net_span){slash, target.length - (size_t)(slash - target.data)};
+        return (struct net_span){.data = "/", .length = 1};
+    return (struct net_span){.data = slash,
+                             .length = target.length - (size_t)(slash - target.data)};
 }
 
 static enum net_http_route find_route(struct net_span path, uint64_t *download_bytes)
@@ -142,9 +144,10 @@ static struct net_span body_of(const struct net_http_session *session, char *roo
 {
     switch (session->route) {
     case NET_DOWNLOAD:
-        return (struct net_span){(const char *)net_message(0), session->download_bytes};
+        return (struct net_span){.data = (const char *)net_message(0),
+                                 .length = session->download_bytes};
     case NET_INDEX:
-        return (struct net_span){index_page, sizeof index_page - 1};
+        return (struct net_span){.data = index_page, .length = sizeof index_page - 1};
     case NET_JSON: /* formatted for each request, as in the original */
         snprintf(room, room_bytes, "{\"%s\":\"%s\"}", "message", "Hello, World!");
         break;
@@ -152,9 +155,9 @@ static struct net_span body_of(const struct net_http_session *session, char *roo
         snprintf(room, room_bytes, "%s\n", status_text(session->status));
         break;
     default:
-        return (struct net_span){"ok", 2};
+        return (struct net_span){.data = "ok", .length = 2};
     }
-    return (struct net_span){room, strlen(room)};
+    return (struct net_span){.data = room, .length = strlen(room)};
 }
 
 static int respond(struct net_http_session *session, time_t now)
@@ -188,8 +191,8 @@ static int take_body(struct net_http_session *session)
     size_t taken_bytes;
     int result;
     do {
-        struct net_span input = {kt_buffer_data(&session->input),
-                                 kt_buffer_length(&session->input)};
+        struct net_span input = {.data = kt_buffer_data(&session->input),
+                                 .length = kt_buffer_length(&session->input)};
         struct net_span content;
         result = net_http_body_take(&session->body, input, &taken_bytes, &content);
         if (session->route == NET_CHECKSUM && content.length)

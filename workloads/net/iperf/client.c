@@ -69,9 +69,16 @@ static int agree_on_test(struct net_iperf_client *client, struct kt_error *error
     struct net_iperf_session *session = &client->session;
     int control = session->control, state;
     net_iperf_make_cookie(client->cookie);
-    if (kt_send_all(control, client->cookie, sizeof client->cookie, error) ||
-        net_iperf_expect_state(control, session->timeout_ns, NET_IPERF_PARAMETERS, error) ||
-        net_iperf_send_json(control, net_iperf_parameters_encode(&session->parameters), error) ||
+    if (kt_send_all(control, client->cookie, sizeof client->cookie, error))
+        return -1;
+    if (net_iperf_expect_state(control, session->timeout_ns, NET_IPERF_PARAMETERS, error))
+        return error->code != ETIMEDOUT
+                   ? -1
+                   : kt_fail(error,
+                             "it took the connection, but has been silent for %s; it is "
+                             "stuck, or does not speak iperf3's protocol",
+                             kt_duration((double)session->timeout_ns / KT_SECOND).text);
+    if (net_iperf_send_json(control, net_iperf_parameters_encode(&session->parameters), error) ||
         net_iperf_receive_state(control, session->timeout_ns, &state, error))
         return -1;
     session->peer_is_ktoll = state == NET_IPERF_KTOLL;

@@ -22,15 +22,17 @@ void net_netlink_begin(struct net_netlink *message, uint16_t type, uint16_t flag
                        const void *fixed, size_t fixed_bytes)
 {
     memset(message, 0, sizeof *message);
-    message->header = (struct nlmsghdr){sizeof message->header, type,
-                                        (uint16_t)(flags | NLM_F_REQUEST | NLM_F_ACK)};
+    message->header =
+        (struct nlmsghdr){.nlmsg_len = sizeof message->header,
+                          .nlmsg_type = type,
+                          .nlmsg_flags = (uint16_t)(flags | NLM_F_REQUEST | NLM_F_ACK)};
     append(message, fixed, fixed_bytes);
 }
 
 struct nlattr *net_netlink_put(struct net_netlink *message, uint16_t type, const void *data,
                                size_t size_bytes)
 {
-    struct nlattr header = {(uint16_t)(sizeof header + size_bytes), type};
+    struct nlattr header = {.nla_len = (uint16_t)(sizeof header + size_bytes), .nla_type = type};
     struct nlattr *attribute = append(message, &header, sizeof header);
     append(message, data, size_bytes);
     return attribute;

@@ -50,8 +50,10 @@ int net_pair_create(struct kt_run *run, size_t namespace_count)
         pair->namespaces[pair->namespace_count++] = namespace;
     }
     for (int side = 0; side < NET_SIDES; side++) {
-        pair->devices[side] = (struct net_device){names[side], FIRST_DEVICE_INDEX + side,
-                                                  pair->namespaces[side], (uint32_t)pair->mtu};
+        pair->devices[side] = (struct net_device){.name = names[side],
+                                                  .index = FIRST_DEVICE_INDEX + side,
+                                                  .namespace = pair->namespaces[side],
+                                                  .mtu = (uint32_t)pair->mtu};
         kt_address_parse(hosts[pair->ipv6][side], 0, &pair->addresses[side]);
     }
     return 0;

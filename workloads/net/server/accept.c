@@ -160,7 +160,8 @@ int net_listener_ready(struct kt_watch *watch, uint32_t events, struct kt_error 
     connection->peer = peer;
     connection->socket = socket;
     connection->second_socket = -1;
-    connection->watch = (struct kt_watch){socket, EPOLLIN, connection_ready, connection};
+    connection->watch = (struct kt_watch){
+        .descriptor = socket, .events = EPOLLIN, .ready = connection_ready, .owner = connection};
     server->connections = connection;
     server->connection_count++;
     net_connection_set_deadline(connection, server->settings.timeout_ns);

@@ -30,7 +30,8 @@ static void free_flow(void *flow)
 
 int net_start_bulk(struct net_connection *connection, struct kt_error *error)
 {
-    static const struct net_flow_handlers handlers = {on_record, on_failure};
+    static const struct net_flow_handlers handlers = {.on_record = on_record,
+                                                      .on_failure = on_failure};
     const struct net_greeting *greeting = &connection->greeting;
     struct net_flow *flow = kt_allocate(1, sizeof *flow);
     connection->state = flow;

@@ -32,7 +32,9 @@ static int receive_datagrams(struct stream *stream, struct kt_error *error)
         if (net_tally_add(&stream->tally, room, (size_t)count, error))
             return -1;
         connection->messages = stream->tally.received;
-        struct net_record mark = {NET_MARK, 0, stream->tally.received, stream->tally.reordered};
+        struct net_record mark = {.kind = NET_MARK,
+                                  .received = stream->tally.received,
+                                  .irregular = stream->tally.reordered};
         if (net_datagram_decode(NET_DATAGRAM_MARK, room, (size_t)count, &mark.sent) &&
             net_record_send(connection->socket, &mark, error))
             return -1;
@@ -64,7 +66,7 @@ static int on_record(void *owner, const struct net_record *record, struct kt_err
         net_sleep_until(due_ns);
     stream->open = false;
     stream->lease_ns = 0;
-    struct net_record mark = {NET_MARK, sender->sent};
+    struct net_record mark = {.kind = NET_MARK, .sent = sender->sent};
     return net_record_send(stream->connection->socket, &mark, error);
 }
 
@@ -73,7 +75,7 @@ static int send_datagrams(struct stream *stream, struct kt_error *error)
     struct net_connection *connection = stream->connection;
     struct net_sender *sender = &stream->sender;
     struct net_reader reader = {.on_record = on_record, .owner = stream};
-    struct pollfd control = {connection->socket, POLLIN, 0};
+    struct pollfd control = {.fd = connection->socket, .events = POLLIN};
     for (uint64_t check_ns = 0;;) {
         uint64_t now_ns = kt_now_ns(), due_ns = net_pacer_due_ns(&sender->pacer, sender->sent);
         bool leased = now_ns < stream->lease_ns;
@@ -94,7 +96,7 @@ static int send_datagrams(struct stream *stream, struct kt_error *error)
 
 static int serve(struct net_connection *connection, struct kt_error *error)
 {
-    if (net_record_send(connection->socket, &(struct net_record){NET_READY}, error))
+    if (net_record_send(connection->socket, &(struct net_record){.kind = NET_READY}, error))
         return -1;
     return connection->greeting.reverse ? send_datagrams(connection->state, error)
                                         : receive_datagrams(connection->state, error);

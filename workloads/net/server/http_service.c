@@ -88,7 +88,12 @@ int net_start_http(struct net_connection *connection, struct kt_error *error)
     if (!loop)
         return -1;
     struct exchange *exchange = kt_allocate(1, sizeof *exchange);
-    *exchange = (struct exchange){connection, loop, {connection->socket, EPOLLIN, ready, exchange}};
+    *exchange = (struct exchange){.connection = connection,
+                                  .loop = loop,
+                                  .watch = {.descriptor = connection->socket,
+                                            .events = EPOLLIN,
+                                            .ready = ready,
+                                            .owner = exchange}};
     connection->state = exchange;
     connection->free_state = free_exchange;
     net_connection_set_deadline(connection, server->settings.idle_ns);

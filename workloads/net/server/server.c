@@ -67,9 +67,12 @@ struct net_server *net_server_create(const struct net_server_settings *settings,
     struct net_server *server = kt_allocate(1, sizeof *server);
     *server = (struct net_server){
         .settings = *settings,
-        .listener = {-1, EPOLLIN, net_listener_ready, server},
-        .hellos = {-1, EPOLLIN, net_hello_ready, server},
-        .finishes = {-1, EPOLLIN, finishes_ready, server},
+        .listener = {.descriptor = -1,
+                     .events = EPOLLIN,
+                     .ready = net_listener_ready,
+                     .owner = server},
+        .hellos = {.descriptor = -1, .events = EPOLLIN, .ready = net_hello_ready, .owner = server},
+        .finishes = {.descriptor = -1, .events = EPOLLIN, .ready = finishes_ready, .owner = server},
         .loops = kt_allocate(settings->loop_count, sizeof(struct net_loop_thread)),
     };
     if (open_server(server, address, error) == 0)

@@ -64,7 +64,7 @@ struct kt_loop *net_shared_loop(struct net_server *server, unsigned number, stru
     if (!shared->loop)
         shared->loop = kt_loop_create(error);
     shared->server = server;
-    shared->thread = (struct net_thread){run_loop, shared};
+    shared->thread = (struct net_thread){.body = run_loop, .argument = shared};
     if (!shared->loop || net_thread_start(server, &shared->thread, index, error))
         return NULL;
     return shared->loop;
@@ -99,7 +99,7 @@ int net_serve_on_thread(struct net_connection *connection, struct kt_error *erro
     struct net_server *server = connection->server;
     if (kt_socket_set_blocking(connection->socket, true, error))
         return -1;
-    connection->thread = (struct net_thread){run_connection, connection};
+    connection->thread = (struct net_thread){.body = run_connection, .argument = connection};
     return net_thread_start(server, &connection->thread,
                             connection->greeting.thread % server->settings.loop_count, error);
 }

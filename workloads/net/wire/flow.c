@@ -36,8 +36,10 @@ static int await_turn(struct net_flow *flow, struct kt_error *error)
 
 static int begin_mark(struct net_flow *flow, struct kt_error *error)
 {
-    struct net_record record = {NET_MARK, flow->sent, flow->reader.messages,
-                                net_retransmits(flow->watch.descriptor)};
+    struct net_record record = {.kind = NET_MARK,
+                                .sent = flow->sent,
+                                .received = flow->reader.messages,
+                                .irregular = net_retransmits(flow->watch.descriptor)};
     net_record_encode(&record, flow->mark);
     flow->mark_left_bytes = NET_RECORD_BYTES;
     flow->mark_wanted = false;

@@ -133,8 +133,10 @@ int net_record_decode(const uint8_t bytes[NET_RECORD_BYTES], struct net_record *
 {
     if (bytes[0] < NET_START || bytes[0] > NET_READY || net_get(bytes + 1, 7) != 0)
         return kt_fail(error, "the peer sent a damaged control record");
-    *record = (struct net_record){bytes[0], net_get(bytes + 8, 8), net_get(bytes + 16, 8),
-                                  net_get(bytes + 24, 8)};
+    *record = (struct net_record){.kind = bytes[0],
+                                  .sent = net_get(bytes + 8, 8),
+                                  .received = net_get(bytes + 16, 8),
+                                  .irregular = net_get(bytes + 24, 8)};
     return 0;
 }
 

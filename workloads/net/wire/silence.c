@@ -12,7 +12,9 @@ int net_silence_check(struct net_silence *silence, uint64_t timeout_ns, uint64_t
     if (passed_ns > 3 * NET_SILENCE_CHECK_NS)
         passed_ns = 3 * NET_SILENCE_CHECK_NS;
     bool alive = !silence->checked_ns || evidence != silence->evidence;
-    *silence = (struct net_silence){now_ns, alive ? 0 : silence->silent_ns + passed_ns, evidence};
+    *silence = (struct net_silence){.checked_ns = now_ns,
+                                    .silent_ns = alive ? 0 : silence->silent_ns + passed_ns,
+                                    .evidence = evidence};
     if ((double)silence->silent_ns < (double)timeout_ns + gap_ns)
         return 0;
     return kt_fail_code(error, ETIMEDOUT, "wait for the peer");
