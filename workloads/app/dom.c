@@ -1,5 +1,6 @@
 /* One operation is a round of edits to a to-do list. After each edit the page is restyled and laid
- * out, and a compositor process is sent the changes and vouches for the frame that it shows. */
+ * out. As in Speedometer, a step (adding all entries, completing them, or deleting them) runs
+ * without a break, and only then does a compositor process get a frame and vouch for it. */
 #include "page/compositor.h"
 #include "page/todo.h"
 
@@ -11,8 +12,8 @@
 
 struct state {
     uint64_t entries;
-    uint32_t *expected; /* the checksum of each frame of a round */
-    unsigned frame_count, linked_count;
+    uint32_t *expected; /* the checksum of the scene after each edit */
+    unsigned edit_count, linked_count;
 };
 
 struct tab {
@@ -53,10 +54,10 @@ static int setup(struct kt_run *run)
     while (state->linked_count < run->worker_count)
         if (start_compositor(run, state) != 0)
             return -1;
-    state->frame_count = (unsigned)state->entries * TODO_EDITS_PER_ENTRY;
-    state->expected = kt_allocate(state->frame_count, sizeof *state->expected);
+    state->edit_count = (unsigned)state->entries * TODO_EDITS_PER_ENTRY;
+    state->expected = kt_allocate(state->edit_count, sizeof *state->expected);
     struct page_scene scene = {0};
-    for (unsigned edit = 0; edit < state->frame_count; edit++) {
+    for (unsigned edit = 0; edit < state->edit_count; edit++) {
         todo_expect((unsigned)state->entries, edit, &scene);
         state->expected[edit] = page_scene_checksum(&scene);
     }
@@ -78,13 +79,14 @@ static int run(struct kt_worker *worker, uint64_t count)
     const struct state *state = worker->state;
     struct tab *tab = worker->local;
     for (uint64_t done = 0; done < count; done++) {
-        for (unsigned edit = 0; edit < state->frame_count; edit++) {
-            uint32_t shown;
+        for (unsigned edit = 0; edit < state->edit_count; edit++) {
+            bool ends_step = (edit + 1) % state->entries == 0;
             todo_edit(&tab->page, edit, &tab->scene);
-            if (page_present(&tab->link, &tab->scene, &shown, worker->error) != 0)
+            uint32_t shown = page_scene_checksum(&tab->scene);
+            if (ends_step && page_present(&tab->link, &tab->scene, &shown, worker->error) != 0)
                 return -1;
             if (shown != state->expected[edit])
-                return kt_fail(worker->error, "the frame after edit %u is wrong", edit + 1);
+                return kt_fail(worker->error, "the scene after edit %u is wrong", edit + 1);
         }
         worker->ops++;
     }
@@ -93,9 +95,8 @@ static int run(struct kt_worker *worker, uint64_t count)
 
 static int report(struct kt_run *run)
 {
-    const struct state *state = run->state;
     kt_report(run, "frames",
-              (double)run->ops * state->frame_count * KT_SECOND / (double)run->elapsed_ns);
+              (double)run->ops * TODO_EDITS_PER_ENTRY * KT_SECOND / (double)run->elapsed_ns);
     return 0;
 }
 
@@ -121,12 +122,12 @@ static const struct kt_option options[] = {
 KT_TEST(dom_test) = {
     .name = "dom",
     .summary = "editing, styling and laying out a to-do list",
-    .operation = "add, complete and delete every entry, with a frame after each edit",
+    .operation = "add, complete and delete every entry, with a frame after each of those steps",
     .stands_for = "Selenium: Speedometer. The same round on a to-do list (100 entries in the full "
                   "profile), with tree edits, selector matching, layout and messages to a second "
                   "process, but no script framework and no pixels. It reproduces the class of "
                   "work; its score is not a browser's.",
-    .revision = 1,
+    .revision = 2,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct tab),
