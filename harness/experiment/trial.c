@@ -96,14 +96,15 @@ static int await(struct trial *trial, const char *request, const char *event_nam
 int trial_start(struct trial *trial, struct machine *machine, const struct job *job,
                 const struct trial_plan *plan, struct kt_error *error)
 {
-    struct kt_strings arguments = {0};
+    struct kt_strings arguments = {0}, port = {0};
     struct changes of_load = {0};
     struct kt_json *ready = NULL;
     *trial = (struct trial){
         .machine = machine, .task = -1, .job = job, .plan = *plan, .started = kt_timestamp_now()};
     if (job->server && server_start(trial, error) < 0)
         return -1;
-    kt_strings_printf(&of_load.environment, "KTOLL_PORT=%u", trial->server.port);
+    kt_strings_printf(&port, "env:KTOLL_PORT=%u", trial->server.port);
+    changes_parse(&of_load, &port, error);
     add_command(&arguments, trial);
     trial->task =
         machine->calls->spawn(machine, &arguments, job->server ? &of_load : job->changes, error);
@@ -114,6 +115,7 @@ int trial_start(struct trial *trial, struct machine *machine, const struct job *
         result = server_read_usage(trial, error);
     kt_json_free(ready);
     changes_free(&of_load);
+    kt_strings_free(&port);
     kt_strings_free(&arguments);
     return result;
 }
