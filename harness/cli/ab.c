@@ -109,7 +109,7 @@ KT_COMMAND(ab_command) = {
     .description =
         "Keeps a process of each side alive and alternates short slices in random order, over "
         "several fresh pairs, so that both sides meet the same noise. Fixed-work tests, tests that "
-        "leave work behind, and wrap:, dir: and hook: alternate whole runs.\n"
+        "leave work behind, and wrap:, dir:, sysctl: and hook: alternate whole runs.\n"
         "A CHANGE is " CHANGE_SPELLINGS ". Repeated flags combine into one side. none compares the "
         "system with itself. A hook runs before each turn of its side.\n"
         "--output also stores the samples, for compare and report. The exit code is 77 if this "

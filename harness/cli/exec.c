@@ -19,10 +19,10 @@ static int execute(const struct changes *changes, const struct kt_strings *comma
                    struct kt_error *error)
 {
     if (changes->directory || changes->settings.count || changes->wrappers.count ||
-        changes->hooks.count || changes->boot_flags.count || changes->kernel)
-        return kt_usage(
-            error,
-            "dir:, set:, wrap:, hook:, boot: and kernel: apply only to the tests of ktoll ab");
+        changes->sysctls.count || changes->hooks.count || changes->boot_flags.count ||
+        changes->kernel)
+        return kt_usage(error, "dir:, set:, sysctl:, wrap:, hook:, boot: and kernel: apply only to "
+                               "the tests of ktoll ab");
     if (!command->count)
         return kt_usage(error, "give a command, after --");
     if (changes_apply(changes, &kt_kernel_speculation, error) < 0)

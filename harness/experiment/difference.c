@@ -14,8 +14,9 @@ struct judgement {
     const struct job *jobs[2];
     struct result_run *runs[2];
     const struct kt_json *states[2]; /* of a finished process; NULL until there is one */
-    size_t effective_count;          /* of the differences that the user asked for */
-    struct kt_strings reasons;       /* why each of the others has no effect */
+    const struct kt_strings *tuned[2];
+    size_t effective_count;    /* of the differences that the user asked for */
+    struct kt_strings reasons; /* why each of the others has no effect */
 };
 
 static bool same_text(const char *left, const char *right)
@@ -141,6 +142,18 @@ static void judge_options(struct judgement *judgement)
         kt_strings_add(&judgement->reasons, "set: the test's options are the same on both sides");
 }
 
+static void judge_sysctls(struct judgement *judgement)
+{
+    const struct kt_strings *a = judgement->tuned[BASELINE], *b = judgement->tuned[OTHER];
+    bool differs = a->count != b->count;
+    for (size_t i = 0; i < a->count; i++)
+        differs |= !kt_strings_contain(b, a->items[i]);
+    if (differs)
+        judgement->effective_count++;
+    else
+        kt_strings_add(&judgement->reasons, "sysctl: both sides have the same values");
+}
+
 static void judge(struct judgement *judgement)
 {
     const struct changes *a = judgement->jobs[BASELINE]->changes;
@@ -160,6 +173,8 @@ static void judge(struct judgement *judgement)
         judge_directory(judgement);
     if (!same_list(&a->settings, &b->settings))
         judge_options(judgement);
+    if (!same_list(&a->sysctls, &b->sysctls))
+        judge_sysctls(judgement);
     /* Two spellings of one change, such as a directory and a link to it. */
     if (!judgement->effective_count && !judgement->reasons.count && !b->none)
         kt_strings_add(&judgement->reasons, "the changes of both sides come to the same");
@@ -172,6 +187,7 @@ void difference_judge_test(struct experiment *experiment, size_t index)
     for (size_t side = 1; side < experiment->side_count; side++) {
         struct judgement judgement = {
             .jobs = {&experiment->sides->jobs[index], &experiment->sides[side].jobs[index]},
+            .tuned = {&experiment->sides->tuned, &experiment->sides[side].tuned},
             .runs = {experiment->runs, &experiment->runs[side]}};
         for (int k = BASELINE; has_run && k <= OTHER; k++)
             judgement.states[k] = judgement.runs[k]->tests[index].rounds->state;

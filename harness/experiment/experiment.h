@@ -46,6 +46,7 @@ struct experiment_design {
 struct experiment_side {
     const struct side *side;
     struct changes changes;
+    struct kt_strings tuned; /* PATH=VALUE for each of its sysctl: changes that changes anything */
     struct machine *machine;
     struct job *jobs; /* one for each test */
     struct result_run *run;

@@ -27,6 +27,18 @@ static int pack_job(struct initramfs *files, const struct job *job, struct kt_er
     return result;
 }
 
+static int pack_user_programs(struct initramfs *files, const struct job *job,
+                              struct kt_error *error)
+{
+    static const char *const options[] = {"command", "prepare", "server"};
+    for (size_t i = 0; i < KT_LENGTH(options); i++) {
+        const char *command = kt_json_string(job_option(job, options[i]), NULL, NULL);
+        if (command && initramfs_add_command(files, command, job->changes, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static int pack_side(struct initramfs *files, const struct experiment_side *side, size_t test_count,
                      struct kt_error *error)
 {
@@ -40,6 +52,8 @@ static int pack_side(struct initramfs *files, const struct experiment_side *side
     for (size_t i = 0; result == 0 && i < test_count; i++)
         if (!i || side->jobs[i].test->program != side->jobs[i - 1].test->program)
             result = pack_job(files, &side->jobs[i], error);
+    for (size_t i = 0; result == 0 && i < test_count; i++)
+        result = pack_user_programs(files, &side->jobs[i], error);
     for (size_t kind = 0; kind < KT_LENGTH(commands); kind++)
         for (size_t i = 0; result == 0 && i < commands[kind]->count; i++)
             result = initramfs_add_command(files, commands[kind]->items[i], changes, error);

@@ -58,6 +58,12 @@ void runs_finish(struct experiment *experiment, bool complete);
 void runs_end_test(struct experiment *experiment, size_t index, enum result_status status,
                    const char *reason);
 
+/* tuning.c: sysctl: changes. */
+/* Before any measuring: fails unless each side's can be made, and fills in its `tuned`. */
+int tuning_try_sides(struct experiment *experiment, struct kt_error *error);
+int tuning_take_turn(const struct round *round, struct kt_error *error);
+int tuning_restore(const struct experiment *experiment, struct kt_error *error);
+
 /* soundness.c. Refuses changes that would measure nothing, or the wrong thing. */
 int soundness_check(struct experiment *experiment, struct kt_error *error);
 

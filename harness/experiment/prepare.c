@@ -110,7 +110,8 @@ static int make_jobs(struct experiment *experiment, struct kt_error *error)
 
 int prepare_tests(struct experiment *experiment, struct kt_error *error)
 {
-    if (soundness_check(experiment, error) < 0)
+    if (soundness_check(experiment, error) < 0 ||
+        (experiment->runs->system && tuning_try_sides(experiment, error) < 0))
         return -1;
     for (size_t i = 0; i < experiment->test_count; i++) {
         sizing_begin(experiment, i);
@@ -186,6 +187,7 @@ void experiment_free(struct experiment *experiment)
             side->machine->calls->free(side->machine);
         jobs_free(side->jobs, side->jobs ? experiment->test_count : 0);
         changes_free(&side->changes);
+        kt_strings_free(&side->tuned);
         result_run_free(&experiment->runs[i]);
     }
     for (size_t i = 0; experiment->tests && i < experiment->test_count; i++)

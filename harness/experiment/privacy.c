@@ -171,7 +171,9 @@ char *privacy_option(struct privacy *privacy, const char *name, const char *valu
 char *privacy_change(struct privacy *privacy, const char *change)
 {
     bool is_variable = kt_starts_with(change, "env:");
-    const char *name = change + (is_variable || kt_starts_with(change, "set:") ? 4 : 0);
+    bool assigns =
+        is_variable || kt_starts_with(change, "set:") || kt_starts_with(change, "sysctl:");
+    const char *name = assigns ? strchr(change, ':') + 1 : change;
     size_t length = strcspn(name, name > change ? "=" : ":");
     if (!name[length])
         return kt_copy(change);

@@ -43,12 +43,12 @@ static uint64_t timeout_ns(const struct round *round)
 static int take_turn(struct round *round, size_t index, struct kt_error *error)
 {
     const struct experiment_side *side = &round->experiment->sides[index];
-    int result = 0;
     if (round->turn == index)
         return 0;
     if (round->sampled && sampling_pass_turn(round, index, error) < 0)
         return -1;
     round->turn = index;
+    int result = tuning_take_turn(round, error);
     for (size_t i = 0; result == 0 && i < side->changes.hooks.count; i++) {
         struct kt_strings arguments = {0};
         kt_strings_split(&arguments, "/bin/sh -c", " ");
@@ -137,7 +137,7 @@ int round_run(struct round *round, struct kt_error *error)
     if (result == 0 && plan.sliced)
         result = run_slices(round, order, error);
     free(order);
-    return result;
+    return tuning_restore(experiment, error) < 0 ? -1 : result;
 }
 
 void round_free(struct round *round)

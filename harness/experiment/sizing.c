@@ -26,7 +26,9 @@ static void choose_method(struct experiment *experiment, size_t index)
     for (size_t side = 0; side < experiment->side_count; side++) {
         const struct changes *changes = &experiment->sides[side].changes;
         defers |= changes->wrappers.count && !job->server;
-        defers |= (changes->hooks.count || changes->directory) && !job->test->is_command;
+        /* A setting may take a while to act, or start work in the background. */
+        bool tunes = changes->sysctls.count && !experiment->in_guests;
+        defers |= (tunes || changes->hooks.count || changes->directory) && !job->test->is_command;
     }
     /* A command's slice ends with an execution, so this makes it a single one where it can. */
     uint64_t usual_ns = job->test->is_command ? design->budget_ns / MOST_COMMAND_SLICES

@@ -76,6 +76,17 @@ static int answer_run(struct machine *machine, const struct kt_json *request,
     return result;
 }
 
+static int answer_tune(struct machine *machine, const struct kt_json *request,
+                       struct kt_json *answer, struct kt_error *error)
+{
+    struct kt_strings assignments = strings_of(request, "assignments"), changed = {0};
+    int result = machine->calls->tune(machine, &assignments, &changed, error);
+    kt_json_put_strings(answer, "changed", &changed);
+    kt_strings_free(&changed);
+    kt_strings_free(&assignments);
+    return result;
+}
+
 static int answer_echo(struct machine *machine, const struct kt_json *request,
                        struct kt_json *answer, struct kt_error *error)
 {
@@ -91,6 +102,7 @@ static const struct {
     {.name = "await", .answer = answer_await}, {.name = "describe", .answer = answer_describe},
     {.name = "spawn", .answer = answer_spawn}, {.name = "end", .answer = answer_end},
     {.name = "run", .answer = answer_run},     {.name = "echo", .answer = answer_echo},
+    {.name = "tune", .answer = answer_tune},
 };
 
 static struct kt_json *answer_line(struct machine *machine, const char *line)

@@ -65,6 +65,7 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
                  {.name = "no-thp", .flag = &changes->no_thp},
                  {.name = "env", .argument = "NAME=VALUE", .list = &changes->environment},
                  {.name = "set", .argument = "OPTION=VALUE", .list = &changes->settings},
+                 {.name = "sysctl", .argument = "NAME=VALUE", .list = &changes->sysctls},
                  {.name = "wrap", .argument = "COMMAND", .list = &changes->wrappers},
                  {.name = "hook", .argument = "COMMAND", .list = &changes->hooks},
                  {.name = "dir", .argument = "PATH", .parse = set_directory},
@@ -118,6 +119,7 @@ void changes_free(struct changes *changes)
     kt_strings_free(&changes->environment);
     kt_strings_free(&changes->settings);
     kt_strings_free(&changes->wrappers);
+    kt_strings_free(&changes->sysctls);
     kt_strings_free(&changes->hooks);
     kt_strings_free(&changes->boot_flags);
     kt_strings_free(&changes->inherited);

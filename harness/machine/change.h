@@ -6,7 +6,7 @@
 
 #define CHANGE_SPELLINGS                                                                           \
     "none, ssbd, stibp, seccomp, no-thp, env:NAME=VALUE, dir:PATH, set:OPTION=VALUE, "             \
-    "wrap:COMMAND, hook:COMMAND, boot:FLAGS or kernel:IMAGE"
+    "sysctl:NAME=VALUE, wrap:COMMAND, hook:COMMAND, boot:FLAGS or kernel:IMAGE"
 
 /* One side. Start from {0}. */
 struct changes {
@@ -14,6 +14,7 @@ struct changes {
     struct kt_strings environment; /* NAME=VALUE */
     struct kt_strings settings;    /* [TEST:]OPTION=VALUE */
     struct kt_strings wrappers;    /* the outermost first */
+    struct kt_strings sysctls;     /* NAME=VALUE */
     struct kt_strings hooks;
     char *directory; /* absolute, or NULL */
     struct kt_strings boot_flags;

@@ -200,6 +200,18 @@ static int run(struct machine *machine, const struct kt_strings *arguments, uint
     return answer ? 0 : -1;
 }
 
+static int tune(struct machine *machine, const struct kt_strings *assignments,
+                struct kt_strings *changed, struct kt_error *error)
+{
+    struct kt_json *request = request_for("tune");
+    kt_json_put_strings(request, "assignments", assignments);
+    struct kt_json *answer = ask((struct guest *)machine, request, 0, error);
+    KT_JSON_EACH (item, kt_json_get(answer, "changed"))
+        kt_strings_add(changed, kt_json_string(item, NULL, ""));
+    kt_json_free(answer);
+    return answer ? 0 : -1;
+}
+
 static void free_guest(struct machine *machine)
 {
     struct guest *guest = (struct guest *)machine;
@@ -218,6 +230,7 @@ struct machine *guests_add(struct guests *guests, const char *kernel,
                                                .await = await,
                                                .end = end,
                                                .run = run,
+                                               .tune = tune,
                                                .free = free_guest};
     const struct guest_settings *settings = guests->settings;
     struct guest *guest = kt_allocate(1, sizeof *guest);

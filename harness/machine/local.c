@@ -2,6 +2,7 @@
 #include "machine.h"
 
 #include "sampling/sampler.h"
+#include "sysctl.h"
 #include <stdlib.h>
 
 struct local {
@@ -81,6 +82,13 @@ static struct kt_json *sample(struct machine *machine, const struct kt_json *req
     return sampler_answer(&((struct local *)machine)->sampler, request);
 }
 
+static int tune(struct machine *machine, const struct kt_strings *assignments,
+                struct kt_strings *changed, struct kt_error *error)
+{
+    (void)machine;
+    return sysctl_set_only(assignments, changed, error);
+}
+
 static void free_local(struct machine *machine)
 {
     sampler_free(&((struct local *)machine)->sampler);
@@ -96,6 +104,7 @@ struct machine *machine_local(void)
                                                .end = end,
                                                .run = run,
                                                .sample = sample,
+                                               .tune = tune,
                                                .free = free_local};
     struct local *local = kt_allocate(1, sizeof *local);
     local->machine.calls = &calls;

@@ -41,6 +41,9 @@ struct machine_calls {
     /* The answer to a request of sampling/sampler.h; NULL only for a lost machine. */
     struct kt_json *(*sample)(struct machine *machine, const struct kt_json *request,
                               struct kt_error *error);
+    /* As sysctl_set_only. */
+    int (*tune)(struct machine *machine, const struct kt_strings *assignments,
+                struct kt_strings *changed, struct kt_error *error);
     void (*free)(struct machine *machine);
 };
 

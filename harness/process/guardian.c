@@ -4,14 +4,19 @@
 #include <ktoll/file.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { MAX_GROUPS = 1024 };
+enum { MAX_GROUPS = 1024, MAX_VALUES = 1024, MAX_TEXT_BYTES = 512 };
 
 /* Shared with the guardian. A group is 0 for none, and negated once its leader has been reaped. */
 static struct duties {
     _Atomic pid_t groups[MAX_GROUPS];
+    _Atomic size_t value_count;
+    struct {
+        char path[MAX_TEXT_BYTES], text[MAX_TEXT_BYTES];
+    } values[MAX_VALUES];
 } * duties;
 static pid_t harness;
 
@@ -38,6 +43,30 @@ void guardian_signal_groups(int signal_number)
     signal_all(signal_number);
 }
 
+/* In one write, because the kernel takes each for a whole value. */
+int guardian_write_value(const char *path, const char *value)
+{
+    char *line = kt_format("%s\n", value);
+    int file = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    int result = file < 0 || write(file, line, strlen(line)) < 0 ? -1 : 0, cause = errno;
+    kt_close(&file);
+    free(line);
+    errno = cause;
+    return result;
+}
+
+int guardian_restore_values(struct kt_error *error)
+{
+    int result = 0;
+    for (; duties && duties->value_count; duties->value_count--) {
+        const char *path = duties->values[duties->value_count - 1].path;
+        const char *text = duties->values[duties->value_count - 1].text;
+        if (guardian_write_value(path, text) < 0)
+            result = kt_fail_errno(error, "restore %s to '%s'", path, text);
+    }
+    return result;
+}
+
 static _Noreturn void guard(int lifeline)
 {
     sigset_t all;
@@ -55,6 +84,7 @@ static _Noreturn void guard(int lifeline)
             close((int)strtol(descriptors.items[i], NULL, 10));
     kt_read_all(lifeline, &nothing, 1);
 
+    guardian_restore_values(&ignored);
     signal_all(SIGTERM);
     for (uint64_t end_ns = kt_now_ns() + GUARDIAN_GRACE_NS;
          signal_all(SIGCONT) && kt_now_ns() < end_ns;)
@@ -95,6 +125,20 @@ _Atomic pid_t *guardian_reserve(struct kt_error *error)
     kt_error_set(error, KT_FAILED, 0, "%d commands have left processes running, which is the limit",
                  MAX_GROUPS);
     return NULL;
+}
+
+int guardian_keep_value(const char *path, const char *value, struct kt_error *error)
+{
+    if (harness != getpid() && start(error) < 0)
+        return -1;
+    size_t index = duties->value_count;
+    if (index == MAX_VALUES || strlen(path) >= MAX_TEXT_BYTES || strlen(value) >= MAX_TEXT_BYTES)
+        return kt_usage(error, "the limits are %d settings, and %d bytes in a path or a value",
+                        MAX_VALUES, MAX_TEXT_BYTES - 1);
+    snprintf(duties->values[index].path, MAX_TEXT_BYTES, "%s", path);
+    snprintf(duties->values[index].text, MAX_TEXT_BYTES, "%s", value);
+    duties->value_count++;
+    return 0;
 }
 
 void guardian_leader_gone(_Atomic pid_t *group)

@@ -32,8 +32,11 @@ int signals_descriptor(void)
 static void suspend(void)
 {
     sigset_t stop;
+    struct kt_error ignored;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTSTP);
+    /* The round is void now, and the next one sets them anew. */
+    guardian_restore_values(&ignored);
     guardian_signal_groups(SIGTSTP);
     raise(SIGTSTP);
     sigprocmask(SIG_UNBLOCK, &stop, NULL);

@@ -78,6 +78,22 @@ check_changes() {
     verify 'a guest has no network' test "$(grep -cx 'lo\|eth0\|ens.*' "$out.txt")" = "$(grep -cx lo "$out.txt")"
 }
 
+# The load prints the server's filters, the huge-page mode and a limit that another one zeroes.
+check_programs() {
+    local mode=/sys/kernel/mm/transparent_hugepage/enabled
+    seq 3 >"$out.file"
+    ab resp.get --b seccomp --b "sysctl:$mode=madvise" --b sysctl:vm.dirty_bytes=8000000 --boots 1 \
+        --budget 2s --server 'echo $$ >server; exec '"${ktoll%/*}"'/ktoll-resp serve --port $KTOLL_PORT' \
+        --score '^seen (\d+)' --better lower --command "seen=echo seen \$(wc -l <$out.file)\$(
+            grep -c '^Seccomp:.2' /proc/\$(cat server)/status)\$(grep -cF '[madvise]' $mode)\$(
+            grep -cx 0 /proc/sys/vm/dirty_ratio)"
+    succeeded
+    holds 'a command has its files, and only B has the filter and the settings' \
+        '.[0].sides | map(.tests[1].samples | unique | map(round)) == [[3000], [3111]]' "$out.json"
+    holds 'a client loads the server in slices' \
+        'all(.[0].sides[].tests[0]; .method == "slices" and .rounds[0].metrics["server-cpu"] > 0)' "$out.json"
+}
+
 check_plan() {
     plan kernel.control --preset fsgsbase --boots 1 --rounds 1
     boot --disk 0
@@ -137,8 +153,8 @@ check_memory() {
 
 mkdir -p "$work"
 work=$(realpath "$work")
-[ $# -gt 0 ] || set -- mitigations changes plan
-[ "$1" != all ] || set -- mitigations changes plan attribute kill accidents memory
+[ $# -gt 0 ] || set -- mitigations changes programs plan
+[ "$1" != all ] || set -- mitigations changes programs plan attribute kill accidents memory
 for name; do
     echo "$name:"
     out=$work/$name

@@ -1,0 +1,177 @@
+#include "sysctl.h"
+
+#include "harness/process/guardian.h"
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ktoll/file.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* As PATH=VALUE: what the kernel takes and never gives back, or takes as an order. */
+#define IRREVERSIBLE                                                                               \
+    "@(/proc/sys/kernel/@(@(modules_disabled|kexec_load_*|tainted)=*|unprivileged_bpf_disabled=1|" \
+    "yama/ptrace_scope=3)|/sys/kernel/security/lockdown=*|/sys/power/state=*|*/smt/control="       \
+    "forceoff)"
+
+/* Setting one of two zeroes the other, and only setting that one again undoes it. */
+static const char *const rivals[][2] = {{"dirty_bytes", "dirty_ratio"},
+                                        {"dirty_background_bytes", "dirty_background_ratio"},
+                                        {"overcommit_kbytes", "overcommit_ratio"}};
+
+static struct kt_strings locked_paths;
+
+static char *find_file(const char *name, struct kt_error *error)
+{
+    char *typed = *name == '/' ? kt_copy(name) : kt_format("/proc/sys/%s", name);
+    /* With dots between its parts, a name has a slash for each dot in a part. */
+    if (name[strcspn(name, "./")] == '.')
+        for (char *at = typed + strlen("/proc/sys/"); *at; at++)
+            *at = (char)(*at == '.' ? '/' : *at == '/' ? '.' : *at);
+    char *path = realpath(typed, NULL);
+    struct stat status;
+    int result = 0;
+    if (!path || stat(path, &status) < 0)
+        result =
+            kt_usage(error, "this kernel has no such setting (%s: %s)", typed, strerror(errno));
+    else if (!S_ISREG(status.st_mode) ||
+             !(kt_starts_with(path, "/sys/") || kt_starts_with(path, "/proc/sys/")))
+        result = kt_usage(error, "%s is not a file under /sys or /proc/sys", path);
+    else if (!(status.st_mode & S_IRUSR))
+        result = kt_usage(error, "it cannot be read, so it could not be restored; use hook:");
+    else if (!(status.st_mode & S_IWUSR))
+        result = kt_usage(error, "it is read-only");
+    free(typed);
+    if (result == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+/* A second run would take our value for the machine's own, and restore that. The lock lasts as
+ * long as the process. */
+static int lock(const char *path, struct kt_error *error)
+{
+    if (kt_strings_contain(&locked_paths, path))
+        return 0;
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return kt_skip(error, "%s: %s. Run as root, or in a guest with --kernel", path,
+                       strerror(errno));
+    if (flock(file, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+        close(file);
+        return kt_fail(error, "another run of ktoll is changing it");
+    }
+    kt_strings_add(&locked_paths, path);
+    return 0;
+}
+
+/* What it would take to set it so: of "always [madvise] never", the word in brackets. */
+static char *read_value(const char *path, struct kt_error *error)
+{
+    char *text = kt_read_setting("%s", path), *value = NULL;
+    const char *opening = text ? strchr(text, '[') : NULL;
+    bool is_menu = opening && strchr(opening, ']') && kt_starts_with(path, "/sys/");
+    if (!text || strchr(text, '\n'))
+        kt_error_set(error, KT_USAGE, 0,
+                     "it does not read as one line, so it could not be restored; use hook:");
+    else
+        value = is_menu ? kt_copy_bytes(opening + 1, strcspn(opening + 1, "]")) : kt_copy(text);
+    free(text);
+    return value;
+}
+
+/* The kernel may answer "Y" to 1, and pad a number or give it in another base. */
+static bool same_word(const char *given, const char *kept)
+{
+    const char *truth =
+        fnmatch("@(1|y|yes|on|true)", given, FNM_EXTMATCH | FNM_CASEFOLD) == 0    ? "@(1|Y|true)"
+        : fnmatch("@(0|n|no|off|false)", given, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ? "@(0|N|false)"
+                                                                                  : "";
+    char *given_end, *kept_end;
+    bool same_number = strtoull(given, &given_end, 0) == strtoull(kept, &kept_end, 0);
+    return strcmp(given, kept) == 0 || fnmatch(truth, kept, FNM_EXTMATCH) == 0 ||
+           strcmp(given, kept + strspn(kept, "0,")) == 0 ||
+           (same_number && !*given_end && !*kept_end);
+}
+
+static bool same_value(const char *given, const char *kept)
+{
+    struct kt_strings left = {0}, right = {0};
+    kt_strings_split(&left, given, " \t");
+    kt_strings_split(&right, kept, " \t");
+    bool same = left.count == right.count;
+    for (size_t i = 0; same && i < left.count; i++)
+        same = same_word(left.items[i], right.items[i]);
+    kt_strings_free(&left);
+    kt_strings_free(&right);
+    return same;
+}
+
+static int entrust(const char *path, const char *value, struct kt_error *error)
+{
+    for (size_t i = 0; i < 2 * KT_LENGTH(rivals) && strcmp(value, "0") == 0; i++) {
+        if (!kt_starts_with(path, "/proc/sys/vm/") ||
+            strcmp(strrchr(path, '/') + 1, rivals[i / 2][i % 2]) != 0)
+            continue;
+        char *rival = kt_format("/proc/sys/vm/%s", rivals[i / 2][!(i % 2)]);
+        char *in_force = read_value(rival, error);
+        int result = !in_force                    ? -1
+                     : strcmp(in_force, "0") != 0 ? guardian_keep_value(rival, in_force, error)
+                                                  : guardian_keep_value(path, value, error);
+        free(in_force);
+        free(rival);
+        return result;
+    }
+    return guardian_keep_value(path, value, error);
+}
+
+static int set(const char *path, const char *value, struct kt_strings *changed,
+               struct kt_error *error)
+{
+    char *before = lock(path, error) == 0 ? read_value(path, error) : NULL, *after = NULL;
+    char *whole = kt_format("%s=%s", path, value);
+    int result = before ? 0 : -1;
+    if (result == 0 && !same_value(value, before)) {
+        if (fnmatch(IRREVERSIBLE, whole, FNM_EXTMATCH) == 0)
+            result = kt_usage(error, "the kernel would not let it be restored");
+        else if (entrust(path, before, error) < 0)
+            result = -1;
+        else if (guardian_write_value(path, value) < 0)
+            result = errno == EPERM || errno == EACCES
+                         ? kt_skip(error, "%s. Run as root, or in a guest with --kernel",
+                                   strerror(errno))
+                         : kt_usage(error, "the kernel refuses that value: %s", strerror(errno));
+        else if (!(after = read_value(path, error)))
+            result = -1;
+        else if (!same_value(value, after))
+            result = kt_usage(error, "it then reads back as '%s'", after);
+        else
+            kt_strings_printf(changed, "%s=%s", path, after);
+    }
+    free(whole);
+    free(after);
+    free(before);
+    return result;
+}
+
+int sysctl_set_only(const struct kt_strings *assignments, struct kt_strings *changed,
+                    struct kt_error *error)
+{
+    struct kt_error ignored;
+    int result = guardian_restore_values(error);
+    for (size_t i = 0; result == 0 && i < assignments->count; i++) {
+        char *copy = kt_copy(assignments->items[i]), *value = copy,
+             *name = kt_trim(strsep(&value, "="));
+        char *path = find_file(name, error);
+        if (!path || set(path, value ? kt_trim(value) : "", changed, error) < 0) {
+            result = kt_fail_within(error, "sysctl:%s", assignments->items[i]);
+            guardian_restore_values(&ignored);
+        }
+        free(path);
+        free(copy);
+    }
+    return result;
+}
