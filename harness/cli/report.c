@@ -1,16 +1,17 @@
 /* ktoll report: results as one HTML page. */
-#include "harness/report/report.h"
 #include "harness/report/html/document.h"
+#include "harness/report/html/markup.h"
 
 #include <fcntl.h>
 #include <ktoll/command.h>
 #include <ktoll/file.h>
+#include <ktoll/terminal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 struct settings {
-    char *output;
+    char *output, *svg;
     bool force;
     struct comparison_settings comparison;
 };
@@ -18,79 +19,94 @@ struct settings {
 static const struct kt_option options[] = {
     {"output", KT_TEXT(struct settings, output), .letter = 'o', .value_name = "FILE",
      .help = "the page to write, or - for standard output"},
+    {"svg", KT_TEXT(struct settings, svg), .value_name = "DIR",
+     .help = "also write each chart there, as an SVG file"},
     {"force", KT_FLAG(struct settings, force), .help = "replace a file that is not a ktoll report"},
     KT_INCLUDE(comparison_options, struct settings, comparison),
     {0},
 };
 
-static bool is_empty_or_report(const char *path)
+static bool is_empty_or_starts_with(const char *path, const char *mark)
 {
-    char start[sizeof HTML_PAGE_START - 1];
+    char start[sizeof HTML_PAGE_START];
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? -1 : kt_read_all(file, start, sizeof start);
+    ssize_t length = file < 0 ? -1 : kt_read_all(file, start, sizeof start - 1);
 
     kt_close(&file);
-    return length == 0 ||
-           (length == sizeof start && memcmp(start, HTML_PAGE_START, sizeof start) == 0);
+    start[length < 0 ? 0 : length] = '\0';
+    return length == 0 || kt_starts_with(start, mark);
 }
 
-static int check_output(const struct settings *settings, const struct result_set *set,
-                        struct kt_error *error)
+/* `mark` is how ktoll's own files of that kind begin. */
+static int check_output(const char *path, const char *mark, bool force,
+                        const struct result_set *set, struct kt_error *error)
 {
     struct stat output, input;
 
-    if (stat(settings->output, &output) != 0)
+    if (stat(path, &output) != 0)
         return 0;
     if (S_ISDIR(output.st_mode))
-        return kt_usage(error, "%s is a directory; name a file in it", settings->output);
+        return kt_usage(error, "%s is a directory; name a file in it", path);
     if (!S_ISREG(output.st_mode))
         return 0;
     for (size_t i = 0; i < set->run_count; i++)
         if (stat(set->runs[i].path, &input) == 0 && input.st_dev == output.st_dev &&
             input.st_ino == output.st_ino)
             return kt_usage(error, "%s is one of the results; write the page to another file",
-                            settings->output);
-    if (settings->force || is_empty_or_report(settings->output))
+                            path);
+    if (force || is_empty_or_starts_with(path, mark))
         return 0;
     return kt_usage(error, "%s exists and is not a ktoll report; choose another name, or --force",
-                    settings->output);
+                    path);
 }
 
-/* The page is made in memory, so that the file is never seen half written. */
-static int save_page(const struct comparison *comparison, const char *path, struct kt_error *error)
+static int for_each_chart(const struct settings *settings, const struct html_files *charts,
+                          const struct result_set *set, bool saving, struct kt_error *error)
 {
-    char *page = NULL;
-    size_t size_bytes = 0;
-    FILE *stream = open_memstream(&page, &size_bytes);
+    int result = saving && settings->svg ? kt_make_directories(settings->svg, error) : 0;
 
-    if (!stream)
-        return kt_fail_errno(error, "make the page");
-    report_html(stream, comparison);
+    for (size_t i = 0; result == 0 && i < charts->names.count; i++) {
+        char *path = kt_format("%s/%s", settings->svg, charts->names.items[i]);
+        const char *text = charts->contents.items[i];
 
-    bool failed = ferror(stream);
-    int result = fclose(stream) != 0 || failed ? kt_fail_code(error, ENOMEM, "make the page")
-                                               : kt_save_file(path, page, size_bytes, true, error);
-
-    free(page);
+        result = saving ? kt_save_file(path, text, strlen(text), true, error)
+                        : check_output(path, SVG_FILE_START, settings->force, set, error);
+        free(path);
+    }
     return result;
 }
 
+/* All is made in memory and checked first, so that a refusal leaves nothing half written. */
 static int write_page(const struct settings *settings, const struct comparison *comparison,
                       struct kt_error *error)
 {
-    if (strcmp(settings->output, "-") == 0) {
-        report_html(stdout, comparison);
-        return 0;
-    }
-    if (check_output(settings, comparison->set, error) != 0 ||
-        save_page(comparison, settings->output, error) != 0)
-        return -1;
+    struct html_files charts = {0};
+    char *page = NULL;
+    size_t size_bytes = 0;
+    FILE *stream = html_open_buffer(&page, &size_bytes);
+    bool to_file = strcmp(settings->output, "-") != 0;
 
-    char *name = kt_printable(settings->output);
+    html_write(stream, comparison, settings->svg ? &charts : NULL);
 
-    fprintf(stderr, "Wrote %s\n", name);
-    free(name);
-    return 0;
+    bool failed = ferror(stream);
+    int result = fclose(stream) != 0 || failed ? kt_fail_code(error, ENOMEM, "make the page") : 0;
+
+    if (result == 0 && to_file)
+        result = check_output(settings->output, HTML_PAGE_START, settings->force, comparison->set,
+                              error);
+    for (int saving = 0; result == 0 && saving < 2; saving++)
+        result = for_each_chart(settings, &charts, comparison->set, saving, error);
+    if (result == 0 && to_file)
+        result = kt_save_file(settings->output, page, size_bytes, true, error);
+    if (result == 0 && to_file)
+        kt_print_wrapped(stderr, "", "Wrote %s", settings->output);
+    else if (result == 0)
+        fwrite(page, 1, size_bytes, stdout);
+    if (result == 0 && settings->svg)
+        kt_print_wrapped(stderr, "", "Wrote %zu charts to %s", charts.names.count, settings->svg);
+    html_files_free(&charts);
+    free(page);
+    return result;
 }
 
 static int run(struct kt_invocation *call)
@@ -102,6 +118,8 @@ static int run(struct kt_invocation *call)
 
     if (!settings->output || !*settings->output)
         return kt_usage(call->error, "name the page with --output FILE.html");
+    if (settings->svg && !*settings->svg)
+        return kt_usage(call->error, "--svg takes a directory");
     if (result_load_all(&set, &call->operands, call->error) == 0 &&
         comparison_build(&comparison, &set, &settings->comparison, call->error) == 0 &&
         write_page(settings, &comparison, call->error) == 0)
@@ -120,7 +138,8 @@ KT_COMMAND(report_command) = {
                    "name.",
     .examples = "ktoll report run.json --output run.html\n"
                 "ktoll report before.json after.json --output change.html\n"
-                "ktoll report my-plan --output mitigations.html",
+                "ktoll report my-plan --output mitigations.html\n"
+                "ktoll report composite.xml --title 'Zen 3' --output zen3.html --svg charts",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = run,

@@ -212,7 +212,7 @@ void analysis_free(struct analysis *analysis)
     name_index_free(&analysis->differences);
 }
 
-void analysis_free_side(struct comparison_side *side)
+static void free_side(struct comparison_side *side)
 {
     for (size_t i = 0; i < side->difference_count; i++) {
         free(side->differences[i].key);
@@ -225,4 +225,11 @@ void analysis_free_side(struct comparison_side *side)
     comparison_warnings_free(&side->left_out);
     comparison_warnings_free(&side->warnings);
     kt_warnings_free(&side->run_warnings);
+}
+
+void analysis_free_sides(struct comparison_side *sides, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free_side(&sides[i]);
+    free(sides);
 }

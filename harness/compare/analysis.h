@@ -22,7 +22,7 @@ struct analysis analysis_run(struct comparison_side *result,
                              const struct comparison_settings *settings, struct stats_drift drift);
 /* Leaves the result alone. */
 void analysis_free(struct analysis *analysis);
-void analysis_free_side(struct comparison_side *side);
+void analysis_free_sides(struct comparison_side *sides, size_t count);
 /* Whether the run is on a host that takes part. */
 bool analysis_uses(const struct analysis *analysis, const struct side_run *run);
 /* Copies its arguments. False if that key has been added before. */
@@ -48,7 +48,11 @@ void check_runs(struct analysis *analysis);
 /* verdicts.c: the means of sides that are reported together, and all their verdicts. */
 void verdicts_give(struct analysis *analyses, size_t count);
 
-/* gate.c: judges comparison->gate.sides. */
+/* grid_lines.c: compares the cells of comparison->grid, in the tests whose position is `chosen`. */
+void grid_compare(struct comparison *comparison, const bool *chosen,
+                  const struct comparison_settings *settings, struct stats_drift drift);
+
+/* gate.c: judges comparison->leading. */
 void gate_apply(struct comparison *comparison);
 
 /* attribution.c: NULL unless enough of the plan has run. */

@@ -9,7 +9,10 @@
 
 const struct kt_option comparison_options[] = {
     {"baseline", KT_TEXT(struct comparison_settings, baseline), .value_name = "LABEL",
-     .help = "the side that the others are compared with; by default the first"},
+     .help = "the side that the others are compared with, or in a grid of machines the setting; by "
+             "default the first"},
+    {"title", KT_TEXT(struct comparison_settings, title), .value_name = "TEXT",
+     .help = "the heading of the report"},
     {"only", KT_LIST(struct comparison_settings, only), .value_name = "PATTERN",
      .help = "compare only the tests that this glob or family matches"},
     {"exclude", KT_LIST(struct comparison_settings, exclude), .value_name = "PATTERN",
@@ -162,6 +165,23 @@ const struct side_runs *comparison_runs_of(const struct comparison *comparison, 
                : NULL;
 }
 
+/* Returns the label to compare with. A full label asks for every other against that one, so it does
+ * away with a grid whose labels name the machines. */
+static const char *find_grid(struct comparison *comparison, const char *label)
+{
+    const struct plan *plan = comparison->set->plan;
+    struct grid *grid = plan && plan->preset == PLAN_ATTRIBUTE ? NULL : grid_find(comparison->set);
+    if (grid && label && !grid->shares_labels && comparison_runs_of(comparison, label)) {
+        grid_free(grid);
+        return label;
+    }
+    comparison->grid = grid;
+    for (size_t c = 0; grid && label && c < grid->cell_count; c++)
+        if (strcmp(grid->settings.names.items[grid->cells[c].setting], label) == 0)
+            return grid->cells[c].label;
+    return label;
+}
+
 static int choose_baseline(struct comparison *comparison, const char *label, struct kt_error *error)
 {
     const struct result_set *set = comparison->set;
@@ -176,6 +196,8 @@ static int choose_baseline(struct comparison *comparison, const char *label, str
         return 0;
     if (result_find_side(set, label))
         return kt_usage(error, "the baseline, '%.200s', has not been booted yet", label);
+    if (comparison->grid && !comparison->grid->shares_labels && !strstr(label, ": "))
+        return refuse_name("setting", label, &comparison->grid->settings.names, error);
     return refuse_name("label", label, &set->labels, error);
 }
 
@@ -217,8 +239,8 @@ static void compare_sides(struct comparison *comparison, const struct comparison
     for (size_t i = 0; i < comparison->side_count; i++)
         analysis_free(&analyses[i]);
     free(analyses);
-    comparison->gate.sides = comparison->sides;
-    comparison->gate.side_count = comparison->side_count;
+    comparison->leading = comparison->sides;
+    comparison->leading_count = comparison->side_count;
 }
 
 int comparison_build(struct comparison *comparison, const struct result_set *set,
@@ -226,6 +248,7 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
 {
     *comparison = (struct comparison){.set = set,
                                       .metric = settings->metric,
+                                      .title = settings->title,
                                       .weights = settings->weights,
                                       .margin = settings->margin};
     struct percentages percentages;
@@ -241,12 +264,14 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
     int status = choose_tests(comparison, settings, chosen, error);
     if (status == 0) {
         gather_runs(comparison, chosen);
-        status = choose_baseline(comparison, settings->baseline, error);
+        status = choose_baseline(comparison, find_grid(comparison, settings->baseline), error);
     }
     if (status == 0) {
         if (set->plan)
             check_plan(comparison, set->plan);
         compare_sides(comparison, settings, drift);
+        if (comparison->grid)
+            grid_compare(comparison, chosen, settings, drift);
         comparison->gate.limit = percentages.fail_slower;
         if (!isnan(comparison->gate.limit))
             gate_apply(comparison);
@@ -257,9 +282,14 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
 
 void comparison_free(struct comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->side_count; i++)
-        analysis_free_side(&comparison->sides[i]);
-    free(comparison->sides);
+    analysis_free_sides(comparison->sides, comparison->side_count);
+    if (comparison->grid) {
+        analysis_free_sides(comparison->grid->machines.sides,
+                            comparison->grid->machines.side_count);
+        analysis_free_sides(comparison->grid->settings.sides,
+                            comparison->grid->settings.side_count);
+    }
+    grid_free(comparison->grid);
     attribution_free(comparison->attribution);
     if (comparison->runs)
         side_runs_free(comparison->runs, comparison->set->labels.count);

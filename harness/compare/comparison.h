@@ -6,7 +6,7 @@
 #ifndef HARNESS_COMPARE_COMPARISON_H
 #define HARNESS_COMPARE_COMPARISON_H
 
-#include "harness/compare/side_runs.h"
+#include "harness/compare/grid.h"
 #include "harness/compare/warning.h"
 #include "harness/stats/verdict.h"
 
@@ -21,6 +21,7 @@ enum comparison_weights { COMPARISON_BY_TEST, COMPARISON_BY_METRIC };
 
 struct comparison_settings {
     char *baseline;                  /* NULL for the plan's, or else the first label */
+    char *title;                     /* NULL for none */
     char *metric;                    /* NULL for each test's headline */
     unsigned weights;                /* enum comparison_weights */
     double margin;                   /* of equivalence, as a fraction */
@@ -108,7 +109,8 @@ struct comparison_side {
     const char *label, *baseline;
     const struct side_runs *runs[BOTH_SIDES];
     struct comparison_mean geomean;
-    struct comparison_mean common;    /* of the tests that every side has: rank sides by this */
+    struct comparison_mean
+        common; /* of the tests that all sides of its baseline have: rank sides by this */
     struct comparison_mean *families; /* in order of appearance */
     size_t family_count;
     struct comparison_test *tests; /* in the order of the set's test_ids */
@@ -150,11 +152,16 @@ struct comparison {
     const struct result_set *set; /* has the raw samples and the system records */
     struct side_runs *runs;       /* one for each of the set's labels; a plan's may be empty */
     const char *baseline;
-    const char *metric; /* that the settings chose, or NULL */
+    const char *metric, *title; /* that the settings chose, or NULL */
     enum comparison_weights weights;
     double margin;                 /* a fraction */
     struct comparison_side *sides; /* all but the baseline: none for a set with one label */
     size_t side_count;
+    struct grid *grid; /* or NULL */
+    /* What the gate judges and a report dwells on: `sides`, or where a grid's labels name its
+     * machines, each machine against itself. */
+    struct comparison_side *leading;
+    size_t leading_count;
     struct comparison_attribution *attribution; /* or NULL */
     struct comparison_warnings warnings;        /* about the whole */
     struct kt_warnings run_warnings;            /* that any run stored */
@@ -162,8 +169,7 @@ struct comparison {
     struct {
         double limit; /* a fraction; NaN without --fail-slower */
         enum comparison_gate status;
-        struct comparison_side *sides; /* those that it judged */
-        size_t side_count;
+
         bool
             reversed; /* undecided, since a gain would be a loss if the baseline is the wrong one */
         const struct comparison_test *least_certain; /* whose interval allows the largest loss */

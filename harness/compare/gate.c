@@ -8,8 +8,8 @@
 static size_t gather(const struct comparison *comparison, struct comparison_effect ***effects)
 {
     size_t count = 0;
-    for (size_t s = 0; s < comparison->gate.side_count; s++) {
-        struct comparison_side *side = &comparison->gate.sides[s];
+    for (size_t s = 0; s < comparison->leading_count; s++) {
+        struct comparison_side *side = &comparison->leading[s];
         for (size_t t = 0; t < side->test_count; t++)
             *KT_APPEND(*effects, count) = &side->tests[t].effect;
         if (side->geomean.test_count > 1)
@@ -51,9 +51,9 @@ static bool may_be_reversed(const struct comparison *comparison)
 /* Whether something was left out that should have been looked at. */
 static bool survey_sides(struct comparison *comparison)
 {
-    bool blind = !comparison->gate.side_count || blinds_gate(&comparison->warnings);
-    for (size_t s = 0; s < comparison->gate.side_count; s++) {
-        const struct comparison_side *side = &comparison->gate.sides[s];
+    bool blind = !comparison->leading_count || blinds_gate(&comparison->warnings);
+    for (size_t s = 0; s < comparison->leading_count; s++) {
+        const struct comparison_side *side = &comparison->leading[s];
         blind |= !side->test_count || side->left_out_unnamed || blinds_gate(&side->left_out) ||
                  blinds_gate(&side->warnings);
         for (const struct comparison_test *test = side->tests;

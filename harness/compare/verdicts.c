@@ -135,7 +135,12 @@ void verdicts_give(struct analysis *analyses, size_t count)
         for (size_t i = 0; i < analyses[s].result->test_count; i++)
             add_hypothesis(&tests, &analyses[s].result->tests[i].effect, analyses[s].result);
     judge(&tests, margin);
-    take_geomeans(analyses, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && analyses[end].result->runs[BASELINE_SIDE] ==
+                                  analyses[first].result->runs[BASELINE_SIDE])
+            end++;
+        take_geomeans(analyses + first, end - first);
+    }
     for (size_t s = 0; s < count; s++) {
         struct comparison_side *side = analyses[s].result;
         for (size_t i = 0; i < side->test_count; i++)

@@ -1,6 +1,7 @@
 /* The comparison as one CSV table. `kind` says what a row is. */
 #include "harness/report/report.h"
 #include "harness/report/sentences.h"
+#include "harness/report/wording.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,14 +82,15 @@ static void write_warnings(FILE *stream, const struct comparison *comparison, st
     kt_strings_free(lines);
 }
 
-static void write_side(FILE *stream, const struct comparison *comparison,
-                       const struct comparison_side *side)
-{
 #define ROW(...)                                                                                   \
     (struct row)                                                                                   \
     {                                                                                              \
         .baseline = side->baseline, .label = side->label, __VA_ARGS__                              \
     }
+
+static void write_side(FILE *stream, const struct comparison *comparison,
+                       const struct comparison_side *side)
+{
     struct kt_strings warnings = {0};
     for (size_t i = 0; i < side->test_count; i++) {
         const struct comparison_test *test = &side->tests[i];
@@ -115,6 +117,15 @@ static void write_side(FILE *stream, const struct comparison *comparison,
     write_warnings(stream, comparison, ROW(.note = NULL), &warnings);
 }
 
+static void write_machine(FILE *stream, const struct comparison *comparison,
+                          const struct comparison_side *side)
+{
+    const char *machine = wording_machine(comparison->grid, side->runs[OTHER_SIDE]);
+    if (side->geomean.test_count)
+        write_row(stream, comparison,
+                  ROW(.kind = "machine", .id = machine, .effect = &side->geomean.effect));
+}
+
 static void write_split(FILE *stream, const struct comparison *comparison,
                         const struct comparison_split *split)
 {
@@ -138,6 +149,8 @@ void report_csv(FILE *stream, const struct comparison *comparison)
     fputs(header, stream);
     for (size_t i = 0; i < comparison->side_count; i++)
         write_side(stream, comparison, &comparison->sides[i]);
+    for (size_t i = 0; comparison->grid && i < comparison->grid->machines.side_count; i++)
+        write_machine(stream, comparison, &comparison->grid->machines.sides[i]);
     for (size_t i = 0; attribution && i < attribution->test_count; i++)
         write_split(stream, comparison, &attribution->tests[i]);
     if (attribution)

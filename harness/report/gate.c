@@ -60,8 +60,8 @@ char *sentence_gate(const struct comparison *comparison, struct kt_strings *caus
     enum comparison_gate status = comparison->gate.status;
     if (status == COMPARISON_PASSED)
         return passed(comparison);
-    for (size_t s = 0; s < comparison->gate.side_count; s++) {
-        const struct comparison_side *side = &comparison->gate.sides[s];
+    for (size_t s = 0; s < comparison->leading_count; s++) {
+        const struct comparison_side *side = &comparison->leading[s];
         for (size_t t = 0; t < side->test_count; t++)
             add_loss(causes, status, side->tests[t].test->id, side, &side->tests[t].effect);
         add_loss(causes, status, "the geometric mean", side, &side->geomean.effect);
@@ -79,7 +79,7 @@ char *sentence_gate(const struct comparison *comparison, struct kt_strings *caus
         return kt_format("Failed: more than %g%% slower, with 95%% confidence.",
                          100 * comparison->gate.limit);
     add_unseen(causes, &comparison->warnings, false);
-    if (!comparison->gate.side_count)
+    if (!comparison->leading_count)
         kt_strings_add(causes, "there is only one side");
     if (comparison->gate.reversed)
         kt_strings_add(causes, "a gain is a loss past the limit if the baseline is the wrong one: "

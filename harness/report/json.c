@@ -70,6 +70,12 @@ static void put_test(struct kt_json *object, const struct comparison_test *row)
     kt_json_put_number(object, "baseline_value", row->baseline_value);
     kt_json_put_number(object, "value", row->value);
     kt_json_put_number(object, "added_ns", row->added_ns);
+    if (row->test->sweep.test) {
+        struct kt_json *sweep = kt_json_put_object(object, "sweep");
+        kt_json_put_string(sweep, "test", row->test->sweep.test);
+        kt_json_put_string(sweep, "option", row->test->sweep.option);
+        kt_json_put_number(sweep, "value", row->test->sweep.value);
+    }
     put_effect(object, &row->effect);
     kt_json_put_boolean(object, "in_mean", row->in_mean);
     kt_json_put_number(object, "set_aside", (double)row->set_aside);
@@ -135,6 +141,24 @@ static void put_side(struct kt_json *object, const struct comparison *comparison
     for (size_t i = 0; i < side->test_count; i++)
         put_test(kt_json_put_object(list, NULL), &side->tests[i]);
     put_checks(object, side);
+}
+
+static void put_lines(struct kt_json *array, const struct comparison *comparison,
+                      const struct grid_lines *lines, const char *key)
+{
+    for (size_t l = 0; l < lines->names.count; l++) {
+        struct kt_json *line = kt_json_put_object(array, NULL);
+        kt_json_put_string(line, key, lines->names.items[l]);
+        kt_json_put_string(line, "baseline", lines->lines[l].baseline->label);
+        struct kt_json *sides = kt_json_put_array(line, "comparisons");
+        for (size_t i = 0; i < lines->lines[l].side_count; i++) {
+            const struct comparison_side *side = &lines->lines[l].sides[i];
+            struct kt_json *object = kt_json_put_object(sides, NULL);
+            kt_json_put_string(object, "setting",
+                               wording_setting(comparison->grid, side->runs[OTHER_SIDE]));
+            put_side(object, comparison, side);
+        }
+    }
 }
 
 static void put_share(struct kt_json *object, struct comparison_share share)
@@ -211,6 +235,9 @@ void report_json(FILE *stream, const struct comparison *comparison)
 {
     struct kt_json *root = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_number(root, "format", KT_FORMAT);
+    kt_json_put_string(root, "title", comparison->title);
+    put_sentence(root, "summary",
+                 comparison->grid ? sentence_machines(comparison) : sentence_answer(comparison));
     kt_json_put_string(root, "baseline", comparison->baseline);
     kt_json_put_string(root, "weights",
                        comparison->weights == COMPARISON_BY_METRIC ? "metric" : "test");
@@ -232,6 +259,12 @@ void report_json(FILE *stream, const struct comparison *comparison)
     struct kt_json *sides = kt_json_put_array(root, "comparisons");
     for (size_t i = 0; i < comparison->side_count; i++)
         put_side(kt_json_put_object(sides, NULL), comparison, &comparison->sides[i]);
+    if (comparison->grid) {
+        put_lines(kt_json_put_array(root, "machines"), comparison, &comparison->grid->machines,
+                  "machine");
+        put_lines(kt_json_put_array(root, "settings"), comparison, &comparison->grid->settings,
+                  "setting");
+    }
     if (comparison->attribution)
         put_attribution(kt_json_put_object(root, "attribution"), comparison->attribution);
     else

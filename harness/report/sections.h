@@ -5,10 +5,6 @@
 #include "harness/compare/comparison.h"
 #include "harness/report/page.h"
 
-/* text.c: all that follows a side's sentence and warnings. */
-void section_side(struct page *page, const struct comparison *comparison,
-                  const struct comparison_side *side, bool details);
-
 /* tables.c */
 
 /* The side's tests, then their means. */
@@ -21,6 +17,12 @@ void section_differences(struct page *page, const struct comparison_side *side);
 /* A test's id, with the metric where a test may have several rows. */
 void section_test_cell(struct page *page, const struct comparison *comparison, const char *id,
                        const char *metric);
+
+/* The number of tests, the change, its interval and the verdict. */
+void section_mean_cells(struct page *page, const struct comparison_mean *mean);
+
+/* grid.c: each machine against itself, and the machines against each other. */
+void section_machines(struct page *page, const struct comparison *comparison);
 
 /* details.c: where the time went, both estimates, and what would settle a doubt. */
 void section_details(struct page *page, const struct comparison *comparison,

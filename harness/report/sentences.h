@@ -10,13 +10,16 @@
 /* The side's result, to quote. */
 KT_ALLOCATES char *sentence_result(const struct comparison *comparison,
                                    const struct comparison_side *side);
-/* The same for the whole comparison, which has at least one side. */
+/* The same for all of comparison->sides, of which there is at least one. */
 KT_ALLOCATES char *sentence_answer(const struct comparison *comparison);
 /* What the side's intervals rest on, and what was set aside; "" without a test. */
 KT_ALLOCATES char *sentence_method(const struct comparison *comparison,
                                    const struct comparison_side *side);
 /* What a ranking of the sides rests on. */
 KT_ALLOCATES char *sentence_ranking(const struct comparison_side *sides, size_t count);
+
+/* grid.c: what the settings did for each machine. */
+KT_ALLOCATES char *sentence_machines(const struct comparison *comparison);
 
 /* warnings.c */
 

@@ -39,19 +39,27 @@ void section_test_cell(struct page *page, const struct comparison *comparison, c
         page_cell(page, KT_PLAIN, "%s", id);
 }
 
+/* Of tests that are all points of one sweep, or of none. */
 static void add_tests(struct page *page, const struct comparison *comparison,
                       const struct comparison_side *side, size_t first, size_t end)
 {
+    const struct result_test *model = side->tests[first].test;
     bool timed = false;
     for (size_t i = first; i < end; i++)
         timed |= !isnan(side->tests[i].added_ns);
     page_begin_table(page, timed ? "lrrlrrrl" : "lrrlrrl");
-    page_headings(page, "Test");
+    if (model->sweep.test)
+        page_cell(page, KT_BOLD, "%s by %s", model->sweep.test, model->sweep.option);
+    else
+        page_headings(page, "Test");
     add_side_headings(page, side, 8);
     page_headings(page, timed ? "Unit|Time/op|Speed|95% interval|Verdict"
                               : "Unit|Speed|95% interval|Verdict");
     for (const struct comparison_test *row = side->tests + first; row < side->tests + end; row++) {
-        section_test_cell(page, comparison, row->test->id, row->metric->name);
+        section_test_cell(page, comparison,
+                          model->sweep.test ? wording_option_value(row->test->sweep.value).text
+                                            : row->test->id,
+                          row->metric->name);
         page_cell(page, KT_PLAIN, "%s", kt_number(row->baseline_value).text);
         page_cell(page, KT_PLAIN, "%s", kt_number(row->value).text);
         page_cell(page, KT_PLAIN, "%s", row->metric->unit);
@@ -60,6 +68,12 @@ static void add_tests(struct page *page, const struct comparison *comparison,
         add_effect(page, &row->effect);
     }
     page_end_table(page);
+}
+
+void section_mean_cells(struct page *page, const struct comparison_mean *mean)
+{
+    page_cell(page, KT_PLAIN, "%zu", mean->test_count);
+    add_effect(page, &mean->effect);
 }
 
 static void begin_means(struct page *page, const char *heading)
@@ -73,8 +87,7 @@ static void add_mean(struct page *page, enum kt_color color, const char *name,
                      const struct comparison_mean *mean)
 {
     page_cell(page, color, "%s", name);
-    page_cell(page, KT_PLAIN, "%zu", mean->test_count);
-    add_effect(page, &mean->effect);
+    section_mean_cells(page, mean);
 }
 
 static void add_key(struct page *page, const struct comparison *comparison,
@@ -101,7 +114,12 @@ static void add_key(struct page *page, const struct comparison *comparison,
 void section_results(struct page *page, const struct comparison *comparison,
                      const struct comparison_side *side)
 {
-    add_tests(page, comparison, side, 0, side->test_count);
+    for (size_t first = 0, end = 0; first < side->test_count; first = end) {
+        while (end < side->test_count &&
+               wording_same_sweep(side->tests[first].test, side->tests[end].test))
+            end++;
+        add_tests(page, comparison, side, first, end);
+    }
     if (side->geomean.test_count > 1) {
         begin_means(page, "Mean");
         for (size_t i = 0; wording_shows_families(side) && i < side->family_count; i++)

@@ -2,6 +2,7 @@
 #include "harness/report/report.h"
 #include "harness/report/sections.h"
 #include "harness/report/sentences.h"
+#include "harness/report/wording.h"
 
 #include <math.h>
 
@@ -11,34 +12,78 @@ static void add_warnings(struct page *page, struct kt_strings *lines)
     kt_strings_free(lines);
 }
 
-void section_side(struct page *page, const struct comparison *comparison,
-                  const struct comparison_side *side, bool details)
+static void add_left_out(struct page *page, const struct comparison_side *side)
 {
-    struct kt_strings left_out = {0};
+    struct kt_strings lines = {0};
+    sentences_of_left_out(&lines, side);
+    page_list(page, "Left out:", &lines);
+    kt_strings_free(&lines);
+}
+
+static void add_side(struct page *page, const struct comparison *comparison,
+                     const struct comparison_side *side, bool details)
+{
     if (side->test_count)
         section_results(page, comparison, side);
     if (side->test_count && details)
         section_details(page, comparison, side);
     section_differences(page, side);
-    sentences_of_left_out(&left_out, side);
-    page_list(page, "Left out:", &left_out);
-    kt_strings_free(&left_out);
+    add_left_out(page, side);
 }
 
-static void add_each_side(struct page *page, const struct comparison *comparison, bool details)
+/* Without `in_full`, only what must not go unsaid; and nothing if there is none. */
+static void add_part(struct page *page, const struct comparison *comparison,
+                     const struct comparison_side *side, const char *machine, bool in_full,
+                     bool details)
 {
+    struct kt_strings warnings = {0};
+    sentences_of_own_warnings(&warnings, comparison, side);
+    bool set_aside = false;
+    for (size_t i = 0; i < side->test_count; i++)
+        set_aside |= side->tests[i].set_aside > 0;
+    if (!in_full && !warnings.count && !side->left_out.count && !set_aside)
+        return;
+    page_heading(page, "%s%s%s against %s", machine, *machine ? ": " : "", side->label,
+                 side->baseline);
+    page_sentence(page, KT_BOLD, sentence_result(comparison, side));
+    add_warnings(page, &warnings);
+    if (in_full) {
+        add_side(page, comparison, side, details);
+        return;
+    }
+    if (side->test_count)
+        page_sentence(page, KT_PLAIN, sentence_method(comparison, side));
+    add_left_out(page, side);
+}
+
+static void add_sides(struct page *page, const struct comparison *comparison, bool details)
+{
+    if (comparison->side_count == 1) {
+        add_side(page, comparison, comparison->sides, details);
+        return;
+    }
     section_ranking(page, "Side", comparison->sides, comparison->side_count);
     page_sentence(page, KT_PLAIN, sentence_ranking(comparison->sides, comparison->side_count));
     if (comparison->attribution)
         section_shares(page, comparison);
-    for (size_t i = 0; i < comparison->side_count; i++) {
-        const struct comparison_side *side = &comparison->sides[i];
-        struct kt_strings warnings = {0};
-        page_heading(page, "%s against %s", side->label, side->baseline);
-        page_sentence(page, KT_BOLD, sentence_result(comparison, side));
-        sentences_of_own_warnings(&warnings, comparison, side);
-        add_warnings(page, &warnings);
-        section_side(page, comparison, side, details);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        add_part(page, comparison, &comparison->sides[i], "", true, details);
+}
+
+static void add_grid(struct page *page, const struct comparison *comparison, bool details)
+{
+    const struct grid *grid = comparison->grid;
+    section_machines(page, comparison);
+    for (size_t i = 0; i < grid->machines.side_count && (details || !grid->shares_labels); i++) {
+        const struct comparison_side *side = &grid->machines.sides[i];
+        add_part(page, comparison, side,
+                 grid->shares_labels ? wording_machine(grid, side->runs[OTHER_SIDE]) : "", details,
+                 details);
+    }
+    if (grid->shares_labels) {
+        page_heading(page, "All hosts together");
+        page_sentence(page, KT_BOLD, sentence_answer(comparison));
+        add_sides(page, comparison, details);
     }
 }
 
@@ -58,13 +103,16 @@ static void add_gate(struct page *page, const struct comparison *comparison)
 static void write_report(struct page *page, const struct comparison *comparison, bool details)
 {
     struct kt_strings warnings = {0};
-    page_sentence(page, KT_BOLD, sentence_answer(comparison));
+    if (comparison->title)
+        page_heading(page, "%s", comparison->title);
+    page_sentence(page, KT_BOLD,
+                  comparison->grid ? sentence_machines(comparison) : sentence_answer(comparison));
     sentences_of_shared_warnings(&warnings, comparison);
     add_warnings(page, &warnings);
-    if (comparison->side_count == 1)
-        section_side(page, comparison, comparison->sides, details);
+    if (comparison->grid)
+        add_grid(page, comparison, details);
     else
-        add_each_side(page, comparison, details);
+        add_sides(page, comparison, details);
     page_list(page, "Sources:", &comparison->set->credits);
     if (!isnan(comparison->gate.limit))
         add_gate(page, comparison);

@@ -59,6 +59,7 @@ static const char *const templates[WARNING_KINDS] = {
     [WARNING_NO_SHARES] = "Shares need boots with all mitigations off, and with one off.",
     [WARNING_BASELINE_RAN_LATER] = "$o ran before the baseline, $l, whose file only sorts first. "
                                    "Say which is the baseline with --baseline.",
+    [WARNING_SINGLE_SETTING] = "$l ran under one setting only, so it has no figure of its own.",
     [WARNING_EXCLUDED] = "--only or --exclude leaves out $n of the $m tests.",
     [WARNING_IDLE_PATTERN] = "--exclude $s matches no test.",
 };
@@ -152,10 +153,10 @@ static void add_side_warnings(struct kt_strings *lines, const struct comparison 
 {
     for (size_t i = 0; i < side->warnings.count; i++) {
         const struct comparison_warning *warning = &side->warnings.items[i];
-        bool everywhere = comparison->side_count == 1 || !warning->test;
-        for (size_t s = 0; everywhere && s < comparison->side_count; s++)
+        bool everywhere = comparison->leading_count == 1 || !warning->test;
+        for (size_t s = 0; everywhere && s < comparison->leading_count; s++)
             everywhere =
-                &comparison->sides[s] == side || has_warning(&comparison->sides[s], warning);
+                &comparison->leading[s] == side || has_warning(&comparison->leading[s], warning);
         if (everywhere == shared)
             add_warning(lines, warning);
     }
@@ -180,8 +181,8 @@ void sentences_of_shared_warnings(struct kt_strings *lines, const struct compari
         comparison->exploratory);
     add_run_warnings(lines, &comparison->run_warnings, true);
     sentences_of_warnings(lines, &comparison->warnings);
-    if (comparison->side_count)
-        add_side_warnings(lines, comparison, comparison->sides, true);
+    if (comparison->leading_count)
+        add_side_warnings(lines, comparison, comparison->leading, true);
     kt_strings_add_all(lines, &comparison->set->warnings);
     add_run_warnings(lines, &comparison->run_warnings, false);
 }

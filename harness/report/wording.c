@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct kt_short_text wording_short(const char *format, ...)
 {
@@ -107,6 +108,19 @@ struct kt_short_text wording_added_time(double ns)
                          : fabs(ns) < 1e6 ? "%+.0f %s"
                                           : "%+.2g %s",
                          ns, units[unit]);
+}
+
+struct kt_short_text wording_option_value(double value)
+{
+    return wording_short("%.12g", value);
+}
+
+bool wording_same_sweep(const struct result_test *left, const struct result_test *right)
+{
+    if (!left->sweep.test || !right->sweep.test)
+        return left->sweep.test == right->sweep.test;
+    return strcmp(left->sweep.test, right->sweep.test) == 0 &&
+           strcmp(left->sweep.option, right->sweep.option) == 0;
 }
 
 const char *wording_counted(const struct comparison *comparison)

@@ -25,6 +25,10 @@ struct kt_short_text wording_verdict(const struct comparison_effect *effect);
 bool wording_has_dagger(const struct comparison_side *side);
 /* "+281 ns", "-1.2 ms"; "" for NaN. */
 struct kt_short_text wording_added_time(double ns);
+/* "4", "0.25", "1048576". */
+struct kt_short_text wording_option_value(double value);
+/* Whether both are points of one sweep, or neither is of any. */
+bool wording_same_sweep(const struct result_test *left, const struct result_test *right);
 /* What a mean counts: "test" or "metric". */
 const char *wording_counted(const struct comparison *comparison);
 /* The ending of an English plural. */
@@ -39,5 +43,10 @@ bool wording_shows_families(const struct comparison_side *side);
 KT_ALLOCATES size_t *wording_rank(const double *first, size_t count, size_t stride_bytes);
 
 #define FOLDED_WORDS "%zu kernel options that are not known to matter also differ"
+/* grid.c: the names of a cell, given its runs. */
+const char *wording_machine(const struct grid *grid, const struct side_runs *runs);
+const char *wording_setting(const struct grid *grid, const struct side_runs *runs);
+/* Whether that side has the same setting wherever a machine is compared with itself. */
+bool wording_is_uniform(const struct grid *grid, int which);
 
 #endif

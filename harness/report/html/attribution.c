@@ -90,8 +90,15 @@ static const char *metric_of(const struct stacks *stacks, const struct compariso
 
 static void write_chart(const struct stacks *stacks)
 {
-    struct chart chart = {
-        .page = stacks->page, .class_name = "stacks", .columns = {"figure", "range"}};
+    struct kt_strings titles = {0};
+    for (size_t i = 0; i <= stacks->count; i++)
+        kt_strings_add(&titles, title_at(stacks, i));
+    struct chart chart = {.page = stacks->page,
+                          .title = "Shares of the total cost",
+                          .legend = &titles,
+                          .has_remainder = true,
+                          .class_name = "stacks",
+                          .columns = {"figure", "range"}};
     FILE *page = stacks->page->stream;
     fputs("<ul class=\"legend\">", page);
     for (size_t i = 0; i <= stacks->count; i++)
@@ -124,6 +131,7 @@ static void write_chart(const struct stacks *stacks)
                 .absence = split->shares ? NULL : "no clear cost to share out"});
     }
     chart_end(&chart);
+    kt_strings_free(&titles);
 }
 
 static void write_table(const struct stacks *stacks)

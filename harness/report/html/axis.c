@@ -94,19 +94,38 @@ static void write_grid(FILE *marks, const struct html_axis *axis, const struct t
     fputs("</g></defs>", marks);
 }
 
+static void write_tick(FILE *marks, const struct ticks *ticks, double ratio)
+{
+    if (ticks->as_factors)
+        html_printf(marks, "%g×</text>", ratio);
+    else
+        html_printf(marks, "%s%g%%</text>", ratio > 1 ? "+" : "", 100 * (ratio - 1));
+}
+
 void html_axis_scale(FILE *marks, const struct html_axis *axis)
 {
     struct ticks ticks = choose_ticks(axis);
 
     write_grid(marks, axis, &ticks);
     for (size_t i = 0; i < ticks.count; i++) {
-        double ratio = ticks.ratios[i];
+        html_printf(marks, "<text x=\"%.2f%%\" y=\"75%%\">",
+                    html_axis_place(axis, ticks.ratios[i]));
+        write_tick(marks, &ticks, ticks.ratios[i]);
+    }
+}
 
-        html_printf(marks, "<text x=\"%.2f%%\" y=\"75%%\">", html_axis_place(axis, ratio));
-        if (ticks.as_factors)
-            html_printf(marks, "%g&times;</text>", ratio);
-        else
-            html_printf(marks, "%s%g%%</text>", ratio > 1 ? "+" : "", 100 * (ratio - 1));
+void html_axis_upright(FILE *marks, const struct html_axis *axis)
+{
+    struct ticks ticks = choose_ticks(axis);
+
+    for (size_t i = 0; i < ticks.count; i++) {
+        double y = 100 - html_axis_place(axis, ticks.ratios[i]);
+
+        html_printf(marks,
+                    "<rect class=\"%s\" y=\"%.2f%%\" width=\"100%%\" height=\"1\"/><text "
+                    "class=\"end\" x=\"-6\" y=\"%.2f%%\" dy=\"4\">",
+                    ticks.ratios[i] == 1 ? "zero" : "rule", y, y);
+        write_tick(marks, &ticks, ticks.ratios[i]);
     }
 }
 

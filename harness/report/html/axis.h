@@ -21,5 +21,7 @@ double html_axis_place(const struct html_axis *axis, double ratio);
 void html_axis_scale(FILE *marks, const struct html_axis *axis);
 /* The grid behind a row's marks. */
 void html_axis_grid(FILE *marks, const struct html_axis *axis);
+/* The scale and grid of a plot in which ratios rise upwards. Its labels stand to the left of it. */
+void html_axis_upright(FILE *marks, const struct html_axis *axis);
 
 #endif

@@ -11,6 +11,7 @@
 struct plot {
     struct chart chart;
     struct html_axis axis;
+    char *title;
     bool has_intervals, widened, stalled, unsettled;
 };
 
@@ -25,9 +26,14 @@ static void widen(struct plot *plot, const struct comparison_effect *effect)
     plot->unsettled |= effect->needed.count > 0;
 }
 
-static void begin(struct plot *plot, struct html_page *page, const char *subject)
+/* Takes over the title. */
+static void begin(struct plot *plot, struct html_page *page, const char *subject, char *title)
 {
+    plot->title = title;
     plot->chart = (struct chart){
+        .title = title,
+        .subtitle = "Change in speed; right is faster",
+
         .page = page,
         .class_name = plot->has_intervals ? "changes" : "changes bare",
         .columns = {"figure", plot->has_intervals ? "range" : NULL, "verdict"},
@@ -37,6 +43,12 @@ static void begin(struct plot *plot, struct html_page *page, const char *subject
     chart_add(&plot->chart, (struct chart_row){.name = subject,
                                                .figures = {"Speed", "95% interval", "Verdict"},
                                                .is_heading = true});
+}
+
+static void end(struct plot *plot)
+{
+    chart_end(&plot->chart);
+    free(plot->title);
 }
 
 static void draw(FILE *marks, const struct html_axis *axis, struct comparison_ratio ratio)
@@ -92,14 +104,13 @@ static void write_key(const struct html_page *page, const struct plot *plot, con
                                 : "");
 }
 
-void html_ranking(struct html_page *page, const char *heading, const struct comparison_side *sides,
-                  size_t count)
+void html_ranking(struct html_page *page, const struct comparison_side *sides, size_t count)
 {
     struct plot plot = {.axis = chart_new_axis(page, page->comparison->margin)};
     size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     for (size_t i = 0; i < count; i++)
         widen(&plot, &sides[i].common.effect);
-    begin(&plot, page, heading);
+    begin(&plot, page, "Side", kt_format("Geometric means against %s", sides->baseline));
     for (size_t i = 0; i < count; i++) {
         const struct comparison_side *side = &sides[order[i]];
         size_t tests = side->common.test_count, warnings = side->warnings.count;
@@ -115,7 +126,7 @@ void html_ranking(struct html_page *page, const char *heading, const struct comp
                         ? wording_short("%zu warning%s", warnings, wording_plural(warnings)).text
                         : NULL});
     }
-    chart_end(&plot.chart);
+    end(&plot);
     html_sentence(page->stream, "key", sentence_ranking(sides, count));
     write_key(page, &plot, sides->baseline);
     free(order);
@@ -127,14 +138,14 @@ static void write_families(struct html_page *page, const struct comparison_side 
     size_t *order = wording_rank(&side->families->effect.ratio.speedup, side->family_count,
                                  sizeof(*side->families));
     plot->axis.number = chart_new_axis(page, 0).number;
-    begin(plot, page, "Family");
+    begin(plot, page, "Family", kt_format("%s against %s, by family", side->label, side->baseline));
     for (size_t i = 0; i < side->family_count; i++) {
         const struct comparison_mean *family = &side->families[order[i]];
         add(plot, &family->effect,
             (struct chart_row){.name = family->family,
                                .note = wording_short("mean of %zu", family->test_count).text});
     }
-    chart_end(&plot->chart);
+    end(plot);
     free(order);
 }
 
@@ -143,7 +154,7 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
 {
     size_t *order =
         wording_rank(&side->tests->effect.ratio.speedup, side->test_count, sizeof(*side->tests));
-    begin(plot, page, "Test");
+    begin(plot, page, "Test", kt_format("%s against %s", side->label, side->baseline));
     if (side->geomean.test_count > 1)
         add(plot, &side->geomean.effect,
             (struct chart_row){.name = "Geometric mean", .class_name = "mean"});
@@ -163,7 +174,7 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
                         ? NULL
                         : wording_short("%s/op", wording_added_time(test->added_ns).text).text}});
     }
-    chart_end(&plot->chart);
+    end(plot);
     free(order);
 }
 

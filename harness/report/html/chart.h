@@ -5,25 +5,30 @@
 
 #include "axis.h"
 
-enum { CHART_COLUMNS = 3 };
+enum { CHART_COLUMNS = 3, CHART_COLORS = 12 };
 
 /* The page that is being written. */
 struct html_page {
     FILE *stream;
     const struct comparison *comparison;
+    struct html_files *files; /* NULL unless the charts are wanted as files too */
     size_t axis_count;
 };
 
 /* Fill in the first part, and begin it. Then for each row draw into `marks`, and add the row. */
 struct chart {
     struct html_page *page;
-    const char *class_name;
+    const char *title, *subtitle;       /* of its file; without a title it has none */
+    const struct kt_strings *legend;    /* likewise: the names of the colours, or NULL */
+    bool has_remainder;                 /* the last of them is grey */
+    const char *class_name;             /* NULL for one large plot in place of rows */
     const char *columns[CHART_COLUMNS]; /* the classes of the figures; NULL past the last */
     const char *caption;                /* or NULL */
 
     FILE *marks;
     char *drawn;
     size_t drawn_bytes;
+    struct svg *svg;
 };
 
 /* Whatever is NULL is left out. */
@@ -42,6 +47,9 @@ void chart_add(struct chart *chart, struct chart_row row);
 /* A line of text across all columns. */
 void chart_add_line(struct chart *chart, const char *class_name, const char *text);
 void chart_end(struct chart *chart);
+
+/* The names of the colours. */
+void chart_legend(FILE *page, const struct kt_strings *names);
 
 /* An axis with a number of its own. */
 struct html_axis chart_new_axis(struct html_page *page, double margin);

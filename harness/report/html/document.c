@@ -15,6 +15,16 @@ enum { MAX_UNFOLDED_SIDES = 3 };
 
 static char *title_of(const struct comparison *comparison)
 {
+    const struct grid *grid = comparison->grid;
+    if (comparison->title)
+        return kt_copy(comparison->title);
+    if (grid && wording_is_uniform(grid, OTHER_SIDE))
+        return kt_format("%s on %zu machines",
+                         wording_setting(grid, grid->machines.sides->runs[OTHER_SIDE]),
+                         grid->machines.names.count);
+    if (grid)
+        return kt_format("%zu settings on %zu machines", grid->settings.names.count,
+                         grid->machines.names.count);
     if (comparison->attribution)
         return kt_copy("What each mitigation costs");
     if (comparison->side_count > 1)
@@ -94,13 +104,16 @@ static void write_header(FILE *page, const struct comparison *comparison, const 
         "<a href=\"#tests\">Each test</a> <a href=\"#systems\">System</a></nav>\n<h1>%s</h1>\n",
         comparison->side_count ? "changes" : "scores",
         comparison->side_count ? "Changes" : "Scores", title);
-    if (comparison->side_count)
+    if (comparison->grid)
+        html_sentence(page, "lead", sentence_machines(comparison));
+    else if (comparison->side_count)
         html_sentence(page, "lead", sentence_answer(comparison));
     else
         write_run_lead(page, baseline);
-    if (comparison->side_count == 1)
+    if (comparison->side_count == 1 && !comparison->grid)
         write_tally(page, comparison->sides);
-    write_machine(page, baseline);
+    if (!comparison->grid)
+        write_machine(page, baseline);
     fputs("</header>\n<main>\n", page);
     if (!isnan(comparison->gate.limit)) {
         html_sentence(page, "gate", sentence_gate(comparison, &warnings));
@@ -113,15 +126,15 @@ static void write_header(FILE *page, const struct comparison *comparison, const 
 static void write_side(struct html_page *page, const struct comparison_side *side)
 {
     const struct comparison *comparison = page->comparison;
-    bool one_of_several = comparison->side_count > 1;
+    bool one_of_several = comparison->side_count > 1 || comparison->grid;
 
     if (one_of_several) {
         struct kt_strings warnings = {0};
         char *sentence = sentence_result(comparison, side);
-        html_printf(page->stream,
-                    "<details class=\"fold\"%s><summary>%s</summary>\n<div id=\"side-%zu\">",
-                    comparison->side_count <= MAX_UNFOLDED_SIDES ? " open" : "", sentence,
-                    side->runs[OTHER_SIDE]->number);
+        html_printf(
+            page->stream, "<details class=\"fold\"%s><summary>%s</summary>\n<div id=\"side-%zu\">",
+            comparison->side_count <= MAX_UNFOLDED_SIDES && !comparison->grid ? " open" : "",
+            sentence, side->runs[OTHER_SIDE]->number);
         free(sentence);
         write_tally(page->stream, side);
         sentences_of_own_warnings(&warnings, comparison, side);
@@ -136,22 +149,28 @@ static void write_side(struct html_page *page, const struct comparison_side *sid
 static void write_sides(struct html_page *page)
 {
     const struct comparison *comparison = page->comparison;
+    bool all_meet = comparison->leading == comparison->sides;
     if (comparison->attribution)
         html_attribution(page);
-    if (comparison->side_count > 1) {
+    if (comparison->grid)
+        html_grid(page);
+    if (all_meet && comparison->side_count > 1) {
         fputs("<section>\n<h2>Geometric means</h2>\n", page->stream);
-        html_ranking(page, "Side", comparison->sides, comparison->side_count);
+        html_ranking(page, comparison->sides, comparison->side_count);
         fputs("</section>\n", page->stream);
     }
-    fputs("<section id=\"changes\">\n<h2>What changed</h2>\n", page->stream);
-    for (size_t i = 0; i < comparison->side_count; i++)
-        write_side(page, &comparison->sides[i]);
+    if (all_meet)
+        html_sweeps(page);
+    html_printf(page->stream, "<section id=\"changes\">\n<h2>What changed%s</h2>\n",
+                comparison->grid && all_meet ? " on all hosts together" : "");
+    for (size_t i = 0; i < comparison->leading_count; i++)
+        write_side(page, &comparison->leading[i]);
     fputs("</section>\n", page->stream);
 }
 
-void report_html(FILE *stream, const struct comparison *comparison)
+void html_write(FILE *stream, const struct comparison *comparison, struct html_files *files)
 {
-    struct html_page page = {.stream = stream, .comparison = comparison};
+    struct html_page page = {.stream = stream, .comparison = comparison, .files = files};
     char *title = title_of(comparison);
 
     html_head(stream, title);
@@ -167,4 +186,16 @@ void report_html(FILE *stream, const struct comparison *comparison)
         html_printf(stream, "<p>Source: %s</p>\n", comparison->set->credits.items[i]);
     fputs("<p>Written by ktoll " KT_VERSION ".</p>\n</footer>\n</body>\n</html>\n", stream);
     free(title);
+}
+
+void report_html(FILE *stream, const struct comparison *comparison)
+{
+    html_write(stream, comparison, NULL);
+}
+
+void html_files_free(struct html_files *files)
+{
+    kt_strings_free(&files->names);
+    kt_strings_free(&files->contents);
+    name_index_free(&files->index);
 }

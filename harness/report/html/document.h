@@ -1,12 +1,25 @@
-/* How every report begins, which tells one from a file that ktoll must not overwrite. */
+/* The page and its charts. How each file begins tells it from a file that ktoll must not overwrite.
+ */
 #ifndef HARNESS_REPORT_HTML_DOCUMENT_H
 #define HARNESS_REPORT_HTML_DOCUMENT_H
 
-#include <stdio.h>
+#include "harness/compare/comparison.h"
 
 #define HTML_PAGE_START                                                                            \
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"                      \
     "<meta name=\"generator\" content=\"ktoll\">\n"
+
+#define SVG_FILE_START "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"ktoll\""
+
+/* The page's charts as SVG files. Start from {0}. */
+struct html_files {
+    struct kt_strings names, contents;
+    struct name_index index;
+};
+
+/* As report_html. `files` may be NULL. */
+void html_write(FILE *stream, const struct comparison *comparison, struct html_files *files);
+void html_files_free(struct html_files *files);
 
 /* All of a page up to its body, with the style sheet. */
 void html_head(FILE *page, const char *title);

@@ -10,6 +10,10 @@ static void write_escaped(FILE *page, const char *text)
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
     char *printable = kt_printable(text);
 
+    /* XML forbids U+FFFE and U+FFFF. */
+    for (char *at = printable; (at = strstr(at, "\xef\xbf")); at += 2)
+        if (at[2] == '\xbe' || at[2] == '\xbf')
+            at[2] = '\xbd';
     for (const char *at = printable; *at;) {
         size_t length = strcspn(at, special);
 

@@ -60,8 +60,11 @@ static void add_score(struct chart *chart, const struct side_test *test,
 void html_scores(struct html_page *page)
 {
     const struct side_runs *side = comparison_runs_of(page->comparison, page->comparison->baseline);
-    struct chart chart = {
-        .page = page, .class_name = "scores", .columns = {"figure", "unit", "range"}};
+    struct chart chart = {.page = page,
+                          .title = "Scores",
+                          .subtitle = "Each sample against its median",
+                          .class_name = "scores",
+                          .columns = {"figure", "unit", "range"}};
     struct html_axis axis = chart_new_axis(page, 0);
 
     for (size_t i = 0; i < side->test_count; i++) {

@@ -4,11 +4,12 @@
 
 #include "chart.h"
 
+/* style.c: the style sheets of the page, and of a chart's own file. */
 void html_style(FILE *page);
+void html_svg_style(FILE *file);
 
 /* changes.c: sorted plots of the sides' means, and of one side's tests and families. */
-void html_ranking(struct html_page *page, const char *heading, const struct comparison_side *sides,
-                  size_t count);
+void html_ranking(struct html_page *page, const struct comparison_side *sides, size_t count);
 void html_changes(struct html_page *page, const struct comparison_side *side);
 
 /* scores.c: for a single side, in place of the changes. */
@@ -20,6 +21,8 @@ const struct result_metric *html_shown_metric(const struct comparison *compariso
 enum { HTML_MAX_DOTS = 100 };
 size_t html_thin_samples(struct side_score *score);
 
+void html_grid(struct html_page *page);
+void html_sweeps(struct html_page *page);
 void html_attribution(struct html_page *page);
 void html_tests(struct html_page *page);
 

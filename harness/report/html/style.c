@@ -12,10 +12,11 @@ static const char colors[] =
     ".faster{--mark:var(--faster)}.slower{--mark:var(--slower)}\n"
     ".equivalent{--mark:var(--equivalent)}.unknown{--mark:var(--unknown)}\n"
     ".inconclusive,.baseline{--mark:var(--soft)}\n"
-    ".c0{--mark:#3b7dd8}.c1{--mark:#e8862d}.c2{--mark:#2fa37c}.c3{--mark:#c9508f}\n"
-    ".c4{--mark:#e3c33c}.c5{--mark:#8465cf}.c6{--mark:#62c3e6}.c7{--mark:#a8562e}\n"
-    ".c8{--mark:#9bc24d}.c9{--mark:#f2a0a8}.c10{--mark:#26697a}.c11{--mark:#d43d3d}\n"
     ".rest{--mark:#a6adb5}\n";
+
+static const char *const palette[CHART_COLORS] = {"3b7dd8", "e8862d", "2fa37c", "c9508f",
+                                                  "e3c33c", "8465cf", "62c3e6", "a8562e",
+                                                  "9bc24d", "f2a0a8", "26697a", "d43d3d"};
 
 static const char text[] =
     "*{box-sizing:border-box}\n"
@@ -73,6 +74,13 @@ static const char tables[] =
     ".absent,.aside{color:var(--soft)}.aside{font-size:.9em}\n"
     ".bars{margin:.5em 0 0}.bars .figure{width:7em}.bars .verdict{width:5em;padding:0;\n"
     "text-align:right}\n"
+    ".group{padding-top:.7em;font-weight:600}.grid td.verdict{color:inherit}.grid.bare "
+    ".name{width:28%}\n"
+    ".chart tr:has(.group):hover{background:none}\n"
+    ".machines td,.machines thead th{min-width:12em;overflow-wrap:break-word}.machines p{margin:0 "
+    "0 .2em}\n"
+    ".machines tbody th{white-space:nowrap;color:var(--soft)}.machines thead "
+    "th{color:inherit;font-weight:600}\n"
     "caption{text-align:left;font-size:.95em;color:var(--soft)}\n";
 
 static const char plots[] =
@@ -85,15 +93,20 @@ static const char plots[] =
     ".inconclusive .estimate{fill:var(--paper)}\n"
     ".vague .share{opacity:.4}.bar{opacity:.38}.share{stroke:var(--paper);stroke-width:.5}\n"
     ".sample{fill:var(--ink);opacity:.7}.scores{--mark:var(--faster)}\n"
+    ".grid .bar{opacity:.85}.whisker{stroke:var(--ink);stroke-width:1.5}.end{text-anchor:end}\n"
+    ".spread{stroke:var(--mark);stroke-width:6;opacity:.3}\n"
+    ".curve{max-width:44rem;padding:.5em 0 2.8em "
+    "3.4em;break-inside:avoid}.curve>svg{display:block;width:100%;height:15em}\n"
     ".scores .sample{fill:var(--mark)}\n";
 
 /* On a phone, a row's plot takes the whole width below its name and figures. */
 static const char media[] =
     "@media screen and (max-width:44rem){body{padding:1rem 1rem 2rem}h1{font-size:1.45em}\n"
     ".lead{font-size:1.08em}\n"
-    ".chart,.chart thead,.chart tbody,.chart caption{display:block}\n"
+    ".chart colgroup{display:none}.chart,.chart thead,.chart tbody,.chart caption{display:block}\n"
     ".chart tr{display:flex;flex-wrap:wrap;align-items:baseline;column-gap:.6em;padding-top:.3em}\n"
-    ".chart:not(.bars) tbody tr{border-bottom:1px solid var(--rule);padding-bottom:.15em}\n"
+    ".chart:not(.bars):not(.grid) tbody tr{border-bottom:1px solid "
+    "var(--rule);padding-bottom:.15em}\n"
     ".chart.chart.chart tr>*{width:auto;padding:0}\n"
     ".chart.chart .name{flex:1 1 40%}.chart.chart.chart .plot{order:1;width:100%;height:1.5em}\n"
     ".chart .absent{order:1;flex:1 0 100%}.chart td.range{font-size:.85em}\n"
@@ -107,7 +120,38 @@ static const char media[] =
     ".fold::details-content{content-visibility:visible}summary{list-style:none}\n"
     ".fold>summary{font-weight:600}.wide{overflow:visible}.numbers td{white-space:normal}}\n";
 
+/* Without variables, which few programs but browsers know. */
+static const char standalone[] =
+    "svg{font-family:system-ui,'Segoe UI',Helvetica,Arial,sans-serif}\n"
+    ".ktoll,.faster{color:#0b63c5}.slower{color:#c2450a}.equivalent{color:#17795c}.unknown{color:#"
+    "6553b8}\n"
+    ".inconclusive,.baseline{color:#59636f}.rest{color:#a6adb5}\n"
+    "text,.note{fill:#59636f;font-size:11px;text-anchor:middle}.start{text-anchor:start}.end,tspan."
+    "note{text-anchor:end}\n"
+    ".soft,.ink,.group{font-size:13px}.ink,.group,.title{fill:#1b2129}.title{font-size:17px}\n"
+    ".group,.title,.mean .ink{font-weight:bold}\n"
+    ".rule{fill:#e2e6eb}.zero{fill:#59636f}.band{fill:#59636f;opacity:.1}\n"
+    ".interval,.stem,.spread,.estimate{stroke:currentColor;stroke-width:2}.stem{stroke-width:1;"
+    "opacity:.45}\n"
+    ".spread{stroke-width:6;opacity:.3}.whisker{stroke:#1b2129;stroke-width:1.5}\n"
+    "path,.estimate,.bar,.share{fill:currentColor}.inconclusive .estimate{fill:#fff}\n"
+    ".bar{opacity:.75}.vague .share{opacity:.4}.sample{fill:#1b2129;opacity:.7}\n";
+
+static void write_palette(FILE *file, const char *property)
+{
+    for (size_t i = 0; i < CHART_COLORS; i++)
+        fprintf(file, ".c%zu{%s:#%s}", i, property, palette[i]);
+    fputs("\n</style>\n", file);
+}
+
 void html_style(FILE *page)
 {
-    fprintf(page, "<style>\n%s%s%s%s%s</style>\n", colors, text, tables, plots, media);
+    fprintf(page, "<style>\n%s%s%s%s%s", colors, text, tables, plots, media);
+    write_palette(page, "--mark");
+}
+
+void html_svg_style(FILE *file)
+{
+    fprintf(file, "<style>\n%s", standalone);
+    write_palette(file, "color");
 }

@@ -41,7 +41,9 @@ static void add_bars(struct bars *tests, const struct result_set *set, const str
     for (const struct side_test *test = runs->tests;
          runs->tests && test < runs->tests + runs->test_count; test++) {
         struct bars *bars = &tests[test->position];
-        size_t baseline = side && bars->count ? bars->items[bars->count - 1].baseline : bars->count;
+        size_t baseline = bars->count ? bars->items[bars->count - 1].baseline : 0;
+        if (!side || !bars->count || bars->items[baseline].side != side->runs[BASELINE_SIDE])
+            baseline = bars->count;
         *KT_APPEND(bars->items, bars->count) =
             (struct bar){.side = runs, .runs = test, .baseline = baseline};
         if (!bars->model || (bars->model->status != RESULT_OK && test->model->status == RESULT_OK))
@@ -116,6 +118,15 @@ static void add_bar(struct chart *chart, const struct bars *bars, size_t index,
     struct chart_row row = {.class_name = compared ? stats_verdict_name(compared->effect.verdict)
                                                    : "baseline",
                             .name = bar->side->label};
+    const struct grid *grid = chart->page->comparison->grid;
+    struct kt_short_text color = chart_color(grid ? grid_cell_of(grid, bar->side)->setting : 0);
+    if (grid) {
+        const char *machine = wording_machine(grid, bar->side);
+        if (!index || machine != wording_machine(grid, bar[-1].side))
+            chart_add_line(chart, "group", machine);
+        row =
+            (struct chart_row){.class_name = color.text, .name = wording_setting(grid, bar->side)};
+    }
     if (!score.summary.count) {
         row.status = model->status == RESULT_OK ? "" : result_status_name(model->status);
         row.absence = model->status == RESULT_OK ? "has no such metric" : model->reason;
@@ -152,8 +163,12 @@ static void write_bars(struct html_page *page, const struct bars *bars,
     char *caption = metric ? kt_format("%s%s%s, %s is better", metric->name, has_unit ? " in " : "",
                                        has_unit ? metric->unit : "", kt_better_name(metric->better))
                            : NULL;
-    struct chart chart = {
-        .page = page, .class_name = "bars", .columns = {"figure", "verdict"}, .caption = caption};
+    struct chart chart = {.page = page,
+                          .title = metric ? bars->model->id : NULL,
+                          .subtitle = caption,
+                          .class_name = page->comparison->grid ? "bars grid" : "bars",
+                          .columns = {"figure", "verdict"},
+                          .caption = caption};
     double longest = 0;
     for (size_t i = 0; metric && i < bars->count; i++) {
         struct side_score score = side_score(bars->items[i].runs, metric);
@@ -168,8 +183,20 @@ static void write_bars(struct html_page *page, const struct bars *bars,
     free(caption);
 }
 
-static void write_other_metrics(FILE *page, const struct bars *bars, const bool *drawn)
+/* Opens a row of a table. Hosts that share their labels need their own names too. */
+static void write_name(const struct html_page *page, const struct bar *bar)
 {
+    const struct grid *grid = page->comparison->grid;
+    html_printf(page->stream, "<tr><th scope=\"row\">%s", bar->side->label);
+    if (grid && grid->shares_labels)
+        html_printf(page->stream, " <small>%s</small>", wording_machine(grid, bar->side));
+    fputs("</th>", page->stream);
+}
+
+static void write_other_metrics(const struct html_page *whole, const struct bars *bars,
+                                const bool *drawn)
+{
+    FILE *page = whole->stream;
     const struct result_metric *metrics = bars->model->metrics;
     fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Median</th>", page);
     for (size_t m = 0; m < bars->model->metric_count; m++)
@@ -178,7 +205,7 @@ static void write_other_metrics(FILE *page, const struct bars *bars, const bool 
                         strcmp(metrics[m].name, metrics[m].unit) == 0 ? "" : metrics[m].unit);
     fputs("</tr></thead>\n", page);
     for (size_t i = 0; i < bars->count; i++) {
-        html_printf(page, "<tr><th scope=\"row\">%s</th>", bars->items[i].side->label);
+        write_name(whole, &bars->items[i]);
         for (size_t m = 0; m < bars->model->metric_count; m++) {
             if (drawn[m])
                 continue;
@@ -191,15 +218,16 @@ static void write_other_metrics(FILE *page, const struct bars *bars, const bool 
     fputs("</table></div>\n", page);
 }
 
-static void write_usage(FILE *page, const struct bars *bars)
+static void write_usage(const struct html_page *whole, const struct bars *bars)
 {
+    FILE *page = whole->stream;
     fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Per operation</th>"
           "<th>User <small>ns</small></th><th>System <small>ns</small></th>"
           "<th>Switches <small>voluntary</small></th><th>Switches <small>forced</small></th>"
           "<th>Faults <small>minor</small></th><th>Faults <small>major</small></th></tr></thead>\n",
           page);
     for (size_t i = 0; i < bars->count; i++) {
-        html_printf(page, "<tr><th scope=\"row\">%s</th>", bars->items[i].side->label);
+        write_name(whole, &bars->items[i]);
         for (enum result_usage usage = 0; usage < RESULT_USAGE_COUNT; usage++)
             html_printf(page, "<td>%s</td>",
                         kt_number(side_usage(bars->items[i].runs, usage)).text);
@@ -252,9 +280,9 @@ static void write_test(struct html_page *page, const struct bars *bars)
         html_printf(stream, "<details class=\"more\"><summary>%s</summary>\n",
                     has_usage ? "Where the time went, and other figures" : "Other figures");
         if (has_usage)
-            write_usage(stream, bars);
+            write_usage(page, bars);
         if (drawn_count < metric_count)
-            write_other_metrics(stream, bars, drawn);
+            write_other_metrics(page, bars, drawn);
         write_options(stream, bars->items);
         fputs("</details>\n", stream);
     }
@@ -266,9 +294,16 @@ void html_tests(struct html_page *page)
     const struct comparison *comparison = page->comparison;
     const struct result_set *set = comparison->set;
     struct bars *tests = kt_allocate(set->test_ids.count + 1, sizeof(*tests));
-    add_bars(tests, set, comparison_runs_of(comparison, comparison->baseline), NULL);
-    for (size_t i = 0; i < comparison->side_count; i++)
-        add_bars(tests, set, comparison->sides[i].runs[OTHER_SIDE], &comparison->sides[i]);
+    struct grid_line all = {.baseline = comparison_runs_of(comparison, comparison->baseline),
+                            .sides = comparison->sides,
+                            .side_count = comparison->side_count};
+    for (size_t l = 0; l < (comparison->grid ? comparison->grid->machines.names.count : 1); l++) {
+        const struct grid_line *line =
+            comparison->grid ? &comparison->grid->machines.lines[l] : &all;
+        add_bars(tests, set, line->baseline, NULL);
+        for (size_t i = 0; i < line->side_count; i++)
+            add_bars(tests, set, line->sides[i].runs[OTHER_SIDE], &line->sides[i]);
+    }
     html_printf(page->stream,
                 "<section id=\"tests\">\n<h2>Each test</h2>\n<p class=\"key\">Bars start at zero "
                 "and end at %s. Dots are the raw samples, where the files have them; of more than "

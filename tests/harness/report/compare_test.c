@@ -51,6 +51,68 @@ TEST_EACH(published_means_come_out_to_four_digits, KT_LENGTH(published))
     }
 }
 
+TEST(the_reference_files_lead_with_each_machines_own_figure)
+{
+    const char *text = test_shell("ktoll compare results/reference/fsgsbase.csv | head -n 1").out;
+    assert_contains(text,
+                    "FSGSBASE Patched changes speed by +5.3% on i9-10980XE and +8.7% on TR 3970X.");
+    text = test_shell(
+               "ktoll compare results/reference/zen3-mitigations.csv --title 'Zen 3' | head -n 4")
+               .out;
+    assert_contains(text, "== Zen 3\n");
+    assert_contains(text, "+3.9% on Ryzen 5 3600XT");
+    assert_contains(text, "+7.1% on Ryzen 5 5600X");
+    ck_assert_str_eq(
+        test_shell(
+            "ktoll compare results/reference/zen3-mitigations.csv --details | grep '.\\{101\\}'")
+            .out,
+        "");
+
+    const struct kt_json *report =
+        test_shell_json("ktoll compare results/reference/fsgsbase.csv --format json");
+    const struct kt_json *machine = kt_json_get(report, "machines")->first->next;
+    ck_assert_uint_eq(kt_json_get(report, "comparisons")->count, 3);
+    ck_assert_str_eq(kt_json_string(machine, "machine", ""), "TR 3970X");
+    ck_assert_str_eq(kt_json_string(machine, "baseline", ""), "TR 3970X: No FSGSBASE");
+    ck_assert_double_eq_tol(
+        kt_json_number(kt_json_get(find_label(machine, "TR 3970X: FSGSBASE Patched"), "geomean"),
+                       "speedup", 0),
+        1.0868, 5e-5);
+    assert_contains(test_shell("ktoll compare results/reference/fsgsbase.csv --format csv").out,
+                    ",machine,TR 3970X,,,,,,1.0868");
+}
+
+#define POINT(threads, time)                                                                       \
+    "{\"id\": \"k.t[threads=" #threads "]\", \"status\": \"ok\", \"sweep\": {\"test\": \"k.t\", "  \
+                                       "\"option\": \"threads\", \"value\": " #threads             \
+    "}, \"metrics\": [{\"name\": \"time\", \"unit\": \"s\", \"better\": \"lower\"}], "             \
+    "\"samples\": [" #time "]}"
+
+TEST(a_sweep_is_a_table_by_value_and_a_curve)
+{
+    test_write(
+        "in.json",
+        "[{\"format\": 1, \"label\": \"A\", \"tests\": [" POINT(4, 10) "," POINT(
+            1,
+            10) "]}, {\"format\": 1, \"label\": \"B\", \"tests\": [" POINT(4,
+                                                                           20) "," POINT(1,
+                                                                                         8) "]}]");
+    const char *text = test_shell("ktoll compare $T/in.json").out;
+    assert_contains(text, "\nk.t by threads  ");
+    assert_contains(text, "\n4               10.00  20.00  s     -50.0%");
+    assert_lacks(test_shell("ktoll compare $T/in.json --only 'k.t[threads=1]'").out, "-50.0%");
+
+    /* From the smaller value, which gained and so lies higher, to the larger. */
+    const char *line =
+        test_shell("ktoll report $T/in.json -o - | grep 'class=.curve' | grep -o '<line[^>]*>' | "
+                   "tr -cs '0-9.\"' ' ' | cut -d'\"' -f4,6,8,10 | tr '\"' ' '")
+            .out;
+    double ends[4];
+    for (size_t i = 0; i < 4; i++)
+        ends[i] = strtod(line, (char **)&line);
+    ck_assert(ends[0] == 25 && ends[2] == 75 && ends[1] < 10 && ends[3] > 90);
+}
+
 TEST(json_has_the_promised_keys)
 {
     const struct kt_json *report =

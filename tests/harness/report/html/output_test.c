@@ -75,3 +75,22 @@ TEST_EACH(a_mistake_is_named_and_leaves_no_file, KT_LENGTH(mistakes))
     assert_contains(output.err, mistakes[row].message);
     ck_assert_int_ne(test_shell("test -e \"$T/page\"").status, 0);
 }
+
+TEST(each_chart_is_also_a_file_that_replaces_only_its_like)
+{
+    test_write("in.csv", "label,test,unit,better,value\na,../<x>&,s,lower,1\nb,../"
+                         "<x>&,s,lower,2\na,X,s,lower,1\nb,X,s,lower,4\n");
+    for (int again = 0; again < 2; again++)
+        assert_status(test_shell("cd $T && ktoll report in.csv -o page --svg charts"), 0);
+    ck_assert_str_eq(test_shell("cd $T/charts && LC_ALL=C ls").out,
+                     "b-against-a.svg\nx.3.svg\nx.svg\n");
+    const char *chart = test_read(test_path("charts/x.svg"));
+    assert_contains(chart, "<title>../&lt;x&gt;&amp;</title>");
+    assert_contains(chart, "width=\"49.00%\"");
+    assert_contains(chart, ">-50.0%</text>");
+
+    test_write("charts/x.svg", "<svg>my own</svg>");
+    assert_status(test_shell("cd $T && rm page && ktoll report in.csv -o page --svg charts"), 2);
+    assert_contains(test_read(test_path("charts/x.svg")), "my own");
+    assert_status(test_shell("test -e $T/page"), 1);
+}

@@ -197,6 +197,31 @@ TEST(no_share_is_printed_of_a_total_that_may_be_nothing)
     assert_lacks(page, "largest share");
 }
 
+#define BOOT(label, cpu, meltdown, time)                                                           \
+    "{\"format\": 1, \"label\": \"" label "\", \"system\": {\"cpu\": {\"model\": \"" cpu           \
+    "\"}, \"vulnerabilities\": {\"mds\": \"Not affected\", \"meltdown\": \"" meltdown              \
+    "\"}}, \"tests\": [{\"id\": \"t\", \"status\": \"ok\", \"metrics\": [{\"name\": \"time\", "    \
+    "\"unit\": \"s\", \"better\": \"lower\"}], \"samples\": [" #time "]}]}\n"
+
+TEST(a_grid_has_a_colour_for_each_setting_and_a_column_for_each_machine)
+{
+    test_write("in.json", BOOT("X: on", "Xeon", "PTI", 10) BOOT("X: off", "Xeon", "Vulnerable", 5)
+                              BOOT("Z: on", "Zen", "Not affected", 4)
+                                  BOOT("Z: off", "Zen", "Not affected", 4));
+    const char *page = page_of("\"$T/in.json\" --title '<My> review'");
+    const char *bars = after(page, "<h3>t</h3>"), *table = after(page, "their mitigations");
+
+    assert_contains(page, "<h1>&lt;My&gt; review</h1>");
+    assert_contains(after(page, "class=\"lead\""), "+100.0% on X and 0.0% on Z");
+    assert_contains(after(after(after(after(bars, ">X</td>"), "\"c0\""), "\"c1\""), ">Z</td>"),
+                    "\"c1\"");
+    assert_contains(table, "<th>X</th><th>Z</th>");
+    assert_contains(
+        table,
+        "</i>PTI</p><p><i class=\"c1\" title=\"off\"></i>Vulnerable</p></td><td>Not affected</td>");
+    ck_assert(strstr(table, "mds") > strstr(table, "</table>"));
+}
+
 TEST(names_stay_text)
 {
     const char *page =

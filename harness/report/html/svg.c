@@ -1,0 +1,175 @@
+/* Plots start at x = 0, with names to their left and figures to their right, so that a row can be
+ * written before the longest name is known. Lengths are in pixels. */
+#include "svg.h"
+
+#include "document.h"
+#include "markup.h"
+#include "sections.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PLOT_WIDTH = 440, ROW_HEIGHT = 24, CURVE_HEIGHT = 260, MARGIN = 20, LONGEST_FILE_NAME = 80 };
+
+struct svg {
+    FILE *body;
+    char *text;
+    size_t size_bytes;
+    double left, right, bottom;
+};
+
+/* No font is known, so this errs on the wide side. */
+static double width_of(const char *text, double font_size)
+{
+    char *printable = kt_printable(text ? text : "");
+    double width = 0.6 * font_size * (double)kt_display_width(printable);
+    free(printable);
+    return width;
+}
+
+void svg_begin(struct chart *chart)
+{
+    struct svg *svg = chart->svg = kt_allocate(1, sizeof(*svg));
+    svg->body = html_open_buffer(&svg->text, &svg->size_bytes);
+    svg->right = PLOT_WIDTH;
+}
+
+static void add_marks(struct chart *chart, double width, double height)
+{
+    fprintf(chart->svg->body,
+            "<svg y=\"%g\" width=\"%g\" height=\"%g\" overflow=\"visible\">%.*s</svg>",
+            chart->svg->bottom, width, height, (int)chart->drawn_bytes, chart->drawn);
+}
+
+void svg_add(struct chart *chart, const struct chart_row *row, size_t column_count)
+{
+    struct svg *svg = chart->svg;
+    const char *tone = row->is_heading ? "soft" : "ink";
+    double baseline = svg->bottom + 17, x = PLOT_WIDTH;
+    html_printf(svg->body,
+                "<g class=\"%s\"><text class=\"end %s\" x=\"-10\" y=\"%g\">%s <tspan "
+                "class=\"note\">%s</tspan></text>",
+                row->class_name ? row->class_name : "", tone, baseline, row->name,
+                row->note ? row->note : "");
+    svg->left = fmin(svg->left, -14 - width_of(row->name, 13) - width_of(row->note, 11));
+    if (row->absence)
+        html_printf(svg->body, "<text class=\"start soft\" y=\"%g\">%s</text>", baseline,
+                    row->status && *row->status ? row->status : row->absence);
+    else
+        add_marks(chart, PLOT_WIDTH, ROW_HEIGHT);
+    for (size_t i = 0; i < column_count; i++) {
+        x += strcmp(chart->columns[i], "range") == 0 ? 150 : i ? 115 : 80;
+        if (row->figures[i] && !row->status)
+            html_printf(svg->body, "<text class=\"end %s\" x=\"%g\" y=\"%g\">%s</text>", tone, x,
+                        baseline, row->figures[i]);
+    }
+    fputs("</g>\n", svg->body);
+    svg->right = fmax(svg->right, x);
+    svg->bottom += ROW_HEIGHT;
+}
+
+void svg_add_line(struct chart *chart, const char *class_name, const char *text)
+{
+    struct svg *svg = chart->svg;
+    html_printf(svg->body, "<text class=\"start %s\" y=\"%g\">%s</text>\n", class_name,
+                svg->bottom + 22, text);
+    svg->right = fmax(svg->right, width_of(text, 14));
+    svg->bottom += ROW_HEIGHT + 4;
+}
+
+/* From the title, and unlike any before it. */
+static char *file_name(const struct html_files *files, const char *title)
+{
+    struct kt_text stem = {0};
+    bool gap = false;
+    for (; *title && stem.length < LONGEST_FILE_NAME; title++) {
+        if (isalnum((unsigned char)*title))
+            kt_text_printf(&stem, "%s%c", gap && stem.length ? "-" : "",
+                           tolower((unsigned char)*title));
+        gap = !isalnum((unsigned char)*title);
+    }
+    char *name = kt_format("%s.svg", stem.length ? stem.data : "chart");
+    if (name_index_find(&files->index, name) != NAME_INDEX_ABSENT) {
+        free(name);
+        name = kt_format("%s.%zu.svg", stem.length ? stem.data : "chart", files->names.count + 1);
+    }
+    kt_text_free(&stem);
+    return name;
+}
+
+/* Above the chart, or below it. */
+static void add_caption(struct svg *svg, const char *class_name, double font_size, double y,
+                        const char *text)
+{
+    html_printf(svg->body, "<text class=\"start %s\" x=\"%g\" y=\"%g\">%s</text>\n", class_name,
+                svg->left, y, text);
+    svg->right = fmax(svg->right, svg->left + width_of(text, font_size));
+}
+
+static void add_footer(struct svg *svg, const struct chart *chart)
+{
+    const struct comparison *comparison = chart->page->comparison;
+    double x = INFINITY;
+    for (size_t i = 0; chart->legend && i < chart->legend->count; i++) {
+        if (x + width_of(chart->legend->items[i], 13) + 16 > svg->right) {
+            x = svg->left;
+            svg->bottom += ROW_HEIGHT;
+        }
+        html_printf(svg->body,
+                    "<rect class=\"share %s\" x=\"%g\" y=\"%g\" width=\"11\" height=\"11\"/><text "
+                    "class=\"start ink\" x=\"%g\" y=\"%g\">%s</text>\n",
+                    chart->has_remainder && i + 1 == chart->legend->count ? "rest"
+                                                                          : chart_color(i).text,
+                    x, svg->bottom - 10, x + 16, svg->bottom, chart->legend->items[i]);
+        x += width_of(chart->legend->items[i], 13) + 30;
+    }
+    /* The file travels without the page, and so must say this itself. */
+    struct kt_strings lines = {0};
+    if (comparison->emulated)
+        kt_strings_add(&lines, "Emulated CPU: these timings say nothing about hardware.");
+    for (size_t i = 0; i < comparison->set->credits.count; i++)
+        kt_strings_printf(&lines, "Source: %s", comparison->set->credits.items[i]);
+    for (size_t i = 0; i < lines.count; i++)
+        add_caption(svg, "note", 10, svg->bottom += 20, lines.items[i]);
+    kt_strings_free(&lines);
+}
+
+void svg_end(struct chart *chart)
+{
+    struct svg *svg = chart->svg;
+    struct html_files *files = chart->page->files;
+    if (!chart->class_name) {
+        add_marks(chart, PLOT_WIDTH + 160, CURVE_HEIGHT);
+        svg->left = -50;
+        svg->right = PLOT_WIDTH + 160;
+        svg->bottom = CURVE_HEIGHT + 36;
+    }
+    add_caption(svg, "title", 17, -32, chart->title);
+    add_caption(svg, "soft", 13, -12, chart->subtitle ? chart->subtitle : "");
+    add_footer(svg, chart);
+    fclose(svg->body);
+
+    char *text = NULL, *name = file_name(files, chart->title);
+    size_t size_bytes = 0;
+    double x = floor(svg->left) - MARGIN, y = -48 - MARGIN, width = ceil(svg->right) + MARGIN - x,
+           height = svg->bottom + MARGIN - y;
+    FILE *file = html_open_buffer(&text, &size_bytes);
+    html_printf(
+        file,
+        SVG_FILE_START
+        " width=\"%g\" height=\"%g\" viewBox=\"%g %g %g %g\" role=\"img\">\n<title>%s</title>\n",
+        width, height, x, y, width, height, chart->title);
+    html_svg_style(file);
+    fprintf(file, "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"#fff\"/>\n%s</svg>\n",
+            x, y, width, height, svg->text);
+    fclose(file);
+    name_index_add(&files->index, name, 0);
+    kt_strings_add(&files->names, name);
+    kt_strings_add(&files->contents, text);
+    free(name);
+    free(text);
+    free(svg->text);
+    free(svg);
+}
