@@ -136,24 +136,20 @@ static size_t add_side(struct measurement *measurement, const struct stratum *st
 }
 
 /* The many runs show how far a single one strays, which makes a prediction interval. The single
- * run's own rounds count only as far as they scatter more than theirs. */
+ * run's own rounds add their error, since they may scatter far more than the others'. */
 static void predict_single_run(struct measurement *measurement, const struct stratum *stratum,
                                int many)
 {
-    enum comparison_replicate own = largest_unit(&stratum->sides[!many]);
     measurement->design.replicate = COMPARISON_RUN;
     measurement->design.counts[many] =
         add_side(measurement, stratum, many, COMPARISON_RUN, RUNS_TO_PREDICT_ONE);
     measurement->design.counts[!many] = 1;
-    add_side(measurement, stratum, !many, own, 0);
+    add_side(measurement, stratum, !many, largest_unit(&stratum->sides[!many]), 0);
     for (int kind = 0; kind < ESTIMATE_KINDS; kind++) {
         struct stats_series *runs = &measurement->parts[0].series[kind],
                             *single = &measurement->parts[1].series[kind];
-        double count = runs->estimate.freedom + 1, usual = measurement->run_variance[kind];
-        stats_series_widen(runs, sqrt(count + 1));
-        if (single->estimate.variance > usual) {
-            stats_series_widen(single, sqrt(1 - usual / single->estimate.variance));
-        } else {
+        stats_series_widen(runs, sqrt(runs->estimate.freedom + 2));
+        if (!stats_has_error(single->estimate)) {
             single->estimate =
                 (struct stats_estimate){.value = single->estimate.value, .freedom = INFINITY};
             single->term_count = 0;

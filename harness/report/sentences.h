@@ -27,8 +27,8 @@ KT_ALLOCATES char *sentence_warning(const struct comparison_warning *warning);
 void sentences_of_warnings(struct kt_strings *lines, const struct comparison_warnings *warnings);
 /* Whether its CPU was emulated, and whether it is exploratory. */
 void sentences_of_marks(struct kt_strings *lines, bool emulated, bool exploratory);
-/* For the first lines, the weightiest first: all warnings that do not single out one of the sides.
- */
+/* For the first lines, the weightiest first: all warnings, but where sides are many, none that
+ * singles one out. */
 void sentences_of_shared_warnings(struct kt_strings *lines, const struct comparison *comparison);
 /* The side's other warnings. */
 void sentences_of_own_warnings(struct kt_strings *lines, const struct comparison *comparison,

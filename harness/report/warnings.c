@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With more, the warnings about single sides would push the answer off the screen. */
+enum { MOST_SIDES_UP_FRONT = 8 };
+
 /* After a $, a letter stands for a field: test, label, other_label, subject, before, after, count
  * (n), total (m), figure as a change (f) or a percentage (p). $S ends the plural of the count. */
 static const char *const templates[WARNING_KINDS] = {
@@ -183,6 +186,14 @@ void sentences_of_shared_warnings(struct kt_strings *lines, const struct compari
     sentences_of_warnings(lines, &comparison->warnings);
     if (comparison->leading_count)
         add_side_warnings(lines, comparison, comparison->leading, true);
+    for (size_t s = 0;
+         s < comparison->leading_count && comparison->leading_count <= MOST_SIDES_UP_FRONT; s++) {
+        struct kt_strings own = {0};
+        add_side_warnings(&own, comparison, &comparison->leading[s], false);
+        for (size_t i = 0; i < own.count; i++)
+            kt_strings_printf(lines, "%s: %s", comparison->leading[s].label, own.items[i]);
+        kt_strings_free(&own);
+    }
     kt_strings_add_all(lines, &comparison->set->warnings);
     add_run_warnings(lines, &comparison->run_warnings, false);
 }
@@ -190,7 +201,8 @@ void sentences_of_shared_warnings(struct kt_strings *lines, const struct compari
 void sentences_of_own_warnings(struct kt_strings *lines, const struct comparison *comparison,
                                const struct comparison_side *side)
 {
-    add_side_warnings(lines, comparison, side, false);
+    if (comparison->leading_count > MOST_SIDES_UP_FRONT)
+        add_side_warnings(lines, comparison, side, false);
 }
 
 void sentences_of_left_out(struct kt_strings *lines, const struct comparison_side *side)

@@ -35,34 +35,48 @@ struct stats_finding stats_finding(struct stats_estimate estimate)
     return (struct stats_finding){.value = estimate.value, .lower = estimate, .upper = estimate};
 }
 
+/* How many fall in that direction, of the kinds of which far more do than fall in the other. */
+static double lopsided_count(struct stats_outliers outliers, struct stats_outliers usual, bool down,
+                             double least_lead)
+{
+    double count = 0;
+    for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++) {
+        double along = down ? outliers.down[kind] : outliers.up[kind];
+        double against = down ? fmax(outliers.up[kind], usual.up[kind])
+                              : fmax(outliers.down[kind], usual.down[kind]);
+        if (along >= LOPSIDED_RATIO * against + least_lead)
+            count += along;
+    }
+    return count;
+}
+
 struct stats_finding stats_reconcile(enum stats_choice *choice, struct stats_estimate robust,
                                      struct stats_estimate total, struct stats_outliers outliers,
                                      struct stats_outliers usual)
 {
     struct stats_finding finding = stats_finding(*choice == STATS_TOTAL ? total : robust);
-    if (*choice == STATS_TOTAL || total.value == robust.value)
+    if (*choice == STATS_TOTAL)
         return finding;
-    bool down = total.value < robust.value, significant = stats_p_nonzero(robust) < STATS_ALPHA;
-    bool opposes = significant && down == (robust.value > 0);
-    bool reversed = opposes && total.value * robust.value <= 0;
-    double lopsided = 0;
-    for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++) {
-        double along = down ? outliers.down[kind] : outliers.up[kind];
-        double against = down ? fmax(outliers.up[kind], usual.up[kind])
-                              : fmax(outliers.down[kind], usual.down[kind]);
-        if (along >= LOPSIDED_RATIO * against + (opposes ? OUTLIERS_TO_OPPOSE : 1))
-            lopsided += along;
+    bool gap_is_likely = *choice == STATS_ROBUST_EXTENDED;
+    struct stats_interval own = stats_interval(robust);
+    *choice = STATS_ROBUST;
+    for (int down = 0; down < 2 && total.value != robust.value; down++) {
+        bool gap_points_here = down == (total.value < robust.value);
+        bool opposes = down ? own.low > 0 : own.high < 0;
+        double lopsided = lopsided_count(outliers, usual, down, opposes ? OUTLIERS_TO_OPPOSE : 1);
+        struct stats_estimate bound = total;
+        /* So few events have a skewed count, which t's interval misses: allow for one more. */
+        if (lopsided > 0 && gap_points_here)
+            bound.value += (total.value - robust.value) / lopsided;
+        struct stats_interval wider = stats_interval(bound);
+        bool matters = (down ? own.low - wider.low : wider.high - own.high) >
+                       least_extension * (own.high - own.low);
+        bool reversed = opposes && total.value * robust.value <= 0;
+        if (reversed || (matters && (lopsided > 0 || (gap_is_likely && gap_points_here)))) {
+            *(down ? &finding.lower : &finding.upper) = bound;
+            *choice = STATS_ROBUST_EXTENDED;
+        }
     }
-    /* So few events have a skewed count, which t's interval misses: allow for one more. */
-    if (lopsided > 0)
-        total.value += (total.value - robust.value) / lopsided;
-    struct stats_interval own = stats_interval(robust), wider = stats_interval(total);
-    double gain = down ? own.low - wider.low : wider.high - own.high;
-    bool extended = reversed || ((lopsided > 0 || *choice == STATS_ROBUST_EXTENDED) &&
-                                 gain > least_extension * (own.high - own.low));
-    if (extended)
-        *(down ? &finding.lower : &finding.upper) = total;
-    *choice = extended ? STATS_ROBUST_EXTENDED : STATS_ROBUST;
     return finding;
 }
 

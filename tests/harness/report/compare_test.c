@@ -84,7 +84,7 @@ TEST(the_reference_files_lead_with_each_machines_own_figure)
 
 #define POINT(threads, time)                                                                       \
     "{\"id\": \"k.t[threads=" #threads "]\", \"status\": \"ok\", \"sweep\": {\"test\": \"k.t\", "  \
-                                       "\"option\": \"threads\", \"value\": " #threads             \
+    "\"option\": \"threads\", \"value\": " #threads                                                \
     "}, \"metrics\": [{\"name\": \"time\", \"unit\": \"s\", \"better\": \"lower\"}], "             \
     "\"samples\": [" #time "]}"
 
@@ -198,6 +198,14 @@ TEST(a_glob_that_puts_the_later_run_first_does_not_pass_the_gate)
     assert_contains(output.out, "before ran before the baseline");
     assert_status(test_shell("ktoll compare $T/*.json --fail-slower 3%% --baseline after"), 0);
     assert_status(test_shell("ktoll compare $T/*.json --fail-slower 3%% --baseline before"), 1);
+}
+
+TEST(a_warning_about_one_of_several_sides_is_in_the_first_lines)
+{
+    test_write("in.json",
+               RUN("a", 1, 100, "") RUN("b", 2, 100, "") RUN("c", 3, 100, "\"complete\": false, "));
+    assert_contains(test_shell("ktoll compare $T/in.json | head -n 4").out,
+                    "- c: c has 1 unfinished run");
 }
 
 TEST(weighty_warnings_come_first_and_json_has_the_plain_scores)

@@ -68,8 +68,8 @@ TEST(changes_are_sorted_and_drawn_to_scale)
     ck_assert_double_eq_tol(right - zero, zero - left, 0.03);
     ck_assert_double_lt(number_after(doubled, "x1=\""), right);
     ck_assert_double_gt(number_after(doubled, "x2=\""), right);
-    ck_assert_double_eq(number_after(doubled, "class=\"figure\">"), 100);
-    ck_assert_double_eq(number_after(halved, "class=\"figure\">"), -50);
+    ck_assert_double_eq(number_after(doubled, "<td class=\"figure\">"), 100);
+    ck_assert_double_eq(number_after(halved, "<td class=\"figure\">"), -50);
 }
 
 TEST(bars_start_at_zero_and_carry_every_sample)
@@ -81,7 +81,7 @@ TEST(bars_start_at_zero_and_carry_every_sample)
                             0.03);
     ck_assert_double_eq(number_after(first, "<title>"), 10);
     ck_assert_double_eq(number_after(after(second, "</circle>"), "<title>"), 20.2);
-    ck_assert_double_eq(number_after(second, "class=\"figure\">"), 20.1);
+    ck_assert_double_eq(number_after(second, "<td class=\"figure\">"), 20.1);
 }
 
 TEST(of_many_samples_the_extremes_are_drawn)
@@ -93,7 +93,7 @@ TEST(of_many_samples_the_extremes_are_drawn)
     ck_assert_uint_eq(occurrences(bars, "<circle"), 100);
     assert_contains(bars, "<title>1.000<");
     assert_contains(bars, "<title>999.0<");
-    ck_assert_double_eq(number_after(bars, "class=\"figure\">"), 500);
+    ck_assert_double_eq(number_after(bars, "<td class=\"figure\">"), 500);
 }
 
 TEST(one_run_shows_its_scores_and_what_each_test_measures)
@@ -139,7 +139,7 @@ TEST(runs_of_other_work_stay_out_of_a_score)
 
     const char *bars = after(page_of("x=\"$T/1\" x=\"$T/2\""), "<h3>os.create-files</h3>");
 
-    ck_assert_double_eq(number_after(bars, "class=\"figure\">"), 12.2);
+    ck_assert_double_eq(number_after(bars, "<td class=\"figure\">"), 12.2);
     assert_contains(bars, "Without 1 run that");
 }
 
