@@ -10,7 +10,8 @@ suite_archives = $(if $(filter workloads/%,$1), \
 suite_programs = $(if $(filter workloads/%,$1), \
 	$(patsubst %,$(BIN)/ktoll-%,$(call suite_family,$1)), \
 	$(if $(filter harness/cli harness/experiment end_to_end%,$1),$(PROGRAMS), \
-	$(if $(filter harness/base harness/runner harness/stats,$1),,$(BIN)/ktoll)))
+	$(if $(filter harness/runner,$1),$(FAMILIES:%=$(BIN)/ktoll-%), \
+	$(if $(filter harness/base harness/stats,$1),,$(BIN)/ktoll))))
 
 # Check's macros do not pass the strictest warnings.
 TEST_FLAGS := -Wno-pedantic -Wno-conversion -Wno-sign-conversion
@@ -27,7 +28,6 @@ $(SUITES:%=test/%): test/%: $(BUILD)/tests/%/suite $$(call suite_programs,$$*) F
 
 # ThreadSanitizer finds nothing elsewhere: but for its sampler, ktoll itself has one thread.
 THREADED_SUITES := harness/runner harness/sampling \
-	\
 	$(filter-out workloads/timed workloads/postmark,$(filter workloads/%,$(SUITES)))
 CHOSEN_SUITES := $(if $(filter thread,$(SANITIZE)),$(THREADED_SUITES), \
 	$(filter-out $(if $(SANITIZE),workloads/timed peers),$(SUITES)))
@@ -38,7 +38,7 @@ test: ## install what is missing, build, run all suites (SANITIZE=address,undefi
 	+@$(BUILD_NOW) test-programs
 	+@tests/total.sh $(BUILD_NOW) --keep-going --output-sync=target $(CHOSEN_SUITES:%=test/%)
 
-test-programs: $(if $(SANITIZE),,all) $(CHOSEN_SUITES:%=$(BUILD)/tests/%/suite)
+test-programs: all $(CHOSEN_SUITES:%=$(BUILD)/tests/%/suite)
 
 ONLY ?= include harness workloads tests
 .PHONY: lint format check-all

@@ -1,8 +1,8 @@
 /* --help, from a spec. */
 #include "program.h"
 
+#include "terminal.h"
 #include <ctype.h>
-#include <ktoll/terminal.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "program.h"
 
+#include "terminal.h"
 #include <fcntl.h>
-#include <ktoll/terminal.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -107,7 +107,8 @@ static size_t edits_between(const char *from, const char *to)
     return edits[rows][columns];
 }
 
-const char *kt_nearest(const char *word, const struct kt_strings *candidates)
+/* NULL only for an empty list. */
+static const char *nearest_to(const char *word, const struct kt_strings *candidates)
 {
     const char *nearest = NULL;
     size_t fewest = SIZE_MAX;
@@ -130,7 +131,7 @@ struct kt_suggestion kt_did_you_mean(const char *lead, const char *word,
                                      const struct kt_strings *candidates)
 {
     struct kt_suggestion suggestion = {""};
-    const char *nearest = kt_nearest(word, candidates);
+    const char *nearest = nearest_to(word, candidates);
     size_t length = strlen(word), allowed_slips = length < 8 ? 1 : 2;
     if (nearest && (edits_between(word, nearest) <= allowed_slips ||
                     (length > 2 && strcasestr(nearest, word))))

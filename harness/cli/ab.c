@@ -3,7 +3,7 @@
 #include "harness/report/report.h"
 #include "measure.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 #include <string.h>
 
 #define BUDGET_OF_A_PAIR_NS (200 * KT_MILLISECOND)

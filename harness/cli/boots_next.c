@@ -5,9 +5,9 @@
 #include "harness/report/report.h"
 #include "measure.h"
 
+#include "harness/base/terminal.h"
 #include <ktoll/command.h>
 #include <ktoll/file.h>
-#include <ktoll/terminal.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -3,8 +3,8 @@
 #include "harness/host/host.h"
 #include "harness/stats/power.h"
 
+#include "harness/base/terminal.h"
 #include <ktoll/file.h>
-#include <ktoll/terminal.h>
 #include <ktoll/version.h>
 #include <math.h>
 #include <stdlib.h>

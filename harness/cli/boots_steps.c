@@ -1,7 +1,7 @@
 /* What to boot next, step by step. ktoll itself never touches a boot loader. */
 #include "boots_print.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 #include <stdlib.h>
 
 /* Never wrapped, so that it can be copied. */

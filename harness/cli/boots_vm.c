@@ -5,7 +5,7 @@
 #include "harness/process/signals.h"
 #include "measure.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 
 /* So many, with no boot counted, are not bad luck. */
 enum { MAX_FAILED_BLOCKS = 2, USUAL_CPUS = 4 };

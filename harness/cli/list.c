@@ -1,8 +1,8 @@
 /* ktoll list: the tests. */
 #include "harness/experiment/catalogue.h"
 
+#include "harness/base/terminal.h"
 #include <ktoll/command.h>
-#include <ktoll/terminal.h>
 
 struct settings {
     bool json;

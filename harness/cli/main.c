@@ -1,7 +1,7 @@
 /* ktoll: finds the command and runs it. */
 #include "harness/base/program.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 #include <ktoll/version.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,8 +59,9 @@ static int no_command(size_t count, char **arguments, struct kt_error *error)
         result = overview(group, error);
     } else {
         char *typed = is_group ? kt_format("%s%s", group, arguments[1]) : kt_copy(arguments[0]);
-        result = kt_usage(error, "unknown %s '%s'; did you mean '%s'?",
-                          typed[0] == '-' ? "option" : "command", typed, kt_nearest(typed, &names));
+        result = kt_usage(error, "unknown %s '%s' (ktoll --help lists them)%s",
+                          typed[0] == '-' ? "option" : "command", typed,
+                          kt_did_you_mean("", typed, &names).text);
         free(typed);
     }
     free(group);

@@ -1,6 +1,6 @@
 #include "progress.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 #include <stdlib.h>
 
 void progress_clear(void)

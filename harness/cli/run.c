@@ -4,8 +4,8 @@
 #include "harness/report/report.h"
 #include "measure.h"
 
+#include "harness/base/terminal.h"
 #include <ktoll/scratch.h>
-#include <ktoll/terminal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>

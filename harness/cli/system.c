@@ -1,8 +1,8 @@
 /* ktoll system: the system record, for people or as JSON. */
 #include "harness/host/host.h"
 
+#include "harness/base/terminal.h"
 #include <ktoll/command.h>
-#include <ktoll/terminal.h>
 #include <ktoll/version.h>
 #include <stdlib.h>
 #include <string.h>

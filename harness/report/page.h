@@ -3,7 +3,7 @@
 #ifndef HARNESS_REPORT_PAGE_H
 #define HARNESS_REPORT_PAGE_H
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 
 enum { PAGE_WIDTH = 100 };
 

@@ -3,7 +3,7 @@
 #include "harness/report/report.h"
 #include "harness/stats/robust.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

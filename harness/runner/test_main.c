@@ -4,8 +4,8 @@
 #include "control.h"
 #include "harness/base/program.h"
 #include "harness/base/task_state.h"
+#include "harness/base/terminal.h"
 #include "measure.h"
-#include <ktoll/terminal.h>
 #include <ktoll/version.h>
 #include <math.h>
 #include <stdlib.h>

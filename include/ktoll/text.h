@@ -43,8 +43,6 @@ void kt_strings_free(struct kt_strings *list);
 bool kt_starts_with(const char *string, const char *prefix);
 /* Cuts white space from both ends, in place. */
 char *kt_trim(char *string);
-/* The candidate with the fewest edits to the word; NULL only for an empty list. */
-const char *kt_nearest(const char *word, const struct kt_strings *candidates);
 /* "; did you mean 'LEADNAME'?" where a candidate is really close to the word, else "". For use
  * inside one expression: kt_did_you_mean("--", word, &names).text. */
 struct kt_suggestion {
@@ -63,6 +61,8 @@ size_t kt_character_width(uint32_t character);
 /* A copy in which control characters, direction overrides and invalid bytes are spelled out
  * (\x1b), so that a terminal shows them and does not obey them. */
 KT_ALLOCATES char *kt_printable(const char *string);
+/* Prints the lead and a paragraph, wrapped to the terminal with later lines indented to match. */
+void kt_print_wrapped(FILE *stream, const char *lead, const char *format, ...) KT_PRINTF(3);
 /* The columns that a printable string takes on a terminal. */
 size_t kt_display_width(const char *string);
 

@@ -36,6 +36,15 @@ extern int test_row;
 #define TEST_SANITIZED 0
 #endif
 
+#ifdef __SANITIZE_THREAD__
+#define TEST_THREAD_SANITIZED 1
+#else
+#define TEST_THREAD_SANITIZED 0
+#endif
+
+/* TEST_EACH for slow work on one thread, in which ThreadSanitizer could find nothing. */
+#define TEST_EACH_ON_ONE_THREAD(name, count) TEST_EACH(name, TEST_THREAD_SANITIZED ? 0 : (count))
+
 /* An empty directory for this test alone, removed after it. Commands see it as $T and $TMPDIR. */
 const char *test_directory(void);
 

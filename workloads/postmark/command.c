@@ -3,7 +3,7 @@
 
 #include <ktoll/command.h>
 #include <ktoll/file.h>
-#include <ktoll/terminal.h>
+#include <ktoll/text.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

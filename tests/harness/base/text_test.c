@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include <ktoll/terminal.h>
+#include "harness/base/terminal.h"
 #include <stdlib.h>
 
 TEST(control_codes_and_invalid_bytes_are_spelled_out)

@@ -33,7 +33,7 @@ static void create(struct app_job *job, const struct app_task *task, uint64_t si
     assert_ok(app_job_create(job, task, size, &random, &error), error);
 }
 
-TEST_EACH(every_task_keeps_giving_the_known_answer, KT_LENGTH(cases))
+TEST_EACH_ON_ONE_THREAD(every_task_keeps_giving_the_known_answer, KT_LENGTH(cases))
 {
     for (uint64_t seed = 0; seed < 3; seed++) {
         struct app_job job;

@@ -68,7 +68,7 @@ static void set_value(struct embedded_db *db, uint32_t root, uint32_t number, in
     model[number] = size;
 }
 
-TEST_EACH(a_tree_follows_its_model_as_it_grows_and_shrinks, 3)
+TEST_EACH_ON_ONE_THREAD(a_tree_follows_its_model_as_it_grows_and_shrinks, 3)
 {
     static const unsigned percent_removed[] = {0, 30, 95, 10, 60, 100};
     struct kt_random random = kt_random_seeded(row, 0);
@@ -153,7 +153,7 @@ static void note_sync(const char *name)
 
 /* With sync, the crash is the worst power cut: all writes to the database have reached the disk,
  * and of the journal only what was synced. */
-TEST_EACH(a_transaction_that_fails_at_any_write_is_rolled_back, 2)
+TEST_EACH_ON_ONE_THREAD(a_transaction_that_fails_at_any_write_is_rolled_back, 2)
 {
     bool sync = row;
     embedded_close(filled_db());

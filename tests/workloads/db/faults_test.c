@@ -142,9 +142,11 @@ static const struct {
     {WRONG_VALUE, {"row-seqread", ROWS, "row 0 has the wrong value", begin}},
     {LOST_INCREMENT, {"row-increment", ROWS, "there are 0 counters, not 5", begin}},
     {MISSING_ROW, {"row-increment", ROWS " --threads 2", "replies add up to 10, not 15", begin}},
+#if !TEST_THREAD_SANITIZED /* slow, and on one thread */
     {WRONG_DEFAULT, {"speedtest", "--size 1", "phase 210 gave", begin}},
     {LOST_JOURNAL,
      {"speedtest", "--size 5 --cache 128K --seed 1", "t2 holds the wrong rows", begin}},
+#endif
     {NONE, {"trade", TRADE, "cents, not", NULL, mint_a_cent}},
     {NONE, {"trade", TRADE, "shares, not", NULL, lose_a_share}},
     {NONE, {"trade", TRADE, "account 0 cannot log in", lose_a_profile}},

@@ -126,7 +126,7 @@ static const struct {
     {"speedtest --size 6 --seed 2 --cache 128K", "7db1612e526b7a93"},
 };
 
-TEST_EACH(speedtest_gives_the_answers_of_sqlite, KT_LENGTH(speed_runs))
+TEST_EACH_ON_ONE_THREAD(speedtest_gives_the_answers_of_sqlite, KT_LENGTH(speed_runs))
 {
     const struct kt_json *result = score(speed_runs[row].arguments);
     ck_assert_str_eq(kt_json_string(kt_json_get(result, "notes"), "answers", ""),

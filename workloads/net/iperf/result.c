@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 #include <ktoll/runner.h>
-#include <ktoll/terminal.h>
+#include <ktoll/text.h>
 #include <ktoll/version.h>
 #include <signal.h>
 

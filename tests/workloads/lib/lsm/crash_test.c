@@ -3,7 +3,9 @@
  * power cut every write up to the last acknowledged synced one. */
 #include "model.h"
 
-enum { MAX_WRITES = 160, POINTS_IN_A_ROW = 250, POINTS_ON_A_DISK = 10 };
+enum { MAX_WRITES = 160, POINTS_ON_A_DISK = 10 };
+/* The same few hand-overs between threads recur at every point. */
+enum { POINTS_IN_A_ROW = TEST_THREAD_SANITIZED ? 30 : 250 };
 
 struct life {
     struct kt_random random;
@@ -123,7 +125,7 @@ TEST_EACH(each_call_fails_in_turn, 4)
     start_life(&parent, 1, row & 1);
     live(&parent, true);
     check_recovery(&parent, parent.acknowledged, "no failure");
-    uint64_t nth = 1, reported = 0, step = TEST_SANITIZED ? 7 : 1;
+    uint64_t nth = 1, reported = 0, step = TEST_THREAD_SANITIZED ? 23 : TEST_SANITIZED ? 7 : 1;
     for (bool triggered = true; triggered; nth += step) {
         char what[40];
         snprintf(what, sizeof what, "call %lu", (unsigned long)nth);

@@ -1,7 +1,7 @@
 /* Output for people: wrapped paragraphs and aligned tables. All text passes through kt_printable.
  */
-#ifndef KTOLL_TERMINAL_H
-#define KTOLL_TERMINAL_H
+#ifndef HARNESS_BASE_TERMINAL_H
+#define HARNESS_BASE_TERMINAL_H
 
 #include <ktoll/text.h>
 
@@ -14,9 +14,7 @@ bool kt_terminal_is_live(FILE *stream);
 /* The escape code, or "" under NO_COLOR and off a terminal. KT_PLAIN ends a colour. */
 const char *kt_color_code(FILE *stream, enum kt_color color);
 
-/* Prints the lead and a paragraph, wrapped to the terminal with later lines indented to match. */
-void kt_print_wrapped(FILE *stream, const char *lead, const char *format, ...) KT_PRINTF(3);
-/* The same within that many columns, wherever the stream goes; 0 is no limit. */
+/* kt_print_wrapped within that many columns, wherever the stream goes; 0 is no limit. */
 void kt_print_within(FILE *stream, size_t width, const char *lead, const char *paragraph);
 
 /* Start from {.alignment = "lrr"}: one letter per column, l(eft) or r(ight). */
