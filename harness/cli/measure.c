@@ -6,6 +6,7 @@
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define GUEST_BUDGET_OF_A_BOOT_NS (2 * KT_SECOND)
 enum { SHOWN_CONSOLE_LINES = 12 };
@@ -26,6 +27,8 @@ static const struct kt_option design_options[] = {
      .help = "seed of the order and of the tests' seeds; unless given, a fresh one"},
     {"timeout", KT_DURATION(struct experiment_design, timeout_ns), .min = 1e6, .max = 30 * 86400e9,
      .help = "fail a test whose process takes longer; unless given, it follows the profile"},
+    {"tag", KT_LIST(struct experiment_design, tags), .value_name = "NAME=VALUE",
+     .help = "a fact to store with the result, such as a commit; may be repeated"},
     {"anonymous", KT_FLAG(struct experiment_design, anonymous),
      .help = "store no paths, no commands' arguments, and no boot flags unrelated to performance"},
     {0},
@@ -51,6 +54,8 @@ const struct kt_option measure_options[] = {
     {"output", KT_TEXT(struct measure_settings, output), .value_name = "FILE", .letter = 'o',
      .help = "where to store the result; - is standard output"},
     {"force", KT_FLAG(struct measure_settings, force), .help = "replace an existing --output"},
+    {"resume", KT_FLAG(struct measure_settings, resume),
+     .help = "go on with the --output that this same command left unfinished"},
     KT_INCLUDE(design_options, struct measure_settings, design),
     KT_INCLUDE(program_options, struct measure_settings, design.own),
     {0},
@@ -120,21 +125,33 @@ int measure_complete_guests(struct experiment_design *design, const struct side 
     return 0;
 }
 
-void measure_complete_design(struct experiment_design *design, const struct kt_invocation *call)
+int measure_complete_design(struct measure_settings *settings, const struct kt_invocation *call)
 {
+    struct experiment_design *design = &settings->design;
     design->patterns = call->operands;
     design->own.trailing_count = call->options->after_dashes;
+    if (settings->resume &&
+        (!settings->output || !strcmp(settings->output, "-") || settings->force))
+        return kt_usage(call->error, "--resume needs --output FILE, and excludes --force");
+    if (settings->resume && access(settings->output, F_OK) == 0 &&
+        result_load(&settings->earlier, settings->output, call->error) < 0)
+        return -1;
+    double seed = settings->earlier.run_count ? settings->earlier.runs->seed : NAN;
     if (!kt_given(call, "seed"))
-        design->seed = (uint32_t)kt_random_fresh();
+        design->seed = seed >= 0 && seed <= 0x1p53 ? (uint64_t)seed : (uint32_t)kt_random_fresh();
+    return 0;
 }
 
 int measure_open_output(struct output *output, struct experiment *experiment,
-                        const struct measure_settings *settings, struct kt_error *error)
+                        struct measure_settings *settings, struct kt_error *error)
 {
+    bool resumes = settings->resume && access(settings->output, F_OK) == 0;
     if (!settings->output)
         return 0;
+    if (resumes && experiment_resume(experiment, &settings->earlier, error) < 0)
+        return kt_fail_within(error, "cannot resume %s", settings->output);
     struct kt_json *document = experiment_document(experiment);
-    int result = output_open(output, settings->output, settings->force, document, error);
+    int result = output_open(output, settings->output, settings->force || resumes, document, error);
     kt_json_free(document);
     return result;
 }

@@ -11,7 +11,8 @@
 struct measure_settings {
     struct experiment_design design;
     char *output;
-    bool force;
+    bool force, resume;
+    struct result_set earlier; /* with --resume; free it after the experiment */
 };
 
 /* Over a struct measure_settings, for KT_INCLUDE. */
@@ -20,14 +21,14 @@ extern const struct kt_option measure_options[];
 /* Over a struct guest_settings, and over a struct experiment_design, which includes those. */
 extern const struct kt_option guest_options[], design_guest_options[];
 
-/* Completes the design from the rest of the command line. */
-void measure_complete_design(struct experiment_design *design, const struct kt_invocation *call);
+/* Completes the design from the rest of the command line, and loads what is to be resumed. */
+int measure_complete_design(struct measure_settings *settings, const struct kt_invocation *call);
 /* The same for a command with design_guest_options. It refuses them if there will be no guests. */
 int measure_complete_guests(struct experiment_design *design, const struct side *sides,
                             size_t side_count, const struct kt_invocation *call);
-/* Opens --output, if it was given. */
+/* Opens --output, if it was given, and resumes it if that was asked for. */
 int measure_open_output(struct output *output, struct experiment *experiment,
-                        const struct measure_settings *settings, struct kt_error *error);
+                        struct measure_settings *settings, struct kt_error *error);
 /* Signals must be held. The output may be NULL; the caller finishes it. */
 int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error);
 

@@ -13,10 +13,11 @@ void progress_clear(void)
 static void add_totals(struct kt_text *line, const struct experiment *experiment, unsigned begun)
 {
     unsigned done = 0, left = 0, unknown = 0;
-    unsigned later_boots = experiment->planned_boots - experiment->boot;
     double seconds = 0, seconds_left = 0;
     for (size_t i = 0; i < experiment->test_count; i++) {
         const struct experiment_test *test = &experiment->tests[i];
+        unsigned later_boots =
+            test->last_boot > experiment->boot ? test->last_boot - experiment->boot : 0;
         unsigned to_come = test->ended ? 0
                                        : test->planned_rounds - test->rounds +
                                              later_boots * test->rounds_of_a_boot;

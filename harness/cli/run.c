@@ -46,7 +46,7 @@ static char *default_label(const struct output *output, const char *time_name)
 }
 
 static int open_output(struct output *output, struct experiment *experiment,
-                       const struct settings *settings, struct kt_error *error)
+                       struct settings *settings, struct kt_error *error)
 {
     const char *scratch = experiment->design->directory;
     char *time_name = name_from_time();
@@ -98,21 +98,22 @@ static int run(struct kt_invocation *call)
     if (settings->label && (!*settings->label || strlen(settings->label) > RESULT_MAX_NAME_BYTES))
         return kt_usage(call->error, "--label takes 1 to %d bytes", RESULT_MAX_NAME_BYTES);
     struct side side = {.label = settings->label ? settings->label : (char[]){""}};
-    struct experiment experiment;
+    struct experiment experiment = {0};
     struct output output = {0};
     if (settings->wrap && *settings->wrap)
         kt_strings_printf(&side.changes, "wrap:%s", settings->wrap);
-    measure_complete_design(design, call);
     if (!design->rounds)
         design->rounds = design->profile == KT_QUICK ? 3 : 5;
     int result = -1;
-    if (experiment_prepare(&experiment, design, &side, 1, call->error) == 0 &&
+    if (measure_complete_design(&settings->measure, call) == 0 &&
+        experiment_prepare(&experiment, design, &side, 1, call->error) == 0 &&
         signals_hold(call->error) == 0 &&
         open_output(&output, &experiment, settings, call->error) == 0 &&
         measure_run(&experiment, &output, call->error) == 0)
         result = conclude(&experiment, &output, call->error);
     output_free(&output);
     experiment_free(&experiment);
+    result_set_free(&settings->measure.earlier);
     kt_strings_free(&side.changes);
     signals_release();
     return result;

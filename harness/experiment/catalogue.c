@@ -17,8 +17,13 @@
 
 bool catalogue_matches(const char *pattern, const char *id)
 {
-    return fnmatch(pattern, id, 0) == 0 ||
-           (kt_starts_with(id, pattern) && id[strlen(pattern)] == '.');
+    /* A point of a sweep also goes by its test's id. */
+    size_t length = strlen(pattern);
+    char *plain = kt_copy_bytes(id, strcspn(id, "["));
+    bool matches = fnmatch(pattern, plain, 0) == 0 ||
+                   (kt_starts_with(id, pattern) && (id[length] == '.' || !id[length]));
+    free(plain);
+    return matches;
 }
 
 const struct kt_json *catalogue_option(const struct catalogue_test *test, const char *name)

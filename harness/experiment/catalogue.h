@@ -13,6 +13,7 @@ struct catalogue_test {
     const char *id, *name, *program;
     const struct kt_json *spec;  /* as `ktoll-FAMILY TEST --describe` prints it */
     const struct kt_json *build; /* of its program */
+    const char *swept_option;    /* of which it is one point, or NULL */
     /* For users' programs (see commands.h). */
     bool is_command;
     struct kt_strings options; /* that each of its jobs starts from */

@@ -20,7 +20,10 @@ struct experiment_design {
     struct kt_strings patterns; /* of tests; none for all */
     struct kt_strings settings; /* [TEST:]OPTION=VALUE */
     struct user_programs own;
-    unsigned profile; /* enum kt_profile */
+    struct kt_strings tags; /* NAME=VALUE */
+    char *sweep;            /* OPTION=VALUE,VALUE... */
+    char *metric;           /* that every test must give; NULL for its headline */
+    unsigned profile;       /* enum kt_profile */
     char *directory, *cpus, *placement;
     uint64_t seed;
     uint64_t cpu_count;  /* that tests are sized for; 0 for those available */
@@ -31,6 +34,10 @@ struct experiment_design {
     uint64_t budget_ns; /* measured for each test, over two sides; 0 for each test's own time */
     uint64_t slice_ns;  /* 0 to choose for each test */
     bool whole_runs;
+    /* Above 0, tests get rounds or boots until their intervals' half-widths are this, in place of
+     * the rounds and the budget. Without a time limit, it takes a few seconds for each test. */
+    double precision;
+    uint64_t time_limit_ns;
     bool explain; /* repeat each round under the sampler */
 
     /* Every side is in a guest if this says so, or names a kernel, or a side has boot: or kernel:.
@@ -38,6 +45,12 @@ struct experiment_design {
     bool in_guests;
     struct guest_settings guest;
     uint64_t boots; /* of each side */
+
+    /* For `precision`: fills one for each test of the result so far, or NaN. */
+    void (*find_half_widths)(const void *context, const struct kt_json *document, double *widths);
+    /* Optional: whether to measure a test that the patterns chose. */
+    bool (*includes)(const void *context, const char *id);
+    const void *context;
 
     char *programs;                        /* where the families are; NULL for beside ktoll */
     struct machine *(*make_machine)(void); /* NULL for this machine */
@@ -59,7 +72,7 @@ struct experiment_test {
     unsigned steps;     /* the slices that its fixed work comes in, or 0 */
     uint64_t slice_ns, side_ns;
     unsigned planned_rounds, rounds; /* so far, and up to the end of this boot */
-    unsigned rounds_of_a_boot, lost_guests;
+    unsigned rounds_of_a_boot, last_boot, lost_guests;
     size_t first_side;
     double measured_seconds, wall_seconds;
     struct kt_strings unaffected; /* why changes have no effect on it, though others have */
@@ -87,8 +100,10 @@ struct experiment {
     size_t side_count;
     struct experiment_test *tests;
     size_t test_count;
-    unsigned finished_passes;
-    size_t failed_side; /* the one that an error of guests is about */
+    struct kt_strings without_metric; /* the chosen tests that are left out for that reason */
+    unsigned finished_passes, stages;
+    double earlier_seconds; /* spent before it was resumed */
+    size_t failed_side;     /* the one that an error of guests is about */
 
     bool in_guests;
     struct guests guests;
@@ -107,6 +122,10 @@ bool experiment_needs_guests(const struct experiment_design *design, const struc
  * Free the experiment whether or not that succeeds. */
 int experiment_prepare(struct experiment *experiment, const struct experiment_design *design,
                        const struct side *sides, size_t side_count, struct kt_error *error);
+/* Takes over the rounds of an earlier result of the same experiment, or refuses (KT_USAGE) with
+ * what differs. The set must outlive the experiment. */
+int experiment_resume(struct experiment *experiment, struct result_set *earlier,
+                      struct kt_error *error);
 /* Returns early on an interruption (see signals.h). A test that fails ends only itself, and a guest
  * that dies only that boot, unless none can finish. */
 int experiment_run(struct experiment *experiment, struct kt_error *error);

@@ -94,6 +94,9 @@ static int check_boot(struct experiment *experiment, const struct kt_json **reco
     experiment->failed_side = index;
     if (!(records[index] = runs_describe_machine(experiment, index, error)))
         return -1;
+    if (side->run->system != records[index] &&
+        resume_check_system(side->run, records[index], error) < 0)
+        return kt_fail_within(error, "this boot is not like the first");
     own.record = records[index];
     if (!index || host_check_flags(own, baseline, &side->run->warnings, error) == 0)
         return 0;
@@ -168,7 +171,8 @@ static void shut_down_all(struct experiment *experiment, const struct kt_error *
 
 int guests_run_boots(struct experiment *experiment, struct kt_error *error)
 {
-    while (experiment->boot < experiment->planned_boots && !signals_interruption()) {
+    while (!signals_interruption() &&
+           (experiment->boot < experiment->planned_boots || precision_plan_more(experiment))) {
         experiment->boot++;
         int result = boot_all(experiment, error);
         bool booted = result == 0;
@@ -189,7 +193,8 @@ int guests_run_boots(struct experiment *experiment, struct kt_error *error)
             return kt_fail_within(error, "%s", experiment->runs[experiment->failed_side].label);
         if (!signals_interruption() && experiment->observer.pass_ended)
             experiment->observer.pass_ended(experiment->observer.context,
-                                            experiment->boot == experiment->planned_boots);
+                                            experiment->boot == experiment->planned_boots &&
+                                                !experiment->design->precision);
     }
     return 0;
 }

@@ -186,7 +186,9 @@ int jobs_prepare(struct job *jobs, const struct catalogue *catalogue,
                  const struct changes *changes, struct kt_error *error)
 {
     for (size_t i = 0; i < catalogue->count; i++) {
-        jobs[i] = (struct job){.test = &catalogue->tests[i], .changes = changes};
+        jobs[i] = (struct job){.test = &catalogue->tests[i],
+                               .changes = changes,
+                               .resized = catalogue->tests[i].swept_option};
         kt_strings_add_all(&jobs[i].options, common);
         kt_strings_add_all(&jobs[i].options, &catalogue->tests[i].options);
     }

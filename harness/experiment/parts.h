@@ -32,14 +32,28 @@ int prepare_tests(struct experiment *experiment, struct kt_error *error);
 
 /* schedule.c. Which side has that place in replicate `number`, counted from 1. */
 size_t schedule_place(size_t side_count, size_t first_side, unsigned number, size_t place);
+void schedule_tell(const struct experiment *experiment, const char *text);
 /* Until no test is due. It fails only for a lost machine. */
 int schedule_run_passes(struct experiment *experiment, struct kt_error *error);
+
+/* selection.c. Narrows and sweeps the catalogue. */
+int selection_apply(struct experiment *experiment, struct kt_error *error);
+
+/* precision.c. Once nothing is due: plans another stage, and says whether it did. */
+bool precision_plan_more(struct experiment *experiment);
+
+/* resume.c. The settings that a result must repeat to be resumed. */
+KT_ALLOCATES struct kt_json *resume_describe_design(struct experiment *experiment);
+/* Refuses a system that is not as the run recorded it. */
+int resume_check_system(const struct result_run *then, const struct kt_json *record,
+                        struct kt_error *error);
 
 /* guests.c */
 int guests_make_machines(struct experiment *experiment, struct kt_error *error);
 int guests_run_boots(struct experiment *experiment, struct kt_error *error);
 
 /* sizing.c: each test's method and number of rounds. */
+#define SIZING_SECONDS_OF_A_TEST 3.6 /* in all, for two sides, unless the design says how long */
 void sizing_begin(struct experiment *experiment, size_t index);
 void sizing_begin_boot(struct experiment *experiment);
 void sizing_after_round(struct experiment *experiment, size_t index);
@@ -48,7 +62,7 @@ void sizing_plan_user_programs(const struct experiment *experiment, size_t index
                                struct trial_plan *plan);
 
 /* runs.c: the sides' results. */
-void runs_begin(struct experiment *experiment, size_t side);
+int runs_begin(struct experiment *experiment, size_t side, struct kt_error *error);
 /* Returns the system record, or NULL. The run keeps its first as its own. */
 const struct kt_json *runs_describe_machine(struct experiment *experiment, size_t side,
                                             struct kt_error *error);

@@ -5,6 +5,7 @@
 #include "harness/machine/agent.h"
 #include "harness/process/other_runs.h"
 #include "harness/results/loader.h"
+#include "harness/results/run_write.h"
 #include <inttypes.h>
 #include <ktoll/cpus.h>
 #include <ktoll/scratch.h>
@@ -165,13 +166,17 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
     if ((design->cpus && confine(design->cpus, error) < 0) ||
         commands_load_catalogue(&experiment->catalogue, design->programs, &design->patterns,
                                 &design->own, &experiment->sides->changes.settings, error) < 0 ||
-        make_jobs(experiment, error) < 0)
+        selection_apply(experiment, error) < 0 || make_jobs(experiment, error) < 0)
         return -1;
     kt_scratch_sweep(design->directory ? design->directory : kt_scratch_default_parent());
     experiment->beginning = host_sample_now(NULL);
     experiment->tests = kt_allocate(experiment->test_count, sizeof *experiment->tests);
     for (size_t i = 0; i < side_count; i++)
-        runs_begin(experiment, i);
+        if (runs_begin(experiment, i, error) < 0)
+            return -1;
+    for (size_t i = 0; i < side_count; i++)
+        experiment->runs[i].design =
+            result_keep(&experiment->runs[i], resume_describe_design(experiment));
     for (size_t i = 0; i < experiment->test_count; i++)
         experiment->tests[i].id = experiment->runs->tests[i].id;
     if (design->rounds || design->budget_ns)
@@ -196,6 +201,7 @@ void experiment_free(struct experiment *experiment)
     free(experiment->runs);
     free(experiment->sides);
     guests_free(&experiment->guests);
+    kt_strings_free(&experiment->without_metric);
     privacy_free(&experiment->privacy);
     catalogue_free(&experiment->catalogue);
     *experiment = (struct experiment){0};

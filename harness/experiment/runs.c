@@ -73,7 +73,40 @@ static void put_changes(struct experiment *experiment, const struct side *side,
     kt_strings_free(&wrappers);
 }
 
-void runs_begin(struct experiment *experiment, size_t side)
+static int put_tags(struct result_run *run, const struct kt_strings *tags, struct kt_error *error)
+{
+    enum { MAX_TAGS = 64 };
+    struct kt_json *object = tags->count ? result_keep(run, kt_json_new(KT_JSON_OBJECT)) : NULL;
+    int result = tags->count > MAX_TAGS ? kt_usage(error, "the limit is %d tags", MAX_TAGS) : 0;
+    for (size_t i = 0; result == 0 && i < tags->count; i++) {
+        char *value = kt_copy(tags->items[i]), *name = strsep(&value, "=");
+        if (!*name || !value || strlen(tags->items[i]) > RESULT_MAX_NAME_BYTES)
+            result = kt_usage(error, "--tag takes NAME=VALUE, of at most %d bytes",
+                              RESULT_MAX_NAME_BYTES);
+        else if (kt_json_get(object, name))
+            result = kt_usage(error, "--tag %s is given twice", name);
+        else
+            kt_json_put_string(object, name, value);
+        free(name);
+    }
+    run->tags = object;
+    return result;
+}
+
+static int mark_sweep(struct result_test *test, const struct job *job, struct kt_error *error)
+{
+    const char *option = job->test->swept_option;
+    if (!option)
+        return 0;
+    test->sweep.test = kt_copy_bytes(test->id, strcspn(test->id, "["));
+    test->sweep.option = kt_copy(option);
+    test->sweep.value = kt_json_number(job_option(job, option), NULL, NAN);
+    return isnan(test->sweep.value)
+               ? kt_usage(error, "--sweep: %s is not a number that results record", option)
+               : 0;
+}
+
+int runs_begin(struct experiment *experiment, size_t side, struct kt_error *error)
 {
     const struct experiment_design *design = experiment->design;
     const struct job *jobs = experiment->sides[side].jobs;
@@ -93,13 +126,16 @@ void runs_begin(struct experiment *experiment, size_t side)
     put_changes(experiment, experiment->sides[side].side, run);
     find_varied(experiment, &run->varied);
     for (size_t i = 0; i < experiment->test_count; i++) {
-        result_describe_test(run, jobs[i].test->id, jobs[i].test->spec);
+        if (mark_sweep(result_describe_test(run, jobs[i].test->id, jobs[i].test->spec), &jobs[i],
+                       error) < 0)
+            return -1;
         set_options(experiment, side, i, jobs[i].resolved);
         if (!kt_json_equal(jobs[i].test->build, run->build))
             kt_warn(&run->warnings, "mixed-builds", NAN,
                     "%s was built differently from the build record of this run.",
                     strrchr(jobs[i].test->program, '/') + 1);
     }
+    return put_tags(run, &design->tags, error);
 }
 
 const struct kt_json *runs_describe_machine(struct experiment *experiment, size_t side,

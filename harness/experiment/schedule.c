@@ -25,7 +25,7 @@ static bool any_due(const struct experiment *experiment)
     return false;
 }
 
-static void tell(const struct experiment *experiment, const char *text)
+void schedule_tell(const struct experiment *experiment, const char *text)
 {
     if (experiment->observer.message && text && *text)
         experiment->observer.message(experiment->observer.context, text);
@@ -43,7 +43,7 @@ static void end_in_failure(const struct round *round, const struct kt_error *err
                            kt_status_name(error->status), reason);
     runs_end_test(experiment, round->test,
                   error->status == KT_SKIPPED ? RESULT_SKIPPED : RESULT_FAILED, reason);
-    tell(experiment, line);
+    schedule_tell(experiment, line);
     free(line);
     free(reason);
     free(cause);
@@ -59,7 +59,7 @@ static void keep(const struct round *round, double wall_seconds)
         test->measured_seconds += round->trials[side].measured_seconds;
         /* What a wrapper such as `perf stat` says is the reason for using it. */
         if (experiment->sides[side].changes.wrappers.count)
-            tell(experiment, round->trials[side].messages);
+            schedule_tell(experiment, round->trials[side].messages);
     }
     if (++test->rounds == 1)
         difference_judge_test(experiment, round->test);
@@ -113,9 +113,16 @@ static int run_pass(struct experiment *experiment, struct kt_error *error)
     return result;
 }
 
+/* In guests it is the boots that a stage adds to. */
+static bool goes_on(struct experiment *experiment)
+{
+    return !signals_interruption() &&
+           (any_due(experiment) || (!experiment->in_guests && precision_plan_more(experiment)));
+}
+
 int schedule_run_passes(struct experiment *experiment, struct kt_error *error)
 {
-    while (any_due(experiment) && !signals_interruption()) {
+    while (goes_on(experiment)) {
         if (run_pass(experiment, error) < 0)
             return -1;
         if (signals_interruption())
@@ -123,13 +130,21 @@ int schedule_run_passes(struct experiment *experiment, struct kt_error *error)
         if (++experiment->finished_passes == 1)
             difference_warn_of_unaffected(experiment);
         if (experiment->observer.pass_ended && !experiment->in_guests)
-            experiment->observer.pass_ended(experiment->observer.context, !any_due(experiment));
+            experiment->observer.pass_ended(experiment->observer.context,
+                                            !any_due(experiment) && !experiment->design->precision);
     }
     return 0;
 }
 
 int experiment_run(struct experiment *experiment, struct kt_error *error)
 {
+    char *left_out = kt_strings_join(&experiment->without_metric, ", ");
+    char *text = *left_out ? kt_format("Not measured, since they have no %s: %s.",
+                                       experiment->design->metric, left_out)
+                           : NULL;
+    schedule_tell(experiment, text);
+    free(text);
+    free(left_out);
     int result = experiment->in_guests ? guests_run_boots(experiment, error)
                                        : schedule_run_passes(experiment, error);
     runs_finish(experiment, result == 0 && !signals_interruption());

@@ -9,6 +9,10 @@ enum { SWITCHES_IN_A_SLICE = 4, USUAL_PAIRS_OF_A_BOOT = 4 };
 #define LONGEST_GUEST_SLICE_NS (50 * KT_MILLISECOND)
 enum { USUAL_PAIRS = 10, MOST_USUAL_PAIRS = 100, MOST_COMMAND_SLICES = 20000 };
 
+/* With `precision`: the pilot, and the bounds of a side's time in a round. */
+enum { PILOT_ROUNDS = 8, FEWEST_SLICES = 6 };
+#define SLOW_ROUND_SECONDS 0.3
+
 static uint64_t within(uint64_t value, uint64_t lowest, uint64_t highest)
 {
     return value < lowest ? lowest : value > highest ? highest : value;
@@ -68,7 +72,10 @@ void sizing_begin(struct experiment *experiment, size_t index)
              budget_ns = design->budget_ns / boots;
     choose_method(experiment, index);
     test->rounds_of_a_boot = (unsigned)((design->rounds + boots - 1) / boots);
-    if (budget_ns) {
+    if (design->precision && !experiment->in_guests) {
+        test->rounds_of_a_boot = PILOT_ROUNDS;
+        test->side_ns = within(FEWEST_SLICES * USUAL_SLICE_NS, 2 * test->slice_ns, UINT64_MAX);
+    } else if (budget_ns) {
         uint64_t shortest_ns = within(test->slice_ns, KT_MILLISECOND, UINT64_MAX);
         if (!design->rounds)
             test->rounds_of_a_boot = usual_rounds(experiment, index, shortest_ns, budget_ns);
@@ -78,15 +85,31 @@ void sizing_begin(struct experiment *experiment, size_t index)
         test->side_ns = (uint64_t)(kt_json_number(own_time, NULL, 0) * 1e9);
     }
     test->planned_rounds = test->rounds_of_a_boot;
+    test->last_boot = experiment->planned_boots;
 }
 
 void sizing_begin_boot(struct experiment *experiment)
 {
     for (size_t i = 0; i < experiment->test_count; i++) {
         struct experiment_test *test = &experiment->tests[i];
-        test->planned_rounds = test->rounds + test->rounds_of_a_boot;
+        test->planned_rounds =
+            test->rounds + (experiment->boot <= test->last_boot ? test->rounds_of_a_boot : 0);
         test->measured_seconds = 0;
     }
+}
+
+/* Processes differ more than slices do, so rounds are short. But one that measures for less time
+ * than its processes take to start and end wastes most of its cost. */
+static void fit_round_to_overhead(struct experiment *experiment, struct experiment_test *test)
+{
+    double overhead = (test->wall_seconds - test->measured_seconds) / test->rounds /
+                      (double)experiment->side_count;
+    if (test->rounds == 2 && !experiment->design->explain)
+        test->side_ns =
+            within((uint64_t)(fmin(fmax(overhead, 0), 0.2) * 1e9), test->side_ns, UINT64_MAX);
+    if (test->rounds == EXPERIMENT_FEWEST_PAIRS &&
+        test->wall_seconds / test->rounds > SLOW_ROUND_SECONDS)
+        test->planned_rounds = test->rounds;
 }
 
 /* Only running fixed work shows how many rounds of it the budget pays for. */
@@ -98,7 +121,9 @@ void sizing_after_round(struct experiment *experiment, size_t index)
     bool is_spent =
         !design->rounds && test->measured_seconds >=
                                budget_seconds / (experiment->in_guests ? (double)design->boots : 1);
-    if (is_spent && experiment->in_guests) {
+    if (design->precision && !experiment->in_guests) {
+        fit_round_to_overhead(experiment, test);
+    } else if (is_spent && experiment->in_guests) {
         test->rounds_of_a_boot -= test->planned_rounds - test->rounds;
         test->planned_rounds = test->rounds;
     } else if (is_spent && test->rounds >= EXPERIMENT_FEWEST_PAIRS && test->rounds % 2 == 0) {

@@ -200,6 +200,17 @@ static const char *const misuses[][2] = {
     {"--a seccomp --b seccomp", "--b none"},
     {"--b none --pairs 5", "nearest valid value is 6"},
     {"--b none --baseline C", "A or B"},
+    {"--side base=none", "two sides"},
+    {"--side base=none --side env:X=1", "LABEL=CHANGE"},
+    {"--b none --precision 1%", "excludes --budget"},
+    {"--b none --time-limit 1s", "needs --precision"},
+    {"--b none --sweep cost=1us", "2 to 64 values"},
+    {"--b none --sweep cost=1us,1us", "twice"},
+    {"--b none --sweep cots=1us,2us", "can vary 'cots'"},
+    {"--b set:cost=3us --sweep cost=1us,2us", "set already"},
+    {"--b none --sweep trouble=none,idle", "not a number"},
+    {"--b none --metric p99", "has a metric 'p99'"},
+    {"--b none --tag commit", "NAME=VALUE"},
     {"--b hook:true", "A has no hook"},
     {"--a hook:true --b seccomp", "B has no hook"},
     {"--b env:LD_PRELOAD=/typo.so", "cannot be preloaded"},
@@ -262,4 +273,42 @@ TEST_EACH(a_secret_reaches_no_result_or_page, 2)
     assert_contains(output.out, "env:API_TOKEN=<hidden ");
     assert_contains(output.out, "bad <hidden ");
     assert_lacks(output.out, "hunter");
+}
+
+TEST(any_number_of_sides_take_turns)
+{
+    mock_use();
+    const struct kt_json *printed =
+        test_shell_json(AB "mock.steady --side old=set:cost=10us --side slow=set:cost=500us "
+                           "--side fast=set:cost=200ns --side slow=env:X=1 --format json");
+    const struct kt_json *sides = kt_json_get(printed, "comparisons");
+    ck_assert_str_eq(kt_json_string(printed, "baseline", ""), "old");
+    ck_assert_uint_eq(sides->count, 2);
+    ck_assert_double_lt(kt_json_number(mock_entry(sides->first, "mock.steady"), "speedup", 1), 0.5);
+    ck_assert_double_gt(kt_json_number(mock_entry(sides->last, "mock.steady"), "speedup", 1), 2);
+    ck_assert_str_eq(test_shell("jq -c '.sides[1].changes' \"$T/out.json\"").out,
+                     "[\"set:cost=500us\",\"env:X=1\"]\n");
+}
+
+TEST(a_sweep_measures_each_value_and_passes_over_tests_without_the_option)
+{
+    mock_use();
+    assert_status(test_shell(AB "mock.steady mock.lonely --b none --sweep threads=1,3 "
+                                "--set mock.steady:cost=20us"),
+                  0);
+    const struct kt_json *point = side_entry(1, "mock.steady[threads=3]");
+    ck_assert_double_eq(kt_json_number(kt_json_get(point, "options"), "threads", 0), 3);
+    ck_assert_double_eq(kt_json_number(kt_json_get(point, "options"), "cost", 0), 20e-6);
+    ck_assert_double_eq(kt_json_number(kt_json_get(point, "sweep"), "value", 0), 3);
+    ck_assert_str_eq(kt_json_string(side_entry(1, "mock.lonely"), "status", ""), "ok");
+}
+
+TEST(a_metric_turns_on_what_it_needs_and_tests_without_it_are_named_first)
+{
+    struct test_output output =
+        test_shell("ktoll ab kv.readrandom kernel.syscall --b none --metric p99 "
+                   "--budget 60ms --set num=1000 --format csv");
+    assert_status(output, 0);
+    ck_assert(kt_starts_with(output.err, "Not measured, since they have no p99: kernel.syscall."));
+    assert_contains(output.out, ",test,kv.readrandom,p99,");
 }

@@ -275,3 +275,38 @@ TEST(ctrl_z_suspends_the_workload_and_its_round_is_repeated)
     ck_assert_uint_eq(sample_count(saved(), "mock.steady"), 1);
     assert_status(test_shell("test $(grep -c ^setup \"$T/log\") -ge 2"), 0);
 }
+
+TEST_EACH(an_interrupted_experiment_is_resumed_unless_something_differs, 2)
+{
+    const char *command =
+        row ? "ab --b none --pairs 6 --budget 60ms" : "run --rounds 6 --tag commit=abc";
+    const char *rounds = row ? ".sides[1]" : ".";
+    mock_use();
+    assert_status(
+        test_shell("cd \"$T\" && ktoll %s mock.steady mock.fixed -o whole.json --resume && "
+                   "jq '(%s) |= (.complete = false | .tests[] |= (.rounds |= .[:2] | "
+                   ".samples |= .[:2]))' whole.json >out.json",
+                   command, row ? ".sides[]" : "."),
+        0);
+    static const char *const others[] = {"mock.steady", "mock.steady mock.fixed --set cost=20us",
+                                         "mock.steady mock.fixed --profile quick"};
+    for (size_t i = 0; i < KT_LENGTH(others); i++)
+        assert_contains(
+            test_shell("ktoll %s %s -o \"$T/out.json\" --resume", command, others[i]).err,
+            "cannot resume");
+    assert_contains(test_shell("cd \"$T\" && sed 's/\"release\": \"/&x/' out.json >old.json && "
+                               "ktoll %s mock.steady mock.fixed -o old.json --resume",
+                               command)
+                        .err,
+                    "kernel.release was");
+    assert_status(
+        test_shell("ktoll %s mock.steady mock.fixed -o \"$T/out.json\" --resume", command), 0);
+    ck_assert_str_eq(
+        test_shell(
+            "cd \"$T\" && jq -cs 'map(%s) | [.[0].complete, (map([.id, .tags, [.tests[].rounds[]"
+            ".seed], [.tests[].samples[:2]]]) | .[0] == .[1]), .[0].tests[0].samples[2] != "
+            ".[1].tests[0].samples[2]]' out.json whole.json",
+            rounds)
+            .out,
+        "[true,true,true]\n");
+}

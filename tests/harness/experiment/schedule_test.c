@@ -1,5 +1,7 @@
 /* Schedules, on the fake machine. */
 #include "fake.h"
+#include "harness/compare/widths.h"
+#include "harness/results/run_write.h"
 #include "tests/support/test.h"
 
 #define SIDES(...) ((const char *[]){__VA_ARGS__, NULL})
@@ -93,3 +95,76 @@ TEST_EACH(stibp_is_named_for_what_it_really_switches, KT_LENGTH(spectre_states))
     ck_assert_str_eq(run->changes.items[0], spectre_states[row][1]);
     ck_assert_int_eq(kt_warnings_contain(&run->warnings, "ibpb-only"), row > 0);
 }
+
+static void find_half_widths(const void *settings, const struct kt_json *document, double *widths)
+{
+    comparison_half_widths(settings, document, widths);
+}
+
+static const struct comparison_settings usual = {.margin = 0.02};
+
+static struct experiment *measure_to(double precision, uint64_t limit_ns, const char *change)
+{
+    return measure((struct experiment_design){.precision = precision,
+                                              .time_limit_ns = limit_ns,
+                                              .budget_ns = KT_SECOND,
+                                              .seed = 1,
+                                              .find_half_widths = find_half_widths,
+                                              .context = &usual},
+                   "mock.steady mock.lonely mock.files", SIDES("", change));
+}
+
+TEST(the_size_follows_the_noise_and_not_the_effect)
+{
+    unsigned rounds[3];
+    for (int i = 0; i < 3; i++) {
+        fake.random = kt_random_seeded(5, 0);
+        fake.process_noise = i == 2 ? 0.04 : 0.02;
+        rounds[i] =
+            measure_to(0.01, 3600 * KT_SECOND, i == 1 ? "set:cost=13us" : "none")->tests->rounds;
+    }
+    ck_assert_uint_eq(rounds[0], rounds[1]);
+    ck_assert_uint_gt(rounds[2], 2 * rounds[0]);
+}
+
+TEST(at_the_time_limit_the_tests_that_fell_short_are_named)
+{
+    fake.process_noise = 0.2;
+    const struct kt_warnings *warnings = &measure_to(0.001, 1, "none")->runs->warnings;
+    ck_assert(kt_warnings_contain(warnings, "precision-missed"));
+    for (size_t i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->items[i].code, "precision-missed") == 0)
+            assert_contains(warnings->items[i].text, "mock.lonely (");
+}
+
+#if !TEST_SANITIZED
+/* From noise that the fewest rounds cover to noise that takes several stages. */
+TEST_EACH(intervals_that_were_sized_by_a_pilot_still_hold_the_truth, 3)
+{
+    unsigned held = 0, reached = 0, count = 0;
+    fake.process_noise = (double[]){0.005, 0.013, 0.022}[row];
+    fake.slice_noise = 0.01;
+    fake.random = kt_random_seeded(7, row);
+    for (int trial = 0; trial < 200; trial++) {
+        struct kt_json *document =
+            experiment_document(measure_to(0.01, 3600 * KT_SECOND, "set:cost=11us"));
+        struct result_set set = {0};
+        struct comparison comparison;
+        struct kt_error error;
+        assert_ok(result_load_json(&set, "simulated", document, &error), error);
+        assert_ok(comparison_build(&comparison, &set, &usual, &error), error);
+        for (size_t i = 0; i < comparison.sides->test_count; i++, count++) {
+            struct comparison_ratio ratio = comparison.sides->tests[i].effect.ratio;
+            held += ratio.low <= 10.0 / 11 && 10.0 / 11 <= ratio.high;
+            reached += log(ratio.high / ratio.low) / 2 <= 0.01;
+        }
+        comparison_free(&comparison);
+        result_set_free(&set);
+        kt_json_free(document);
+    }
+    printf("--precision 1%%, process noise %.1f%%: %u of %u intervals hold the truth\n",
+           100 * fake.process_noise, held, count);
+    ck_assert_uint_eq(reached, count);
+    ck_assert_uint_ge(held, 0.93 * count);
+}
+#endif
