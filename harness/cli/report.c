@@ -2,10 +2,10 @@
 #include "harness/report/html/document.h"
 #include "harness/report/html/markup.h"
 
+#include "harness/base/terminal.h"
 #include <fcntl.h>
 #include <ktoll/command.h>
 #include <ktoll/file.h>
-#include <ktoll/terminal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
