@@ -1,31 +1,12 @@
 #!/bin/bash
-# Measures how well `ktoll ab` and `ktoll compare` tell a change from noise. Trials accumulate in
-# the directory that is given, so a call that reaches TIME_LIMIT seconds can be resumed; FRESH=1
-# starts again. PARTS chooses among noise, effects and runs. tests/README.md gives the method.
+# precision.sh DIRECTORY: how well `ktoll ab` and `ktoll compare` tell a change from noise, on a few
+# tests. tests/README.md gives the method.
 set -euo pipefail
+# shellcheck source=tests/precision/lib.bash
+. "$(dirname "$0")/lib.bash"
 
-store=$1
-parts=${PARTS:-noise effects runs}
 noise_tests=(kernel.syscall net.tcp-latency os.create-files os.create-threads)
 read -ra run_tests <<<"${TESTS:-kernel os net.tcp-latency}"
-
-command -v jq >/dev/null || { echo 'make precision needs jq' >&2 && exit 1; }
-mkdir -p "$store"
-[[ -z ${FRESH:-} ]] || rm -f "$store"/*.json
-
-# trial NAME ARGUMENT... stores what ktoll prints, unless that trial is already there.
-trial() {
-    local file=$store/$1.json
-    shift
-    [[ ! -s $file ]] || return 0
-    ktoll "$@" >"$store/partial" 2>"$store/log" || { cat "$store/log" >&2 && exit 1; }
-    mv "$store/partial" "$file"
-}
-
-# Trials that are compared with each other run back to back, so the limit is checked between groups.
-in_time() {
-    ((SECONDS < ${TIME_LIMIT:-SECONDS + 1})) || { echo 'Time is up; run it again.' && exit 0; }
-}
 
 measure_noise() {
     local number test side
@@ -121,13 +102,4 @@ report_runs() {
         judge($found >= 4; "plain runs find a 25% slow-down in \($found) of 5")'
 }
 
-# shellcheck disable=SC2016 # these are jq's variables
-definitions='
-    def fixed($places): pow(10; $places) as $scale | . * $scale | round / $scale;
-    def judge($met; $text): (if $met then "met     " else "MISSED  " end) + $text;'
-
-for part in $parts; do
-    [[ $part =~ ^(noise|effects|runs)$ ]] || { echo "PARTS has no '$part'" >&2 && exit 2; }
-    "measure_$part"
-    "report_$part"
-done
+run_parts noise effects runs
