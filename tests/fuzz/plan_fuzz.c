@@ -6,9 +6,7 @@ static void check_plan(const struct plan *plan)
 {
     struct kt_error error;
     struct plan again;
-    struct kt_strings arguments = {0};
-    boots_run_arguments(plan, plan->position_count - 1, &arguments);
-    kt_strings_free(&arguments);
+    FUZZ_REQUIRE(boots_design(plan, plan->position_count - 1).rounds == plan->rounds);
 
     struct kt_json *first = plan_document(plan);
     FUZZ_REQUIRE(plan_read(&again, first, &error) == 0);
