@@ -2,6 +2,7 @@
 #include "harness/compare/analysis.h"
 
 #include "harness/compare/effect.h"
+#include "harness/compare/explanation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -219,6 +220,8 @@ static void free_side(struct comparison_side *side)
         free(side->differences[i].baseline_value);
         free(side->differences[i].value);
     }
+    for (size_t i = 0; i < side->test_count; i++)
+        explanation_free(side->tests[i].explanation);
     free(side->differences);
     free(side->families);
     free(side->tests);

@@ -1,4 +1,5 @@
 #include "harness/compare/comparison.h"
+#include "harness/compare/explanation.h"
 
 #include "harness/compare/analysis.h"
 
@@ -232,6 +233,7 @@ static void compare_sides(struct comparison *comparison, const struct comparison
         analyses[comparison->side_count++] = analysis_run(side, settings, drift);
     }
     verdicts_give(analyses, comparison->side_count);
+    explanations_give(comparison->sides, comparison->side_count);
     if (set->plan && set->plan->preset == PLAN_ATTRIBUTE &&
         strcmp(set->plan->baseline, comparison->baseline) == 0)
         comparison->attribution =

@@ -89,6 +89,7 @@ struct comparison_test {
     struct comparison_effect effect;
     bool in_mean;     /* all but the control */
     size_t set_aside; /* outlying rounds or runs of both sides, or pairs that hold a stall */
+    struct explanation *explanation; /* or NULL; see explanation.h */
 };
 
 struct comparison_mean {

@@ -87,6 +87,17 @@ static int answer_tune(struct machine *machine, const struct kt_json *request,
     return result;
 }
 
+static int answer_sample(struct machine *machine, const struct kt_json *request,
+                         struct kt_json *answer, struct kt_error *error)
+{
+    struct kt_json *facts = machine->calls->sample(machine, kt_json_get(request, "request"), error);
+    int result = facts ? 0 : -1;
+    KT_JSON_EACH (fact, facts)
+        kt_json_put(answer, fact->key, kt_json_copy(fact));
+    kt_json_free(facts);
+    return result;
+}
+
 static int answer_echo(struct machine *machine, const struct kt_json *request,
                        struct kt_json *answer, struct kt_error *error)
 {
@@ -102,7 +113,7 @@ static const struct {
     {.name = "await", .answer = answer_await}, {.name = "describe", .answer = answer_describe},
     {.name = "spawn", .answer = answer_spawn}, {.name = "end", .answer = answer_end},
     {.name = "run", .answer = answer_run},     {.name = "echo", .answer = answer_echo},
-    {.name = "tune", .answer = answer_tune},
+    {.name = "tune", .answer = answer_tune},   {.name = "sample", .answer = answer_sample},
 };
 
 static struct kt_json *answer_line(struct machine *machine, const char *line)

@@ -212,6 +212,14 @@ static int tune(struct machine *machine, const struct kt_strings *assignments,
     return answer ? 0 : -1;
 }
 
+static struct kt_json *sample(struct machine *machine, const struct kt_json *wanted,
+                              struct kt_error *error)
+{
+    struct kt_json *request = request_for("sample");
+    kt_json_put(request, "request", kt_json_copy(wanted));
+    return ask((struct guest *)machine, request, 0, error);
+}
+
 static void free_guest(struct machine *machine)
 {
     struct guest *guest = (struct guest *)machine;
@@ -231,6 +239,7 @@ struct machine *guests_add(struct guests *guests, const char *kernel,
                                                .end = end,
                                                .run = run,
                                                .tune = tune,
+                                               .sample = sample,
                                                .free = free_guest};
     const struct guest_settings *settings = guests->settings;
     struct guest *guest = kt_allocate(1, sizeof *guest);

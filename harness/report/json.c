@@ -1,4 +1,5 @@
 /* The comparison as JSON. harness/docs/output.md lists the keys, which are a public interface. */
+#include "harness/report/explanation.h"
 #include "harness/report/report.h"
 #include "harness/report/sentences.h"
 #include "harness/report/wording.h"
@@ -138,8 +139,10 @@ static void put_side(struct kt_json *object, const struct comparison *comparison
     for (size_t i = 0; i < side->family_count; i++)
         put_mean(list, NULL, &side->families[i]);
     list = kt_json_put_array(object, "tests");
-    for (size_t i = 0; i < side->test_count; i++)
+    for (size_t i = 0; i < side->test_count; i++) {
         put_test(kt_json_put_object(list, NULL), &side->tests[i]);
+        explanation_put_json(list->last, side, &side->tests[i]);
+    }
     put_checks(object, side);
 }
 

@@ -28,6 +28,9 @@ void section_machines(struct page *page, const struct comparison *comparison);
 void section_details(struct page *page, const struct comparison *comparison,
                      const struct comparison_side *side);
 
+/* explanation.c: what --explain found. */
+void section_explanations(struct page *page, const struct comparison_side *side);
+
 /* shares.c: each mitigation's share of the cost. */
 void section_shares(struct page *page, const struct comparison *comparison);
 

@@ -25,6 +25,7 @@ static void add_side(struct page *page, const struct comparison *comparison,
 {
     if (side->test_count)
         section_results(page, comparison, side);
+    section_explanations(page, side);
     if (side->test_count && details)
         section_details(page, comparison, side);
     section_differences(page, side);

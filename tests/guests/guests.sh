@@ -10,9 +10,9 @@ shift 4
 guest=(--kernel "$kernel/vmlinuz" --accel tcg --cpu 'max,vendor=GenuineIntel' --memory 512M)
 failures=0
 
-for program in qemu-system-x86_64 mke2fs jq; do
+for program in qemu-system-x86_64 mke2fs jq busybox; do
     PATH=$PATH:/usr/sbin:/sbin command -v "$program" >/dev/null || {
-        echo "guests.sh: $program is missing; install qemu-system-x86, e2fsprogs and jq" >&2
+        echo "guests.sh: $program is missing; install qemu-system-x86, e2fsprogs, jq and busybox-static" >&2
         exit 1
     }
 done
@@ -151,10 +151,14 @@ check_memory() {
     verify 'a guest that runs out of memory is lost' grep -q 'B: the guest died.*Out of memory' "$out.txt"
 }
 
+# shellcheck source=tests/guests/explain.sh
+. "$(dirname "$0")/explain.sh"
+
 mkdir -p "$work"
 work=$(realpath "$work")
-[ $# -gt 0 ] || set -- mitigations changes programs plan
-[ "$1" != all ] || set -- mitigations changes programs plan attribute kill accidents memory
+[ $# -gt 0 ] || set -- mitigations changes programs plan explain_{causes,relay}
+[ "$1" != all ] || set -- mitigations changes programs plan attribute kill accidents memory \
+    explain_{causes,relay,boots,null,agreement}
 for name; do
     echo "$name:"
     out=$work/$name

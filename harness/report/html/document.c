@@ -141,6 +141,7 @@ static void write_side(struct html_page *page, const struct comparison_side *sid
         html_list(page->stream, "warnings", &warnings);
     }
     html_changes(page, side);
+    html_explanations(page, side);
     html_differences(page->stream, side);
     if (one_of_several)
         fputs("</div></details>\n", page->stream);

@@ -23,6 +23,7 @@ size_t html_thin_samples(struct side_score *score);
 
 void html_grid(struct html_page *page);
 void html_sweeps(struct html_page *page);
+void html_explanations(struct html_page *page, const struct comparison_side *side);
 void html_attribution(struct html_page *page);
 void html_tests(struct html_page *page);
 
