@@ -20,9 +20,8 @@ source "$here/lib/rows.bash"
 # shellcheck source=tests/peers/lib/measure.bash
 source "$here/lib/measure.bash"
 
-# has_time SECONDS: whether a step that long ends within TIME_LIMIT.
 has_time() {
-    ((time_limit == 0 || SECONDS + $1 < time_limit)) && return 0
+    ((time_limit == 0 || SECONDS < time_limit)) && return 0
     [[ ${out_of_time:-} ]] || echo 'peers: TIME_LIMIT reached; run again to go on' >&2
     out_of_time=yes
     return 1
@@ -47,7 +46,7 @@ choose_rows() {
 
 # Checks the row's peers and builds its programs.
 prepare_row() {
-    local id=$1 need thing targets=()
+    local id=$1 need thing targets=("$build/bin/ktoll" "$build/bin/ktoll-command")
     for need in jq:jq taskset:util-linux ${row_needs[$id]:-}; do
         thing=${need%%:*}
         if [[ -f $here/drivers/$thing.c ]]; then
@@ -60,7 +59,7 @@ prepare_row() {
         fi
     done
     [[ ! -d workloads/${row_family[$id]} ]] || targets+=("$build/bin/ktoll-${row_family[$id]}")
-    [[ ${NO_BUILD:-} || ${#targets[@]} == 0 || ${built:-} == "${targets[*]}" ]] ||
+    [[ ${NO_BUILD:-} || ${built:-} == "${targets[*]}" ]] ||
         make -s "BUILD=$build" "${targets[@]}" >&2 || return 1
     built=${targets[*]}
 }
@@ -76,35 +75,33 @@ export_cpus() {
 }
 
 measure_rows() {
-    local id race
-    local -A outcome=()
+    local id part
     for id in "$@"; do
-        race=${row_race[$id]}
-        [[ ${outcome[$race]:-} != failed ]] || continue
-        [[ ${out_of_time:-} ]] || echo "peers: $id" >&2
-        if [[ -z ${outcome[$race]:-} ]]; then
-            open_race "$race"
-            outcome[$race]=ok
-            measure_rounds "$race" || outcome[$race]=failed
-        fi
-        if [[ ${outcome[$race]} == ok && $parts == *calls* && -z ${row_speed_only[$id]:-} ]]; then
-            measure_calls "$race" "${row_figure[$id]}" "${row_call_runs[$id]:-1}" ||
-                outcome[$race]=failed
-        fi
-        [[ ${outcome[$race]} == ok ]] || status=1
+        has_time || return 0
+        echo "peers: $id" >&2
+        open_row "$id"
+        for part in $parts; do
+            "measure_$part" "$id" || { status=1 && break; }
+        done
     done
 }
 
+# The stored figures of a row, as lines for table.awk.
+print_figures() {
+    local file side
+    for file in "$store/$1"/speed-*.json; do
+        side=${file##*-}
+        [[ ! -f $file ]] || jq -r --arg side "${side%.json}" '.comparisons[0].tests[0] |
+            "speed \($side) \(.value) \(.baseline_value) \(.speedup) \(.low) \(.high) \(.count)"' "$file"
+    done
+    [[ ! -f $store/$1/calls ]] || sed 's/^/calls /' "$store/$1/calls"
+}
+
 print_tables() {
-    local id part files
+    local id
     for id in "${chosen[@]}"; do
-        files=(/dev/null)
-        for part in speed calls; do
-            [[ ! -f $store/${row_race[$id]}/$part ]] || files+=("$store/${row_race[$id]}/$part")
-        done
-        ID=$id FIGURE_NAME=${row_figure[$id]} NAMES=${race_names[${row_race[$id]}]} \
-            TARGET=${row_target[$id]:-} CEILING=${row_ceiling[$id]:-} CHECKS=${row_calls[$id]:-} \
-            awk -f "$here/lib/table.awk" "${files[@]}"
+        print_figures "$id" | ID=$id NAMES=${row_names[$id]} TARGET=${row_target[$id]:-} \
+            CEILING=${row_ceiling[$id]:-} CHECKS=${row_calls[$id]:-} awk -f "$here/lib/table.awk"
     done >"$work/lines"
     printf 'Each pair of figures is ktoll / peer.\n\n'
     echo '| Row | Peer | Op/s | Speed ratio (95% interval) | Target | Calls per op | System time |'
@@ -117,8 +114,8 @@ print_tables() {
 }
 
 for part in $parts; do
-    [[ $part =~ ^(speed|calls|table)$ ]] ||
-        die "PARTS takes speed, calls or table, not '$part'"
+    [[ $part =~ ^(speed|calls)$ || $parts == table ]] ||
+        die "PARTS takes speed and calls, or table, not '$part'"
 done
 [[ $pairs =~ ^[1-9][0-9]*$ && $time_limit =~ ^(0|[1-9][0-9]*)$ ]] ||
     die 'PAIRS and TIME_LIMIT must be whole numbers'

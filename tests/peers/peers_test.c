@@ -1,15 +1,10 @@
 /* make peers, on sides that report rates chosen in advance. */
 #include "tests/support/test.h"
 
-/* Ours alternates between 400 and 100 op/s, so its ratios to 100 are 4 and 1: a geometric mean of
- * 2, and over ten pairs a 95% interval of 2 * exp(+-2.262 * log(2) / 3), or 1.19 to 3.37. */
-static const char rows[] = "sample_ours() {\n"
-                           "    echo -n o >>\"$T/order\"\n"
-                           "    result $(($(tr -cd o <\"$T/order\" | wc -c) % 2 ? 400 : 100)) 1\n"
-                           "}\n"
-                           "sample_peer() { echo -n p >>\"$T/order\"; result 50 0.5; }\n"
-                           "row near target=3.3 ceiling=1.1 ours=sample_ours peer=P:sample_peer\n"
-                           "row far target=3.4 ours=sample_ours peer=P:sample_peer\n"
+static const char rows[] = "sample_ours() { figure other 1 1; result 400 2; }\n"
+                           "sample_peer() { result 50 0.5; }\n"
+                           "row near target=1.9 ceiling=1.1 ours=sample_ours peer=P:sample_peer\n"
+                           "row far target=2.1 ours=sample_ours peer=P:sample_peer\n"
                            "row broken ours=sample_ours 'peer=P:fail no luck'\n"
                            "row idle ours=sample_ours 'peer=P:result 0 1'\n"
                            "row absent needs=no-such-peer:its-package ours=true peer=P:true\n";
@@ -26,21 +21,21 @@ static bool can_race(void)
 
 static struct test_output race(const char *chosen, int pairs)
 {
-    return test_shell("PEERS_ROWS=\"$T\" PEERS_STORE=\"$T/store\" NO_BUILD=1 PARTS=speed FRESH= "
+    return test_shell("COLUMNS=999 BUILD=\"${PATH%%%%:*}/..\" PEERS_ROWS=\"$T\" "
+                      "PEERS_STORE=\"$T/store\" NO_BUILD=1 PARTS=speed FRESH= "
                       "TIME_LIMIT=0 ROWS='%s' PAIRS=%d tests/peers/peers.sh",
                       chosen, pairs);
 }
 
-TEST(ten_alternating_pairs_give_the_interval_and_the_verdict)
+TEST(ten_pairs_give_the_ratio_and_the_verdict)
 {
     if (!can_race())
         return;
-    assert_contains(race("near far", 2).out, "only 2 pairs");
+    assert_contains(race("near", 6).out, "only 6 pairs");
     struct test_output output = race("near far", 10);
     assert_status(output, 0);
-    assert_contains(output.out, "| 200 / 100 | 2.00 (1.19 to 3.37) | 3.3: met, above 1.1 |");
-    assert_contains(output.out, "| 3.4: **missed** |");
-    ck_assert_str_eq(test_read(test_path("order")), "pooppooppooppooppoop");
+    assert_contains(output.out, "| 200 / 100 | 2.00 (2.00 to 2.00) | 1.9: met, above 1.1 |");
+    assert_contains(output.out, "| 2.1: **missed** |");
 }
 
 TEST_EACH(a_side_that_gives_no_rate_is_an_error, 3)
@@ -49,7 +44,7 @@ TEST_EACH(a_side_that_gives_no_rate_is_an_error, 3)
         {"broken", "no luck"}, {"idle", "no work"}, {"absent", "its-package"}};
     if (!can_race())
         return;
-    struct test_output output = race(cases[row][0], 1);
+    struct test_output output = race(cases[row][0], 6);
     assert_status(output, 1);
     assert_contains(output.err, cases[row][1]);
 }

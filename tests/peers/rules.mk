@@ -9,6 +9,8 @@ $(PEER_DRIVERS): $(BUILD)/peers/bin/%: $(BUILD)/obj/tests/peers/drivers/%.o $(BA
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(call peer_libraries,tests/peers/drivers/$*.c) $(LIBRARIES) -o $@
 
+test/peers: $(BIN)/ktoll-command
+
 .PHONY: peers
 peers: ## race the tests against the real programs (ROWS=glob; see tests/peers/README.md)
 	+@BUILD='$(BUILD)' tests/peers/peers.sh

@@ -1,10 +1,10 @@
-# What a rows file declares. Rows with the same commands form one race and share its runs.
+# What a rows file declares.
 # shellcheck disable=SC2034,SC2154 # variables shared with peers.sh
 
 declare -a row_ids=()
-declare -A row_family row_race row_figure row_target row_ceiling row_calls row_needs row_speed_only
+declare -A row_family row_figure row_target row_ceiling row_calls row_needs row_speed_only
 declare -A row_call_runs
-declare -A race_family race_names race_commands # names and commands are lines, ours first
+declare -A row_names row_commands # names and commands are lines, ours first
 
 die() {
     printf 'peers: %s\n' "$*" >&2
@@ -13,7 +13,7 @@ die() {
 
 # row ID KEY=VALUE...: see README.md.
 row() {
-    local id=$1 setting value ours='' names='' commands='' race
+    local id=$1 setting value ours='' names='' commands=''
     shift
     [[ -z ${row_family[$id]:-} ]] || die "row $id is declared twice"
     row_ids+=("$id")
@@ -34,8 +34,5 @@ row() {
         esac
     done
     [[ $ours && $commands ]] || die "row $id needs ours=COMMAND and peer=NAME:COMMAND"
-    race=$(cksum <<<"$ours$commands")
-    race=$family-${race%% *}
-    row_race[$id]=$race race_family[$race]=$family
-    race_names[$race]=ktoll$names race_commands[$race]=$ours$commands
+    row_names[$id]=ktoll$names row_commands[$id]=$ours$commands
 }

@@ -1,6 +1,6 @@
 #!/bin/bash
-# side.sh ROWS_FILE COMMAND: one run of one side, with all its servers below this process. Appends
-# "figure NAME OPS SECONDS ALL_OPS" lines and one "cpu USER SYSTEM" line to the file $REPORT.
+# side.sh COMMAND: one run of one side of $ROWS_FILE, with all its servers below this process. Prints
+# the rate of $FIGURE. The file $REPORT gets "figure OPS SECONDS ALL_OPS" and "cpu USER SYSTEM".
 set -euo pipefail
 
 row() { :; }
@@ -19,7 +19,7 @@ sized() {
 figure() {
     local number='^[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?$'
     [[ ${2:-} =~ $number && ${3:-} =~ $number && ${4:-0} =~ $number ]] || fail "bad figure: $*"
-    echo "figure $1 $2 $3 ${4:-$2}" >>"$REPORT"
+    [[ $1 != "$FIGURE" ]] || echo "figure $2 $3 ${4:-$2}" >>"$REPORT"
 }
 
 # result OPS SECONDS [ALL_OPS]
@@ -96,9 +96,12 @@ trap 'stop_servers; rm -rf "$SCRATCH"' EXIT
 trap 'exit 130' INT TERM HUP
 
 # shellcheck source=/dev/null
-source "$1"
+source "$ROWS_FILE"
+: >"$REPORT"
 cd "$SCRATCH"
-eval "$2"
+eval "$1"
 stop_servers
 times >"$SCRATCH/times"
 awk -F '[ms ]+' 'NR == 2 { print "cpu", $1 * 60 + $2, $3 * 60 + $4 }' "$SCRATCH/times" >>"$REPORT"
+awk '$1 == "figure" && $2 > 0 && $3 > 0 { printf "rate of the row: %.9g\n", $2 / $3; found = 1 }
+    END { exit !found }' "$REPORT" || fail "it reported no work or no time for the figure $FIGURE"

@@ -1,30 +1,5 @@
-# One row's lines of both tables, from the files that measure.bash describes. Each line starts with
-# its table's number. The environment has ID, FIGURE_NAME, NAMES, TARGET, CEILING and CHECKS.
-
-# The 97.5th percentile of Student's t: exact to 9 degrees of freedom, then Fisher's expansion.
-function t_quantile(degrees,    exact) {
-    split("12.706 4.303 3.182 2.776 2.571 2.447 2.365 2.306 2.262", exact, " ")
-    if (degrees <= 9)
-        return exact[degrees]
-    return 1.959964 + 2.37227 / degrees + 2.8225 / degrees ^ 2 + 2.556 / degrees ^ 3
-}
-
-function observe(series, ratio) {
-    samples[series]++
-    sum[series] += log(ratio)
-    squares[series] += log(ratio) ^ 2
-}
-
-# Sets middle, low and high: the geometric mean of a series and its 95% interval.
-function estimate(series,    count, mean, variance, margin) {
-    count = samples[series]
-    mean = sum[series] / count
-    variance = count > 1 ? (squares[series] - count * mean ^ 2) / (count - 1) : 0
-    margin = variance > 0 ? t_quantile(count - 1) * sqrt(variance / count) : 0
-    middle = exp(mean)
-    low = exp(mean - margin)
-    high = exp(mean + margin)
-}
+# One row's lines of both tables, from what print_figures in peers.sh prints. Each line starts with
+# its table's number. The environment has ID, NAMES, TARGET, CEILING and CHECKS.
 
 function number(value) {
     if (value >= 999500)
@@ -34,29 +9,19 @@ function number(value) {
     return value < 0.00005 ? "0" : sprintf(value < 0.01 ? "%.4f" : "%.3g", value)
 }
 
-function rate_text(side) {
-    if (!samples["rate" side])
-        return "-"
-    estimate("rate" side)
-    return number(middle)
-}
-
-function speed_cells(side,    count, ratio, target, verdict) {
-    count = samples["speed" side]
-    if (!count)
-        return "- | -"
-    estimate("speed" side)
-    ratio = sprintf(count > 1 ? "%.2f (%.2f to %.2f)" : "%.2f", middle, low, high)
+function speed_cells(side,    target, verdict) {
+    if (!(side in pairs))
+        return "- / - | - | -"
     target = ENVIRON["TARGET"]
-    if (count < 10)
-        verdict = "only " count " pairs"
+    if (pairs[side] < 10)
+        verdict = "only " pairs[side] " pairs"
     else if (target == "")
         verdict = "none"
     else
-        verdict = target ": " (high < target + 0 ? "**missed**" : "met")
-    if (count >= 10 && ENVIRON["CEILING"] != "" && low > ENVIRON["CEILING"] + 0)
+        verdict = target ": " (high[side] < target + 0 ? "**missed**" : "met")
+    if (pairs[side] >= 10 && ENVIRON["CEILING"] != "" && low[side] > ENVIRON["CEILING"] + 0)
         verdict = verdict ", above " ENVIRON["CEILING"]
-    return ratio " | " verdict
+    return sprintf("%s | %.2f (%.2f to %.2f) | %s", rates[side], ratio[side], low[side], high[side], verdict)
 }
 
 function calls_text(side) {
@@ -120,10 +85,12 @@ BEGIN {
     classes["transfers"] = "read+readv+write+writev+sendto+sendmsg+sendmmsg+recvfrom+recvmsg+recvmmsg"
 }
 
-$2 != ENVIRON["FIGURE_NAME"] { next }
-FILENAME ~ /speed$/ { rate[$1, $3] = $4; rounds[$3]; observe("rate" $1, $4) }
-FILENAME ~ /calls$/ {
-    calls[$1, $3] = $4
+$1 == "speed" {
+    rates[$2] = number($3) " / " number($4)
+    ratio[$2] = $5; low[$2] = $6; high[$2] = $7; pairs[$2] = $8
+}
+$1 == "calls" {
+    calls[$2, $3] = $4
     if ($3 !~ /^(total|strace|.*-seconds)$/)
         call_names[$3]
 }
@@ -131,11 +98,9 @@ FILENAME ~ /calls$/ {
 END {
     sides = split(ENVIRON["NAMES"], names, "\n")
     for (side = 1; side < sides; side++) {
-        for (round in rounds)
-            observe("speed" side, rate[0, round] / rate[side, round])
         lead = "| " ENVIRON["ID"] " | " names[side + 1] " | "
         counted = (side, "total") in calls
-        print 1, lead rate_text(0) " / " rate_text(side) " | " speed_cells(side) " | " \
+        print 1, lead speed_cells(side) " | " \
             calls_text(0) " / " calls_text(side) " | " system_text(0) " / " system_text(side) " |"
         if (counted)
             print 2, lead mix_text(0) " | " mix_text(side) " | " checks_text(side) " |"

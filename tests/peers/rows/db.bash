@@ -3,9 +3,9 @@
 db_postgres_programs=/usr/lib/postgresql/15/bin
 db_scale=4 db_buffers_mib=16
 
-# FIGURE CLIENTS THREADS SCRIPT, for each figure that is wanted. One cluster serves all three.
+# FIGURE CLIENTS THREADS SCRIPT, for the row's figure.
 db_loads() {
-    grep "^${FIGURE:+$FIGURE }" <<END
+    grep "^$FIGURE " <<END
 select 8 2 select-only
 tpcb 8 2 tpcb-like
 tpcb-contended 32 4 tpcb-like
@@ -29,7 +29,7 @@ db_start_postgres() {
     export PGHOST=$home PGUSER=bench PGDATABASE=postgres PATH=$db_postgres_programs:$PATH
     mkdir -m 700 "$home"
     if ((EUID == 0)); then # PostgreSQL does not run as root
-        chmod 711 "$SCRATCH"
+        chmod 711 "$SCRATCH" ${KTOLL_SCRATCH:+"$KTOLL_SCRATCH" "$KTOLL_SCRATCH/.."}
         chown nobody "$home"
         owner=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
     fi

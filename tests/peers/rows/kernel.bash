@@ -25,7 +25,7 @@ kernel_perf_pipe() {
 # kernel_perf_threads THREADS ARGUMENT...: these run for whole seconds, and print a rate per thread.
 kernel_perf_threads() {
     local threads=$1 seconds=1 rate
-    [[ -z $FIGURE ]] || seconds=$(sized 3 1)
+    [[ -z $COUNTING ]] || seconds=$(sized 3 1)
     rate=$(taskset -c "$CPU0,$CPU1" perf bench "${@:2}" -t "$threads" -r "$seconds" |
         awk '/^Averaged/ { print $2 }')
     result $((rate * threads * seconds)) "$seconds"

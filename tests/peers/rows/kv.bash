@@ -35,17 +35,18 @@ kv_peer_series() {
 
 # kv_series_rows PREFIX SHAPE THREADS KEYS BENCHMARKS
 kv_series_rows() {
-    local prefix=$1 benchmark peer peers=() name
+    local prefix=$1 benchmark peer peers series name
     local -A targets=([fillseq]=1.1 [fillrandom]=1.3 [overwrite]=1.3 [readrandom]=2)
     shift
-    for peer in ${KV_PEERS:-LevelDB RocksDB}; do
-        peers+=("peer=$peer:kv_peer_series $peer $*")
-    done
     for benchmark in ${4//,/ }; do
+        series=("$1" "$2" "$3" "${4%%"$benchmark"*}$benchmark") peers=()
+        for peer in ${KV_PEERS:-LevelDB RocksDB}; do
+            peers+=("peer=$peer:kv_peer_series $peer ${series[*]}")
+        done
         name=$benchmark
         [[ $1 == leveldb ]] || name=rocks-$benchmark
         row "$prefix.$name.t$2" figure="$benchmark" target="${targets[$benchmark]}" speed-only \
-            needs="$kv_needs" ours="kv_ours_series $*" "${peers[@]}"
+            needs="$kv_needs" ours="kv_ours_series ${series[*]}" "${peers[@]}"
     done
 }
 

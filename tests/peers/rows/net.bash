@@ -35,7 +35,7 @@ net_iperf_veth() {
 
 # sockperf runs for whole seconds, so only the counting of calls pays for a second size.
 net_seconds() {
-    if [[ $FIGURE ]]; then sized 2 1; else echo 1; fi
+    if [[ $COUNTING ]]; then sized 2 1; else echo 1; fi
 }
 
 net_ours_udp() {

@@ -4,7 +4,7 @@ source "${BASH_SOURCE[0]%/*}/../lib/stress_ng.bash"
 
 os_ours() {
     local time=250ms
-    [[ -z $FIGURE ]] || time=$(sized 1s 10ms) # a pass can outlast a short run
+    [[ -z $COUNTING ]] || time=$(sized 1s 10ms) # a pass can outlast a short run
     ktoll_result taskset -c "$CPU0" ktoll-os "$@" --time "$time"
 }
 

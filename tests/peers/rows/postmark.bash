@@ -5,7 +5,7 @@
 # postmark_choose TRANSACTIONS: sets $seed and $transactions.
 postmark_choose() {
     seed=$((RANDOM + 1)) transactions=$1
-    [[ -z $FIGURE ]] || seed=42 transactions=$(sized $((4 * $1)) 10)
+    [[ -z $COUNTING ]] || seed=42 transactions=$(sized $((4 * $1)) 10)
 }
 
 # Both sides take FILES MIN_BYTES MAX_BYTES TRANSACTIONS BUFFERING.
