@@ -67,14 +67,15 @@ part_sleep() {
         judge(.speedup >= 0.83 and .speedup <= 0.85; "sleep 0.1 against 0.12: \(shown)")' sleep.json
 }
 
-# The shell notes its own status, and then becomes the server.
+# The shell notes its own status, and then becomes the server. On one CPU, no wake-up crosses CPUs.
 part_redis() {
     local server='echo $SIDE $(grep ^Seccomp_filters /proc/$$/status) >>filters;'
     server+=' exec redis-server --bind 127.0.0.1 --port $KTOLL_PORT --save ""'
     need redis-server
     [[ -s redis.json ]] || {
         rm -f filters
-        timed redis.json ktoll ab resp.get --a env:SIDE=A --b env:SIDE=B --b seccomp --budget 8s \
+        timed redis.json ktoll ab resp.get --a env:SIDE=A --b env:SIDE=B --b seccomp --budget 12s \
+            --cpus "$(awk -F '[-,\t]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)" \
             --format json --server "$server"
     }
     jq -r --arg filters "$(sort -u filters | xargs)" "$definitions"'effect |

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <ktoll/file.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -16,6 +16,10 @@
 
 #define LONGEST_DEATH_NS (5 * KT_SECOND)
 enum { OUTPUT, ERRORS, SHOWN_BYTES = 500, SHOWN_LINES = 5 };
+
+struct cpu_mask {
+    cpu_set_t sets[16]; /* twice the CPUs that Linux allows */
+};
 
 int program_open(struct program *program, const sigset_t *signals, struct kt_error *error)
 {
@@ -58,30 +62,60 @@ static int open_stream(struct program_stream *stream, struct kt_error *error)
     return 0;
 }
 
-static int spawn(struct program *program, const struct kt_strings *words)
+/* In the child of a vfork, so its clock reading reaches the parent. It fails as a shell does. */
+static _Noreturn void become(struct program *program, char *const *words,
+                             const struct cpu_mask *allowed)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all, none;
-    sigfillset(&all);
+    sigset_t none;
     sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |
-                                              POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, program->nothing, STDIN_FILENO);
+    setpgid(0, 0);
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    dup2(program->nothing, STDIN_FILENO);
     for (int i = OUTPUT; i <= ERRORS; i++) {
         int writer = program->streams[i].writer;
-        posix_spawn_file_actions_adddup2(&actions, writer < 0 ? program->nothing : writer,
-                                         STDOUT_FILENO + i);
+        dup2(writer < 0 ? program->nothing : writer, STDOUT_FILENO + i);
     }
+    if (sched_setaffinity(0, sizeof *allowed, allowed->sets) == 0) {
+        program->start_ns = kt_now_ns();
+        execvp(words[0], words);
+    }
+    char line[400];
+    snprintf(line, sizeof line, "run %.300s: %s\n", words[0], strerror(errno));
+    kt_write_all(STDERR_FILENO, line, strlen(line));
+    _exit(127);
+}
+
+/* CPUs differ in speed from moment to moment, by a quarter in a virtual machine, and left alone
+ * the scheduler tends to give each side one of its own. */
+static void go_to_starting_cpu(const struct program *program, const struct cpu_mask *allowed)
+{
+    struct cpu_mask one = {0};
+    uint64_t left = program->cpu_choice % (uint64_t)CPU_COUNT_S(sizeof *allowed, allowed->sets);
+    size_t cpu = 0;
+    while (!CPU_ISSET_S(cpu, sizeof *allowed, allowed->sets) || left--)
+        cpu++;
+    CPU_SET_S(cpu, sizeof one, one.sets);
+    sched_setaffinity(0, sizeof one, one.sets);
+}
+
+/* Returns an errno value. */
+static int spawn(struct program *program, const struct kt_strings *words)
+{
+    struct cpu_mask allowed = {0};
+    if (sched_getaffinity(0, sizeof allowed, allowed.sets) < 0)
+        return errno;
+    go_to_starting_cpu(program, &allowed);
     program->start_ns = kt_now_ns();
-    int code = posix_spawnp(&program->leader, words->items[0], &actions, &attributes, words->items,
-                            environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
+    /* NOLINTBEGIN(*vfork,*Vfork): posix_spawn cannot give the child its CPUs back */
+    pid_t leader = vfork();
+    if (leader == 0)
+        become(program, words->items, &allowed);
+    /* NOLINTEND(*vfork,*Vfork) */
+    int code = leader < 0 ? errno : 0;
+    program->leader = leader < 0 ? 0 : leader;
+    sched_setaffinity(0, sizeof allowed, allowed.sets);
     return code;
 }
 

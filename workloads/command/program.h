@@ -20,6 +20,7 @@ struct program {
     /* Set these before a start. Standard output goes to /dev/null unless it is kept. */
     bool keeps_output;
     const regex_t *score_pattern; /* or NULL */
+    uint64_t cpu_choice;          /* equal ones start on the same CPU, and are then free to move */
 
     pid_t leader;
     bool leader_ended, all_ended;

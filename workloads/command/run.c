@@ -80,6 +80,7 @@ static int configure(struct kt_test *test, void *argument, struct kt_error *erro
 static int setup(struct kt_run *run)
 {
     struct state *state = run->state;
+    state->program.cpu_choice = run->seed;
     run->resources = &state->used;
     if (program_open(&state->program, NULL, run->error) < 0)
         return -1;

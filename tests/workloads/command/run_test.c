@@ -19,6 +19,15 @@ TEST(a_command_keeps_its_surroundings_and_gets_default_signals_and_no_input)
     ck_assert(kt_starts_with(seen, test_shell("cd \"$T\" && pwd").out));
 }
 
+TEST(a_command_may_use_all_of_our_cpus)
+{
+    assert_status(
+        test_shell(RUN "--warmup 1ms --command 'grep Cpus_allowed_list /proc/self/status >seen'"),
+        0);
+    ck_assert_str_eq(test_read(test_path("seen")),
+                     test_shell("grep Cpus_allowed_list /proc/self/status").out);
+}
+
 TEST(prepare_runs_before_each_execution_and_does_not_count)
 {
     const struct kt_json *result = test_shell_json(
