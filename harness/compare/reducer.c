@@ -1,4 +1,5 @@
 #include "harness/compare/blocks.h"
+#include "harness/stats/distribution.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -149,7 +150,12 @@ static void predict_single_run(struct measurement *measurement, const struct str
         struct stats_series *runs = &measurement->parts[0].series[kind],
                             *single = &measurement->parts[1].series[kind];
         stats_series_widen(runs, sqrt(runs->estimate.freedom + 2));
-        if (!stats_has_error(single->estimate)) {
+        if (stats_has_error(single->estimate)) {
+            /* As Cochran and Cox do, lest its few rounds shelter behind the many runs. */
+            stats_series_widen(
+                single, fmax(1, stats_t_critical(STATS_ALPHA / 2, single->estimate.freedom) /
+                                    stats_t_critical(STATS_ALPHA / 2, runs->estimate.freedom)));
+        } else {
             single->estimate =
                 (struct stats_estimate){.value = single->estimate.value, .freedom = INFINITY};
             single->term_count = 0;
