@@ -5,7 +5,7 @@
 /* Processes differ by their memory layout, so a large budget buys more pairs, not longer ones. */
 #define LONGEST_USUAL_PAIR_NS (400 * KT_MILLISECOND)
 /* A slice this many times a switch of guests keeps most of the time for measuring. */
-enum { SWITCHES_IN_A_SLICE = 4, USUAL_PAIRS_OF_A_BOOT = 4 };
+enum { SWITCHES_IN_A_SLICE = 2, USUAL_PAIRS_OF_A_BOOT = 6 };
 #define LONGEST_GUEST_SLICE_NS (50 * KT_MILLISECOND)
 enum { USUAL_PAIRS = 10, MOST_USUAL_PAIRS = 100, MOST_COMMAND_SLICES = 20000 };
 

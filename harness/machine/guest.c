@@ -251,6 +251,9 @@ struct machine *guests_add(struct guests *guests, const char *kernel,
                             .kernel = kernel_image_find(kernel ? kernel : settings->kernel, error),
                             .flags = kt_strings_join(flags, " "),
                             .initramfs = -1};
+    /* A side that names this flag asks what it costs, so the others must lack it. */
+    if (strstr(guest->flags, "norandmaps"))
+        guests->shape.fixes_layout = false;
     if (guest->kernel && kernel_image_read(guest->kernel, &image, error) == 0 &&
         qemu_check_image(&guests->shape, guest->kernel, &image, error) == 0) {
         kt_strings_add_all(&directories, &settings->modules);

@@ -28,6 +28,7 @@ int guests_choose_shape(const struct guest_settings *settings, struct qemu_shape
     bool emulated = settings->accelerator == GUEST_TCG || !has_kvm;
     unsigned usual = kt_cpus_available() < USUAL_CPUS ? kt_cpus_available() : USUAL_CPUS;
     *shape = (struct qemu_shape){.emulated = emulated,
+                                 .fixes_layout = emulated,
                                  .cpu = settings->cpu ? settings->cpu
                                         : emulated    ? "max"
                                                       : "host",

@@ -173,8 +173,9 @@ static void build_command(struct kt_strings *command, const struct qemu_shape *s
     kt_strings_add(command, "-append");
     /* The kernel hands init the flags that it does not know, but only those after rdinit=. */
     kt_strings_printf(
-        command, "console=" CONSOLE " quiet panic=-1 oops=panic%s %s rdinit=/init -- boots guest",
-        shape->emulated ? EMULATED_FLAGS : "", boot->flags);
+        command, "console=" CONSOLE " quiet panic=-1 oops=panic%s%s %s rdinit=/init -- boots guest",
+        shape->emulated ? EMULATED_FLAGS : "", shape->fixes_layout ? " norandmaps" : "",
+        boot->flags);
     free(words);
 }
 

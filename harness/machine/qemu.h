@@ -11,6 +11,9 @@
 
 struct qemu_shape {
     bool emulated, disk_syncs;
+    /* An emulator's caches are indexed by address, so that a process's speed varies by tens of
+     * percent with its layout, and its code is translated again for each. */
+    bool fixes_layout;
     const char *cpu;
     unsigned cpus;
     uint64_t memory_bytes;

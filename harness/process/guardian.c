@@ -24,7 +24,7 @@ static pid_t harness;
  * is a stranger, and the group has ended. */
 static bool signal_group(_Atomic pid_t *group, int signal_number)
 {
-    pid_t id = abs(*group);
+    pid_t id = abs((pid_t)*group);
     if (id && ((*group < 0 && kill(id, 0) == 0) || kill(-id, signal_number) < 0))
         *group = 0;
     return *group != 0;
