@@ -1,8 +1,12 @@
 #include "harness/report/report.h"
 
+#include "harness/report/export.h"
+
 const struct kt_option report_options[] = {
-    {"format", KT_CHOICE(struct report_settings, format, "text|json|csv|markdown|html"),
-     .preset = "text", .help = "how to print the comparison"},
+    {"format",
+     KT_CHOICE(struct report_settings, format, "text|json|csv|markdown|html|phoronix|benchstat"),
+     .preset = "text",
+     .help = "how to print the comparison; the last two print the samples for those tools"},
     {"details", KT_FLAG(struct report_settings, details),
      .help = "also show where the time went, the result with and without stalls, and what would "
              "settle a doubt"},
@@ -40,6 +44,12 @@ static void print(FILE *stream, const struct comparison *comparison,
     case REPORT_HTML:
         report_html(stream, comparison);
         break;
+    case REPORT_PHORONIX:
+        report_phoronix(stream, comparison->set, &settings->comparison);
+        break;
+    case REPORT_BENCHSTAT:
+        report_benchstat(stream, comparison->set, &settings->comparison);
+        break;
     }
 }
 
@@ -48,7 +58,7 @@ int report_compare(FILE *stream, const struct result_set *set,
 {
     struct comparison comparison;
     int result = comparison_build(&comparison, set, &settings->comparison, error);
-    if (result == 0 && comparison.side_count == 0)
+    if (result == 0 && comparison.side_count == 0 && settings->format < REPORT_PHORONIX)
         result = refuse_lone_label(&comparison, error);
     if (result == 0) {
         print(stream, &comparison, settings);

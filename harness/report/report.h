@@ -4,7 +4,15 @@
 
 #include "harness/compare/comparison.h"
 
-enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV, REPORT_MARKDOWN, REPORT_HTML };
+enum report_format {
+    REPORT_TEXT,
+    REPORT_JSON,
+    REPORT_CSV,
+    REPORT_MARKDOWN,
+    REPORT_HTML,
+    REPORT_PHORONIX,
+    REPORT_BENCHSTAT
+};
 
 struct report_settings {
     struct comparison_settings comparison;
