@@ -9,8 +9,34 @@
 struct parser {
     const char *start, *at, *end;
     size_t value_count;
+    struct kt_json_pool *pool; /* or NULL */
+    struct kt_text string;     /* being read */
     struct kt_error *error;
 };
+
+/* Zeroed. A block is handed out from its end. */
+static void *allocate(struct parser *parser, size_t size_bytes)
+{
+    enum { BLOCK_BYTES = 64 << 10, ALIGNMENT = _Alignof(struct kt_json) };
+    struct kt_json_pool *pool = parser->pool;
+    if (!pool)
+        return kt_allocate(1, size_bytes);
+    size_bytes = (size_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size_bytes > pool->free_bytes) {
+        pool->free_bytes = size_bytes > BLOCK_BYTES ? size_bytes : BLOCK_BYTES;
+        *KT_APPEND(pool->blocks, pool->block_count) = kt_allocate(1, pool->free_bytes);
+    }
+    pool->free_bytes -= size_bytes;
+    return pool->blocks[pool->block_count - 1] + pool->free_bytes;
+}
+
+void kt_json_pool_free(struct kt_json_pool *pool)
+{
+    for (size_t i = 0; i < pool->block_count; i++)
+        free(pool->blocks[i]);
+    free(pool->blocks);
+    *pool = (struct kt_json_pool){0};
+}
 
 static int refuse(const struct parser *parser, const char *problem)
 {
@@ -26,7 +52,7 @@ static int peek(const struct parser *parser)
     return parser->at < parser->end ? (unsigned char)*parser->at : EOF;
 }
 
-static bool take(struct parser *parser, const char *word)
+static inline bool take(struct parser *parser, const char *word)
 {
     size_t length = strlen(word);
     if ((size_t)(parser->end - parser->at) < length || memcmp(parser->at, word, length) != 0)
@@ -37,8 +63,10 @@ static bool take(struct parser *parser, const char *word)
 
 static void skip_space(struct parser *parser)
 {
-    for (int next; (next = peek(parser)) == ' ' || next == '\n' || next == '\r' || next == '\t';)
-        parser->at++;
+    const char *at = parser->at;
+    while (at < parser->end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+        at++;
+    parser->at = at;
 }
 
 static bool take_digits(struct parser *parser)
@@ -63,9 +91,13 @@ static int parse_number(struct parser *parser, double *number)
     }
     if (!valid)
         return refuse(parser, "expected a value");
-    char *digits = kt_copy_bytes(first, (size_t)(parser->at - first));
+    size_t length = (size_t)(parser->at - first);
+    char room[32] = {0};
+    char *digits =
+        length < sizeof room ? memcpy(room, first, length) : kt_copy_bytes(first, length);
     *number = strtod(digits, NULL);
-    free(digits);
+    if (digits != room)
+        free(digits);
     return isfinite(*number) ? 0 : refuse(parser, "expected a number below 1e308");
 }
 
@@ -105,25 +137,43 @@ static int parse_escape(struct parser *parser, struct kt_text *text)
     return 0;
 }
 
+/* Passes over ASCII that stands for itself, and returns how much. */
+static size_t take_plain(struct parser *parser)
+{
+    const char *first = parser->at, *at = first;
+    while (at < parser->end && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
+        at++;
+    parser->at = at;
+    return (size_t)(at - first);
+}
+
 static int parse_string(struct parser *parser, char **string)
 {
-    struct kt_text text = {0};
+    struct kt_text *text = &parser->string;
+    text->length = 0;
     int result = take(parser, "\"") ? 0 : refuse(parser, "expected a name in double quotes");
     while (result == 0 && !take(parser, "\"")) {
+        size_t plain = take_plain(parser);
+        if (plain) {
+            kt_text_add_bytes(text, parser->at - plain, plain);
+            continue;
+        }
         uint32_t character = 0;
         size_t size = kt_utf8_decode(parser->at, (size_t)(parser->end - parser->at), &character);
         if (take(parser, "\\")) {
-            result = parse_escape(parser, &text);
+            result = parse_escape(parser, text);
         } else if (peek(parser) < ' ') {
             result = refuse(parser, "expected a closing quote");
         } else if (!size) {
             result = refuse(parser, "expected UTF-8 text");
         } else {
-            kt_text_add_bytes(&text, parser->at, size);
+            kt_text_add_bytes(text, parser->at, size);
             parser->at += size;
         }
     }
-    *string = kt_text_take(&text);
+    *string = allocate(parser, text->length + 1);
+    if (text->length)
+        memcpy(*string, text->data, text->length);
     return result;
 }
 
@@ -139,7 +189,7 @@ static int parse_children(struct parser *parser, struct kt_json *parent, unsigne
     if (take(parser, closer))
         return 0;
     do {
-        struct kt_json *child = kt_json_new(KT_JSON_NULL);
+        struct kt_json *child = allocate(parser, sizeof *child);
         kt_json_append(parent, child);
         if (object) {
             skip_space(parser);
@@ -180,22 +230,29 @@ static int parse_value(struct parser *parser, struct kt_json *value, unsigned de
     return result;
 }
 
-struct kt_json *kt_json_parse(const char *text, size_t length, struct kt_error *error)
+struct kt_json *kt_json_parse_pooled(struct kt_json_pool *pool, const char *text, size_t length,
+                                     struct kt_error *error)
 {
     if (length > KT_JSON_MAX_BYTES) {
         kt_error_set(error, KT_FAILED, 0, "larger than the limit of 256 MiB");
         return NULL;
     }
-    struct parser parser = {.start = text, .at = text, .end = text + length, .error = error};
-    struct kt_json *value = kt_json_new(KT_JSON_NULL);
+    struct parser parser = {
+        .start = text, .at = text, .end = text + length, .pool = pool, .error = error};
+    struct kt_json *value = allocate(&parser, sizeof *value);
     take(&parser, "\xef\xbb\xbf");
-    if (parse_value(&parser, value, 0) == 0) {
-        if (parser.at == parser.end)
-            return value;
-        refuse(&parser, "expected nothing after the JSON value");
-    }
-    kt_json_free(value);
-    return NULL;
+    int result = parse_value(&parser, value, 0);
+    if (result == 0 && parser.at != parser.end)
+        result = refuse(&parser, "expected nothing after the JSON value");
+    kt_text_free(&parser.string);
+    if (result != 0 && !pool)
+        kt_json_free(value);
+    return result == 0 ? value : NULL;
+}
+
+struct kt_json *kt_json_parse(const char *text, size_t length, struct kt_error *error)
+{
+    return kt_json_parse_pooled(NULL, text, length, error);
 }
 
 struct kt_json *kt_json_load(const char *path, struct kt_error *error)

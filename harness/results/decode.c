@@ -54,7 +54,7 @@ char *result_decode(const void *bytes, size_t length, struct kt_error *error)
 {
     const unsigned char *at = bytes, *end = at + length;
     bool utf16 = length >= 2 && (!memcmp(at, "\xff\xfe", 2) || !memcmp(at, "\xfe\xff", 2));
-    size_t high = utf16 && *at == 0xff, line = 1;
+    size_t high = utf16 && *at == 0xff;
     struct kt_text text = {0};
 
     if (binary_kind(at, length)) {
@@ -65,8 +65,10 @@ char *result_decode(const void *bytes, size_t length, struct kt_error *error)
         size_t used = 0, left = (size_t)(end - at);
 
         character = from_windows_1252(*at);
-        while (!utf16 && used < left && at[used] >= ' ' && at[used] < 0x80)
-            used++;
+        /* Most text is ASCII with \n line ends, and stays as it is. */
+        if (!utf16 && previous != '\r')
+            while (used < left && ((signed char)at[used] >= ' ' || at[used] == '\n'))
+                used++;
         if (used) {
             kt_text_add_bytes(&text, at, used);
             at += used;
@@ -75,6 +77,10 @@ char *result_decode(const void *bytes, size_t length, struct kt_error *error)
         used = utf16 ? read_utf16(at, left, high, &character)
                      : kt_utf8_decode((const char *)at, left, &character);
         if (!character || (utf16 && !used)) {
+            size_t line = 1;
+
+            for (size_t i = 0; i < text.length; i++)
+                line += text.data[i] == '\n';
             kt_error_set(error, KT_USAGE, 0,
                          "line %zu: it is damaged, or is not UTF-8, UTF-16 with a byte-order mark "
                          "or Windows-1252; convert other text with: iconv -f ENCODING -t UTF-8",
@@ -86,7 +92,6 @@ char *result_decode(const void *bytes, size_t length, struct kt_error *error)
         if (character == BYTE_ORDER_MARK || (character == DOS_END_OF_FILE && at == end) ||
             (character == '\n' && previous == '\r'))
             continue;
-        line += character == '\r' || character == '\n';
         kt_text_add_utf8(&text, character == '\r' ? '\n' : character);
     }
     return kt_text_take(&text);

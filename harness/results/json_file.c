@@ -26,8 +26,13 @@ static const char *end_of_value(const char *at)
 /* One document, or several in a row, as `>>` leaves them. */
 static int parse_documents(struct loader *loader, const char *text, struct kt_json *documents)
 {
+    struct kt_json *only = kt_json_parse_pooled(&loader->pool, text, strlen(text), loader->error);
     size_t line = 1;
 
+    if (only) {
+        kt_json_append(documents, only);
+        return 0;
+    }
     for (const char *start = text; *start;) {
         const char *end = end_of_value(start);
 
@@ -35,13 +40,14 @@ static int parse_documents(struct loader *loader, const char *text, struct kt_js
         if (*end != '{')
             end += strlen(end);
 
-        struct kt_json *document = kt_json_parse(start, (size_t)(end - start), loader->error);
+        struct kt_json *document =
+            kt_json_parse_pooled(&loader->pool, start, (size_t)(end - start), loader->error);
 
         if (!document && start != text)
             return kt_fail_within(loader->error, "in the document that starts on line %zu", line);
         if (!document)
             return -1;
-        kt_json_put(documents, NULL, document);
+        kt_json_append(documents, document);
         for (; start < end; start++)
             line += *start == '\n';
     }
@@ -74,7 +80,7 @@ static int read_document(struct loader *loader, const struct kt_json *document)
 
 int result_read_json(struct loader *loader, const char *text)
 {
-    struct kt_json *documents = loader_keep(loader, kt_json_new(KT_JSON_ARRAY));
+    struct kt_json all = {.type = KT_JSON_ARRAY}, *documents = &all;
     size_t number = 0;
 
     if (parse_documents(loader, text, documents) != 0)

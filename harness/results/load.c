@@ -65,6 +65,7 @@ static int load_bytes(struct loader *loader, const void *bytes, size_t length)
     free(text);
     free(loader->own_label);
     kt_json_free(loader->kept);
+    kt_json_pool_free(&loader->pool);
     if (result == 0)
         return 0;
     loader->error->status = KT_USAGE;

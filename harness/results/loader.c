@@ -2,6 +2,7 @@
 #include "loader.h"
 
 #include <inttypes.h>
+#include <ktoll/random.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,20 +42,40 @@ struct kt_json *loader_keep(struct loader *loader, struct kt_json *document)
     return kt_json_put(loader->kept, NULL, document);
 }
 
+static uint64_t hash_string(const char *string)
+{
+    return string ? name_index_hash(string, strlen(string)) : 0;
+}
+
+static uint64_t hash_value(const struct kt_json *value)
+{
+    uint64_t hash = value->type == KT_JSON_STRING ? hash_string(value->string)
+                    : value->type == KT_JSON_NUMBER
+                        ? name_index_hash(&value->number, sizeof(double))
+                        : kt_json_boolean(value, NULL, false);
+
+    KT_JSON_EACH (child, value)
+        hash = kt_mix(kt_mix(hash + hash_string(child->key)) + hash_value(child));
+    return kt_mix(hash + 2 * (uint64_t)value->type + 1);
+}
+
 /* Nightly runs repeat most of their options and states, and a parsed file is ten times its text. */
 const struct kt_json *loader_share(struct loader *loader, const struct kt_json *value)
 {
     struct result_set *set = loader->set;
-    struct kt_text text = {0};
     size_t count = set->shared_index.count;
+    char key[17] = {0};
 
     if (!value)
         return NULL;
-    kt_json_write(&text, value, KT_JSON_ONE_LINE);
 
-    size_t position = name_index_add(&set->shared_index, text.data, count);
+    uint64_t hash = hash_value(value);
 
-    kt_text_free(&text);
+    for (size_t i = 0; i < sizeof key - 1; i++)
+        key[i] = (char)('a' + (hash >> 4 * i & 15));
+
+    size_t position = name_index_add(&set->shared_index, key, count);
+
     if (position == count)
         *KT_APPEND(set->shared, count) = kt_json_copy(value);
     return set->shared[position];

@@ -11,6 +11,7 @@ struct loader {
     const char *label; /* the user's label for it, or NULL */
     char *own_label;   /* that the user's has replaced */
     struct kt_json *kept;
+    struct kt_json_pool pool; /* of the parsed file */
     uint64_t content_hash;
     size_t warning_count;
     struct kt_error *error;

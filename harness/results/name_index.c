@@ -20,15 +20,16 @@ __attribute__((constructor)) static void choose_hash_seed(void)
 uint64_t name_index_hash(const void *bytes, size_t length)
 {
     uint64_t hash = kt_mix(hash_seed + length);
+    uint64_t word, rest = 0;
+    size_t done = 0;
 
-    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
-        uint64_t word = 0;
-
-        memcpy(&word, (const char *)bytes + done,
-               length - done < sizeof word ? length - done : sizeof word);
+    for (; length - done >= sizeof word; done += sizeof word) {
+        memcpy(&word, (const char *)bytes + done, sizeof word);
         hash = kt_mix(hash ^ word);
     }
-    return hash;
+    while (done < length)
+        rest = rest << 8 | ((const unsigned char *)bytes)[done++];
+    return kt_mix(hash ^ rest);
 }
 
 /* The slot that holds the name, or the free one where it belongs. */

@@ -152,7 +152,7 @@ struct result_set {
     struct name_index label_index, test_id_index, run_id_index, experiment_index, given_labels;
     struct kt_strings run_paths;    /* in step with run_id_index */
     struct kt_json **shared;        /* what runs point into, each value once */
-    struct name_index shared_index; /* by its text */
+    struct name_index shared_index; /* by its hash */
     unsigned experiment_count;
 };
 

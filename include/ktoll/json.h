@@ -66,6 +66,15 @@ void kt_json_free(struct kt_json *value);
 
 /* Strict RFC 8259, after an optional byte-order mark. An error names the line. */
 struct kt_json *kt_json_parse(const char *text, size_t length, struct kt_error *error);
+/* The same for a document that is only read, which is several times as quick over many files. Its
+ * values belong to the pool, which starts from {0}: never change or free one. */
+struct kt_json_pool {
+    char **blocks;
+    size_t block_count, free_bytes;
+};
+struct kt_json *kt_json_parse_pooled(struct kt_json_pool *pool, const char *text, size_t length,
+                                     struct kt_error *error);
+void kt_json_pool_free(struct kt_json_pool *pool);
 struct kt_json *kt_json_load(const char *path, struct kt_error *error);
 
 enum kt_json_layout { KT_JSON_ONE_LINE, KT_JSON_INDENTED };
