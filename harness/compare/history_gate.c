@@ -1,0 +1,119 @@
+/* The gate of `history --fail-slower`, with the rules of a comparison's. */
+#include "harness/compare/history.h"
+
+#include "harness/stats/moderate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Below this, a test's own runs say too little about its noise. */
+#define FEW_DEGREES_OF_FREEDOM 5
+#define FEW_TESTS 4             /* and these too little about each other's */
+#define ASSUMED_CORRELATION 0.5 /* of tests in one run */
+
+static size_t newest_of(const struct history_track *track, size_t back)
+{
+    return track->runs[back < track->run_count ? track->run_count - 1 - back : 0];
+}
+
+/* A track that has missed a turn of the newest run's has ended. */
+static bool is_current(const struct history *history, const struct history_track *track)
+{
+    for (size_t i = 0; i < history->track_count; i++)
+        if (newest_of(&history->tracks[i], 0) == history->set->run_count - 1)
+            return newest_of(track, 0) >= newest_of(&history->tracks[i], 1);
+    return false;
+}
+
+/* A test that the newest run lists without a score is missed for good. One that runs no longer, or
+ * has other work, is missed until there are enough runs without it to form a stretch. */
+static bool is_missed(const struct history *history, const struct history_series *series)
+{
+    const struct history_track *track = &history->tracks[series->track];
+    const struct result_test *test =
+        result_find_test(&history->set->runs[newest_of(track, 0)], series->id);
+    size_t last = series->runs[series->count - 1];
+
+    if (test && test->status != RESULT_OK)
+        return true;
+    return last >= newest_of(track, test ? 1 : STATS_MIN_STRETCH);
+}
+
+static struct stats_estimate newest_change(const struct history_series *series)
+{
+    double own_variance = series->metric ? history_log_speed(series->metric).variance : NAN;
+
+    return stats_last_against_stretch(&series->steps, series->values, own_variance);
+}
+
+static void borrow_variance(struct stats_estimate *changes, size_t count)
+{
+    double *scales = kt_allocate(count + 1, sizeof *scales), freedom = INFINITY, most = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        scales[i] = 1;
+        if (stats_has_error(changes[i])) {
+            freedom = fmin(freedom, changes[i].freedom);
+            most = fmax(most, changes[i].freedom);
+        }
+    }
+    if (count >= FEW_TESTS && freedom == most && freedom < FEW_DEGREES_OF_FREEDOM)
+        stats_moderate(changes, scales, count, freedom, ASSUMED_CORRELATION);
+    free(scales);
+}
+
+static struct stats_estimate *list_checks(struct history *history)
+{
+    struct stats_estimate *changes = kt_allocate(history->series_count + 1, sizeof *changes);
+    struct name_index missed = {0};
+
+    for (size_t s = 0; s < history->series_count; s++) {
+        const struct history_series *series = &history->series[s];
+        const struct history_track *track = &history->tracks[series->track];
+        bool is_in_newest = series->runs[series->count - 1] == newest_of(track, 0);
+        char *key = kt_format("%zu %s", series->track, series->id);
+        bool counts = is_in_newest ? series->count > 1
+                                   : series->test && is_missed(history, series) &&
+                                         name_index_add(&missed, key, s) == s;
+
+        free(key);
+        if (!counts || !is_current(history, track))
+            continue;
+        changes[history->gate.check_count] =
+            is_in_newest ? newest_change(series)
+                         : (struct stats_estimate){.value = NAN, .variance = NAN};
+        *KT_APPEND(history->gate.checks, history->gate.check_count) =
+            (struct history_check){.id = series->id, .track = series->track};
+    }
+    name_index_free(&missed);
+    return changes;
+}
+
+void history_apply_gate(struct history *history)
+{
+    struct stats_estimate *changes = list_checks(history);
+    size_t count = history->gate.check_count;
+    double *p_values = kt_allocate(count + 1, sizeof *p_values), bound = 1 - history->gate.limit;
+
+    borrow_variance(changes, count);
+    for (size_t i = 0; i < count; i++)
+        p_values[i] = stats_p_below(changes[i], log(bound));
+    stats_holm(p_values, count);
+    history->gate.status = count ? COMPARISON_PASSED : COMPARISON_UNDECIDED;
+    for (size_t i = 0; i < count; i++) {
+        struct history_check *check = &history->gate.checks[i];
+        const struct history_check *least = history->gate.least_certain;
+
+        check->ratio = history_ratio(changes[i]);
+        if (p_values[i] < STATS_ALPHA)
+            check->status = COMPARISON_FAILED;
+        else if (!((isnan(check->ratio.high) ? check->ratio.speedup : check->ratio.high) >= bound))
+            check->status = COMPARISON_UNDECIDED;
+        if (check->status != COMPARISON_PASSED && history->gate.status != COMPARISON_FAILED)
+            history->gate.status = check->status;
+        if (!least || (!isnan(least->ratio.low) && !(check->ratio.low >= least->ratio.low)))
+            history->gate.least_certain = check;
+    }
+    free(p_values);
+    free(changes);
+}

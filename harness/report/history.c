@@ -1,0 +1,155 @@
+/* A history as text, Markdown and JSON. harness/docs/history.md lists the keys. */
+#include "harness/report/history.h"
+
+#include "harness/report/page.h"
+#include "harness/report/wording.h"
+
+#include <ktoll/version.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Frees both. */
+static void print_list(struct page *page, enum kt_color color, char *lead, struct kt_strings *items)
+{
+    page_sentence(page, color, lead);
+    page_list(page, NULL, items);
+    kt_strings_free(items);
+}
+
+static void print_event(struct page *page, const struct history *history,
+                        const struct history_event *event)
+{
+    char *heading = history_run_name(&history->set->runs[event->run]);
+    struct kt_strings differences = {0};
+
+    page_heading(page, "At %s", heading);
+    free(heading);
+    page_begin_table(page, "lrlr");
+    page_headings(page, "Test|Speed|95% interval|Runs after");
+    for (size_t i = 0; i < event->step_count; i++) {
+        const struct history_step *step = &event->steps[i];
+        char *name = history_series_name(history, step->series->id, event->track);
+
+        page_cell(page, KT_PLAIN, "%s", name);
+        page_cell(page, step->ratio.speedup < 1 ? KT_RED : KT_GREEN, "%s",
+                  wording_change(step->ratio.speedup).text);
+        page_cell(page, KT_PLAIN, "%s", wording_interval(step->ratio).text);
+        page_cell(page, KT_PLAIN, "%zu", step->stretch->end - step->stretch->first);
+        free(name);
+    }
+    page_end_table(page);
+    history_list_differences(event, &differences);
+    print_list(page, KT_PLAIN, history_event_range(history, event), &differences);
+}
+
+void report_history_text(FILE *stream, const struct history *history, const char *title,
+                         bool markdown)
+{
+    struct page page = {.stream = stream, .markdown = markdown};
+    struct kt_strings items = {0};
+
+    if (title)
+        page_heading(&page, "%s", title);
+    page_sentence(&page, KT_BOLD, history_summary(history));
+    if (!isnan(history->gate.limit))
+        print_list(&page, KT_BOLD, history_gate_sentence(history, &items), &items);
+    for (size_t e = 0; e < history->event_count; e++)
+        print_event(&page, history, &history->events[e]);
+    page_sentence(&page, KT_PLAIN, history_method(history));
+    page_list(&page, "Warnings:", &history->warnings);
+}
+
+static struct kt_json *put_effect(struct kt_json *array, const struct history *history,
+                                  const char *id, size_t track, struct comparison_ratio ratio)
+{
+    struct kt_json *object = kt_json_put_object(array, NULL);
+
+    kt_json_put_string(object, "id", id);
+    if (history->track_count > 1)
+        kt_json_put_string(object, "track", history->tracks[track].name);
+    kt_json_put_number(object, "speedup", ratio.speedup);
+    kt_json_put_number(object, "low", ratio.low);
+    kt_json_put_number(object, "high", ratio.high);
+    return object;
+}
+
+static void put_run(struct kt_json *object, const struct result_run *run)
+{
+    kt_json_put_string(object, "label", run->label);
+    kt_json_put_string(object, "started", *run->started ? run->started : NULL);
+    kt_json_put(object, "tags", run->tags ? kt_json_copy(run->tags) : kt_json_new(KT_JSON_OBJECT));
+}
+
+static void put_event(struct kt_json *document, const struct history *history, size_t index)
+{
+    const struct history_event *event = &history->events[index];
+    struct kt_json *object = kt_json_put_object(kt_json_get(document, "events"), NULL);
+
+    put_run(kt_json_put_object(object, "before"), &history->set->runs[event->before]);
+    put_run(kt_json_put_object(object, "after"), &history->set->runs[event->after]);
+
+    struct kt_json *differences = kt_json_put_array(object, "differences");
+
+    for (size_t i = 0; i < event->differences.count; i++) {
+        struct kt_json *difference = kt_json_put_object(differences, NULL);
+
+        kt_json_put_string(difference, "key", event->differences.items[i].key);
+        kt_json_put_string(difference, "baseline_value", event->differences.items[i].before);
+        kt_json_put_string(difference, "value", event->differences.items[i].after);
+    }
+    for (size_t i = 0; i < event->step_count; i++) {
+        const struct history_step *step = &event->steps[i];
+        struct kt_json *change = put_effect(kt_json_get(document, "changes"), history,
+                                            step->series->id, event->track, step->ratio);
+
+        put_run(change, &history->set->runs[step->run]);
+        kt_json_put_number(change, "event", (double)index);
+    }
+}
+
+static void put_gate(struct kt_json *gate, const struct history *history)
+{
+    const struct history_check *least = history->gate.least_certain;
+    struct kt_strings causes = {0};
+    char *summary = history_gate_sentence(history, &causes);
+
+    kt_json_put_number(gate, "exit_code", history->gate.status);
+    kt_json_put_string(gate, "summary", summary);
+    kt_json_put_strings(gate, "causes", &causes);
+    kt_json_put_number(gate, "unseen_loss", least ? 1 - least->ratio.low : NAN);
+    kt_strings_free(&causes);
+    free(summary);
+
+    struct kt_json *tests = kt_json_put_array(gate, "tests");
+
+    for (size_t i = 0; i < history->gate.check_count; i++) {
+        const struct history_check *check = &history->gate.checks[i];
+
+        kt_json_put_number(put_effect(tests, history, check->id, check->track, check->ratio),
+                           "exit_code", check->status);
+    }
+}
+
+void report_history_json(FILE *stream, const struct history *history)
+{
+    struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
+    char *summary = history_summary(history);
+
+    kt_json_put_number(document, "format", KT_FORMAT);
+    kt_json_put_string(document, "kind", "history");
+    kt_json_put_string(document, "summary", summary);
+    kt_json_put_number(document, "runs", (double)history->set->run_count);
+    kt_json_put_number(document, "set_aside", (double)history->set_aside_count);
+    kt_json_put_strings(document, "warnings", &history->warnings);
+    kt_json_put_array(document, "changes");
+    kt_json_put_array(document, "events");
+    for (size_t e = 0; e < history->event_count; e++)
+        put_event(document, history, e);
+    if (isnan(history->gate.limit))
+        kt_json_put_null(document, "gate");
+    else
+        put_gate(kt_json_put_object(document, "gate"), history);
+    kt_json_print(stream, document, KT_JSON_INDENTED);
+    kt_json_free(document);
+    free(summary);
+}
