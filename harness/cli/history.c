@@ -7,14 +7,13 @@ enum format { TEXT, JSON, MARKDOWN, HTML };
 
 struct settings {
     unsigned format; /* enum format */
-    char *title;
     struct comparison_settings comparison;
 };
 
 static const struct kt_option options[] = {
     {"format", KT_CHOICE(struct settings, format, "text|json|markdown|html"), .preset = "text",
      .help = "how to print it; html draws each series"},
-    {"title", KT_TEXT(struct settings, title), .value_name = "TEXT",
+    {"title", KT_TEXT(struct settings, comparison.title), .value_name = "TEXT",
      .help = "the heading of the page"},
     {"only", KT_LIST(struct settings, comparison.only), .value_name = "PATTERN",
      .help = "follow only the tests that this glob or family matches"},
@@ -43,9 +42,10 @@ static int run(struct kt_invocation *call)
         if (settings->format == JSON)
             report_history_json(stdout, &history);
         else if (settings->format == HTML)
-            report_history_html(stdout, &history, settings->title);
+            report_history_html(stdout, &history, settings->comparison.title);
         else
-            report_history_text(stdout, &history, settings->title, settings->format == MARKDOWN);
+            report_history_text(stdout, &history, settings->comparison.title,
+                                settings->format == MARKDOWN);
         result = (int)history.gate.status;
     }
     history_free(&history);

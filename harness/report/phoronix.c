@@ -255,6 +255,7 @@ static void print_names(FILE *stream, const struct chart *chart)
     char *title = kt_copy(test->id);
     size_t length = kt_starts_with(title, test->family) ? strlen(test->family) : 0;
     char *description = strstr(title + length, ": "), *version = NULL;
+    struct kt_text identifier = {0};
 
     if (description)
         *description = '\0';
@@ -262,7 +263,9 @@ static void print_names(FILE *stream, const struct chart *chart)
         title[length] = '\0';
         version = title + length + 1;
     }
-    element(stream, 2, "Identifier", profile ? profile : "");
+    /* Results are told apart by their profile, not by their title. */
+    kt_text_printf(&identifier, "%s%s", profile ? "" : "local/", profile ? profile : test->id);
+    text_element(stream, 2, "Identifier", &identifier);
     element(stream, 2, "Title", title);
     element(stream, 2, "AppVersion", version ? version : "");
     element(stream, 2, "Arguments",
@@ -311,7 +314,7 @@ void report_phoronix(FILE *stream, const struct result_set *set,
     char *warnings = kt_strings_join(&set->warnings, " ");
 
     fputs("<?xml version=\"1.0\"?>\n<PhoronixTestSuite>\n  <Generated>\n", stream);
-    element(stream, 2, "Title", *credits ? credits : "ktoll");
+    element(stream, 2, "Title", settings->title ? settings->title : *credits ? credits : "ktoll");
     element(stream, 2, "TestClient", "ktoll " KT_VERSION);
     element(stream, 2, "Description", credits);
     element(stream, 2, "Notes", warnings);

@@ -1,5 +1,7 @@
 #include "result_checks.h"
 
+#include "harness/report/export.h"
+#include "harness/report/history.h"
 #include "harness/report/report.h"
 
 #include <math.h>
@@ -64,6 +66,29 @@ static void check_comparison(const struct result_set *set, enum comparison_weigh
     comparison_free(&comparison);
 }
 
+static void check_history_and_exports(const struct result_set *set)
+{
+    struct comparison_settings settings = {.fail_slower = (char[]){"3%"}};
+    struct history history;
+    struct kt_error error;
+    char *text = NULL;
+    size_t size_bytes = 0;
+    FILE *stream = open_memstream(&text, &size_bytes);
+
+    FUZZ_REQUIRE(stream && history_build(&history, set, &settings, &error) == 0);
+    report_history_html(stream, &history, NULL);
+    report_phoronix(stream, set, &settings);
+    fflush(stream);
+    FUZZ_REQUIRE(!strstr(text, "<script"));
+    report_history_text(stream, &history, NULL, false);
+    report_history_json(stream, &history);
+    report_benchstat(stream, set, &settings);
+    fclose(stream);
+    FUZZ_REQUIRE(!memchr(text, '\a', size_bytes));
+    free(text);
+    history_free(&history);
+}
+
 void fuzz_result_file(const uint8_t *data, size_t size)
 {
     struct result_set set = {0};
@@ -78,6 +103,8 @@ void fuzz_result_file(const uint8_t *data, size_t size)
                 check_test(&set.runs[r], &set.runs[r].tests[t]);
         }
         check_comparison(&set, size % 2 ? COMPARISON_BY_METRIC : COMPARISON_BY_TEST);
+        if (set.run_count)
+            check_history_and_exports(&set);
     }
     result_set_free(&set);
 }
