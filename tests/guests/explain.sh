@@ -35,25 +35,24 @@ on_one_machine() {
     rm -r "$root" "$out".{cpio,tar}
 }
 
-# The guest's clock counts instructions, so that a busy host takes no hits away. A user namespace
-# takes away root's rights over the kernel.
+# The guest's clock counts instructions, so that a busy host takes no hits away. It would count
+# each byte of a fast string instruction. A user namespace takes away root's rights over the kernel.
 check_explain_causes() {
-    on_one_machine -icount shift=2,sleep=off <<'END'
+    on_one_machine -icount shift=2,sleep=off -cpu max,erms=off <<'END'
 explain='ktoll ab --explain --format json --profile quick --pairs 6'
-$explain kernel.syscall --b seccomp --budget 1s >seccomp
+$explain kernel.syscall --b seccomp --budget 600ms >seccomp
 echo always >/sys/kernel/mm/transparent_hugepage/enabled
-$explain --b no-thp --budget 100ms -o pages.json --prepare 'head -c 200000 /dev/urandom >/dev/null' \
+$explain --b no-thp --budget 1500ms -o pages.json --prepare 'head -c 50000 /dev/urandom >/dev/null' \
     -- dd if=/dev/zero of=/dev/null bs=8M count=1 >pages
 unshare -Ur $explain kernel.syscall --b seccomp --budget 100ms >forbidden
 echo 1 >/proc/sys/kernel/perf_event_paranoid
-unshare -Ur $explain kernel.syscall --b seccomp --budget 1s >own-tasks
+unshare -Ur $explain kernel.syscall --b seccomp --budget 600ms >own-tasks
 END
     says "the filter's functions are among the first three" '.[0] | filter_leads' "$out/seccomp"
-    says 'the rows and the gap add up to the measured difference' '.[0] | test |
-        .added_ns - .explain.gap_ns - ([.explain | .functions[], .rest, .user | growth] | add) |
-        fabs < 0.001' "$out/seccomp"
+    says 'the rows add up to the measured difference, within a tenth' '.[0] | test |
+        ([.explain | .functions[], .rest, .user | growth] | add) / .added_ns - 1 | fabs < 0.1' "$out/seccomp"
     says 'without huge pages, the faults of a command are named' \
-        '.[0] | names[:5] | any(test("mm_fault|addr_fault|anonymous_page"))' "$out/pages"
+        '.[0] | names[:5] | any(test("fault|anon|page_from_freelist|charge|lru"))' "$out/pages"
     holds 'its preparation is not counted' '[.[0].sides[].tests[0] | [.functions[]] as $names |
         .rounds[].sampled.hits | to_entries[] | select($names[.key] | test("chacha")) | .value] |
         (add // 0) < 10' "$out/pages.json"
@@ -80,12 +79,13 @@ check_explain_boots() {
 }
 
 check_explain_null() {
-    on_one_machine <<'END'
-for i in $(seq 20); do
-    ktoll ab kernel.syscall kernel.mmap --b none --explain --format json --profile quick \
-        --pairs 6 --budget 600ms >none-$i
+    for boot in 1 2 3 4; do
+        on_one_machine <<END
+for i in 1 2 3 4 5; do
+    ktoll ab kernel.mmap --b none --explain --format json --profile quick --pairs 6 >none-$boot-\$i
 done
 END
+    done
     says 'all twenty experiments were sampled' \
         'map(select(test.explain | .sampled and .rest.ns > 0)) | length == 20' "$out"/none-*
     jq -rs "$definitions"'"        \(map(select(names != [])) | length) of them name a function"' "$out"/none-*

@@ -5,6 +5,7 @@
 #include "sections.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A percentage of the width, within a range of nanoseconds that holds zero. */
 static double place(struct stats_interval range, double ns)
@@ -52,15 +53,20 @@ static void write_chart(struct html_page *page, const struct comparison_side *si
                         const struct comparison_test *test)
 {
     struct explanation_table table = explanation_table(side, test);
-    struct chart chart = {
-        .page = page, .class_name = "parts", .columns = {"figure", "range", "range"}};
+    char *title = kt_format("%s, CPU time per operation", test->test->id);
+    char *subtitle = kt_format("%s against %s", side->label, side->baseline);
+    struct chart chart = {.page = page,
+                          .title = title,
+                          .subtitle = subtitle,
+                          .class_name = "parts",
+                          .columns = {"figure", "range", "range"}};
     struct stats_interval range = {0};
     for (const struct explanation_line *line = table.lines; line < table.lines + table.line_count;
          line++) {
         range.low = fmin(range.low, fmin(line->difference_ns, line->row.interval.low));
         range.high = fmax(range.high, fmax(line->difference_ns, line->row.interval.high));
     }
-    html_printf(page->stream, "<h3>%s: CPU time per operation</h3>\n", test->test->id);
+    html_printf(page->stream, "<h3>%s</h3>\n", title);
     chart_begin(&chart);
     chart_add(&chart, (struct chart_row){.name = "Where",
                                          .figures = {"Change", "95% interval", "Before and after"},
@@ -71,6 +77,8 @@ static void write_chart(struct html_page *page, const struct comparison_side *si
         chart_add_line(&chart, "aside", table.below.items[i]);
     chart_end(&chart);
     explanation_table_free(&table);
+    free(subtitle);
+    free(title);
 }
 
 void html_explanations(struct html_page *page, const struct comparison_side *side)

@@ -129,3 +129,18 @@ TEST(where_a_side_may_not_sample_no_round_is_repeated_and_the_scores_stay)
     ck_assert_uint_eq(run->tests->round_count, 6);
     ck_assert(run->tests->functions && kt_warnings_contain(&run->warnings, "sampling-limited"));
 }
+
+static const char *const timed[] = {
+    "ktoll-kernel syscall --time 5ms --json",
+    "printf 'slice 1000000\\nslice 2000000\\n' | ktoll-kernel syscall --slices",
+    "ktoll-command run --command 'sleep 0.01' --prepare 'sleep 0.02' --time 20ms --json"};
+
+TEST_EACH(a_workloads_windows_hold_its_timed_work_and_nothing_else, KT_LENGTH(timed))
+{
+    const struct kt_json *lengths = test_shell_json(
+        "%s --windows | jq -s '{seconds: .[-1].seconds, inside: (.[-2].edges | sort | "
+        "[range(0; length; 2) as $i | .[$i + 1] - .[$i]] | add / 1e9)}'",
+        timed[row]);
+    ck_assert_double_eq_tol(kt_json_number(lengths, "inside", 0),
+                            kt_json_number(lengths, "seconds", -1), 1e-6);
+}
