@@ -23,9 +23,10 @@ static void add_totals(struct kt_text *line, const struct experiment *experiment
                                              later_boots * test->rounds_of_a_boot;
         done += test->rounds;
         left += to_come;
-        seconds += test->wall_seconds;
+        double spent = test->wall_seconds + test->sampling_seconds;
+        seconds += spent;
         unknown += test->rounds ? 0 : to_come;
-        seconds_left += test->rounds ? to_come * test->wall_seconds / test->rounds : 0;
+        seconds_left += test->rounds ? to_come * spent / test->rounds : 0;
     }
     kt_text_printf(line, "[%u/%u]", done + begun, done + left);
     if (done && left)

@@ -75,6 +75,7 @@ struct experiment_test {
     unsigned rounds_of_a_boot, last_boot, lost_guests;
     size_t first_side;
     double measured_seconds, wall_seconds;
+    double sampling_seconds;      /* for --explain, besides wall_seconds */
     struct kt_strings unaffected; /* why changes have no effect on it, though others have */
 };
 

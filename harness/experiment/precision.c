@@ -52,7 +52,7 @@ static struct demand demand_of(const struct experiment *experiment, size_t index
     if (test->ended || done < 2 || isnan(half_width))
         return demand;
     double deviation = half_width / critical(done) * sqrt(done);
-    demand.seconds = fmax(test->wall_seconds / done, 1e-6);
+    demand.seconds = fmax((test->wall_seconds + test->sampling_seconds) / done, 1e-6);
     /* The sum of all widths is least with replicates in proportion to this. */
     demand.weight = pow(deviation / demand.seconds, 2.0 / 3) + 1e-9;
     if (half_width > target) {
@@ -147,7 +147,7 @@ bool precision_plan_more(struct experiment *experiment)
     kt_json_free(document);
     for (size_t i = 0; i < count; i++) {
         demands[i] = demand_of(experiment, i, half_widths[i]);
-        test_seconds += experiment->tests[i].wall_seconds;
+        test_seconds += experiment->tests[i].wall_seconds + experiment->tests[i].sampling_seconds;
     }
     double limit = design->time_limit_ns ? (double)design->time_limit_ns / 1e9
                                          : SIZING_SECONDS_OF_A_TEST * (double)count *

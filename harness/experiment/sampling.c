@@ -7,6 +7,9 @@
 #define EMULATED_PERIOD_NS 500e3
 /* More would add little but to the size of the result. */
 enum { MOST_SAMPLED_ROUNDS = 100 };
+/* An experiment that sizes itself may end after a few short rounds, with too few hits. */
+enum { LENGTHENED_ROUNDS = 10 };
+#define LENGTHENED_SIDE_NS (100 * KT_MILLISECOND)
 
 static struct kt_json *request_to(const char *verb)
 {
@@ -115,8 +118,14 @@ static int repeat(struct round *round, struct kt_error *error)
 {
     size_t count = round->experiment->side_count;
     struct round repetition = *round;
+    struct experiment_test *test = &round->experiment->tests[round->test];
+    uint64_t side_ns = test->side_ns;
     repetition.sampled = true;
+    if (round->experiment->design->precision && round->number <= LENGTHENED_ROUNDS &&
+        side_ns < LENGTHENED_SIDE_NS)
+        test->side_ns = LENGTHENED_SIDE_NS;
     int result = round_run(&repetition, error);
+    test->side_ns = side_ns;
     round->turn = repetition.turn;
     for (size_t side = 0; result == 0 && side < count; side++)
         result = collect(round, side, &repetition.trials[side], error);
@@ -126,17 +135,31 @@ static int repeat(struct round *round, struct kt_error *error)
     return result;
 }
 
+/* In guests, each boot has its part of the sampled rounds. */
+static bool is_to_be_repeated(const struct round *round)
+{
+    const struct experiment *experiment = round->experiment;
+    const struct experiment_test *test = &experiment->tests[round->test];
+    if (!experiment->in_guests)
+        return round->number <= MOST_SAMPLED_ROUNDS;
+    unsigned earlier_in_boot = test->rounds + test->rounds_of_a_boot - test->planned_rounds;
+    return earlier_in_boot * experiment->design->boots < MOST_SAMPLED_ROUNDS;
+}
+
 int sampling_repeat_round(struct round *round, double wall_seconds, struct kt_error *error)
 {
     const struct experiment *experiment = round->experiment;
     struct kt_error ignored;
-    if (!experiment->design->explain || round->number > MOST_SAMPLED_ROUNDS)
+    uint64_t start_ns = kt_now_ns();
+    if (!experiment->design->explain || !is_to_be_repeated(round))
         return 0;
     for (size_t side = 0; side < experiment->side_count; side++)
         functions_of(round, side);
     int open = open_all(round, wall_seconds / (double)experiment->side_count, error);
-    if (open > 0 && repeat(round, error) == 0)
+    if (open > 0 && repeat(round, error) == 0) {
+        experiment->tests[round->test].sampling_seconds += (double)(kt_now_ns() - start_ns) / 1e9;
         return 0;
+    }
     for (size_t side = 0; side < experiment->side_count; side++)
         if (!experiment->sides[side].machine->lost)
             tell(round, side, "close", &ignored);

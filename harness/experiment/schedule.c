@@ -85,12 +85,13 @@ static int run_round(struct experiment *experiment, size_t index, struct kt_erro
         experiment->observer.round_begins(experiment->observer.context, index);
     unsigned suspensions = signals_suspensions();
     uint64_t start_ns = kt_now_ns();
-    bool scored = round_run(&round, error) == 0 &&
-                  sampling_repeat_round(&round, (double)(kt_now_ns() - start_ns) / 1e9, error) == 0;
+    bool scored = round_run(&round, error) == 0;
+    double wall_seconds = (double)(kt_now_ns() - start_ns) / 1e9;
+    scored = scored && sampling_repeat_round(&round, wall_seconds, error) == 0;
     bool undisturbed = suspensions == signals_suspensions();
     int result = 0;
     if (scored && undisturbed)
-        keep(&round, (double)(kt_now_ns() - start_ns) / 1e9);
+        keep(&round, wall_seconds);
     else if (!scored && !signals_interruption() && experiment->sides[round.turn].machine->lost)
         result = blame_loss(&round, error);
     else if (!scored && !signals_interruption() && undisturbed)
