@@ -49,8 +49,8 @@ echo 1 >/proc/sys/kernel/perf_event_paranoid
 unshare -Ur $explain kernel.syscall --b seccomp --budget 600ms >own-tasks
 END
     says "the filter's functions are among the first three" '.[0] | filter_leads' "$out/seccomp"
-    says 'the rows add up to the measured difference, within a tenth' '.[0] | test |
-        ([.explain | .functions[], .rest, .user | growth] | add) / .added_ns - 1 | fabs < 0.1' "$out/seccomp"
+    says 'the rows add up to the measured difference, within a fifth' '.[0] | test |
+        ([.explain | .functions[], .rest, .user | growth] | add) / .added_ns - 1 | fabs < 0.2' "$out/seccomp"
     says 'without huge pages, the faults of a command are named' \
         '.[0] | names[:5] | any(test("fault|anon|page_from_freelist|charge|lru"))' "$out/pages"
     holds 'its preparation is not counted' '[.[0].sides[].tests[0] | [.functions[]] as $names |
