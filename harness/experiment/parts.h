@@ -53,7 +53,7 @@ int guests_make_machines(struct experiment *experiment, struct kt_error *error);
 int guests_run_boots(struct experiment *experiment, struct kt_error *error);
 
 /* sizing.c: each test's method and number of rounds. */
-#define SIZING_SECONDS_OF_A_TEST 3.6 /* in all, for two sides, unless the design says how long */
+#define SIZING_SECONDS_OF_A_TEST 3.9 /* in all, for two sides, unless the design says how long */
 void sizing_begin(struct experiment *experiment, size_t index);
 void sizing_begin_boot(struct experiment *experiment);
 void sizing_after_round(struct experiment *experiment, size_t index);
