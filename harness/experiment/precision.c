@@ -53,8 +53,8 @@ static struct demand demand_of(const struct experiment *experiment, size_t index
         return demand;
     double deviation = half_width / critical(done) * sqrt(done);
     demand.seconds = fmax((test->wall_seconds + test->sampling_seconds) / done, 1e-6);
-    /* Where time is short, a noisy test gets more of it, but not so much that a few dear ones, whose
-     * intervals would stay wide anyway, take it all. */
+    /* Where time is short, a noisy test gets more of it, but not so much that a few dear ones,
+     * whose intervals would stay wide anyway, take it all. */
     demand.weight = cbrt(deviation) / demand.seconds + 1e-9;
     if (half_width > target) {
         /* A margin, so that another stage is seldom needed. */
