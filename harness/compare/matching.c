@@ -58,7 +58,7 @@ static void leave_out_unscored(struct analysis *analysis, const char *id,
         .count = cause ? cause->test->status : 0, .subject = cause ? cause->test->reason : NULL,
         /* Where sides take turns, the failure of one ends the test for the baseline too. */
         .blinds_gate = outcomes[BASELINE_SIDE].scored ||
-                       (outcomes[OTHER_SIDE].failed && right->source->run->experiment));
+                       (right && outcomes[OTHER_SIDE].failed && right->source->run->experiment));
 }
 
 /* Users may write an option's name with - or _. */

@@ -66,7 +66,7 @@ static void take_families(const struct analysis *analysis, struct hypotheses *hy
         if (!side->tests[i].in_mean)
             continue;
         size_t place = name_index_add(&index, side->tests[i].test->family, side->family_count);
-        if (place >= side->family_count)
+        if (!families || place >= side->family_count)
             KT_APPEND(families, side->family_count)->family = side->tests[i].test->family;
         *KT_APPEND(families[place].items, families[place].count) = &analysis->measurements[i];
     }

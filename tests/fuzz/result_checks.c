@@ -53,7 +53,8 @@ static void check_page(const struct comparison *comparison)
 
 static void check_comparison(const struct result_set *set, enum comparison_weights weights)
 {
-    struct comparison_settings settings = {.weights = weights, .margin = 0.02};
+    struct comparison_settings settings = {
+        .weights = weights, .margin = 0.02, .fail_slower = (char[]){"3%"}};
     struct comparison comparison;
     struct kt_error error;
 

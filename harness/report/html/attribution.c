@@ -167,9 +167,10 @@ void html_attribution(struct html_page *page)
                             .count = attribution->mitigation_count,
                             .high = 1};
     bool has_shares = false;
-    if (attribution->test_count)
-        stacks.order = wording_rank(&attribution->tests->total.speedup, attribution->test_count,
-                                    sizeof(*attribution->tests));
+    const struct comparison_split *first =
+        attribution->test_count ? attribution->tests : &attribution->overall;
+    stacks.order =
+        wording_rank(&first->total.speedup, attribution->test_count, sizeof(*attribution->tests));
     for (size_t s = 0; s <= attribution->test_count; s++)
         if (split_at(&stacks, s)->shares) {
             has_shares = true;

@@ -73,7 +73,7 @@ static double draw_process(struct kt_random *random, const struct noise *noise, 
 static void draw_run(struct kt_random *random, const struct noise *noise, struct result_run *run,
                      const double *rounds, const double *slowdowns)
 {
-    double shared[MOST_ROUNDS];
+    double shared[MOST_ROUNDS] = {0};
     for (size_t i = 0; i < run->tests->round_count; i++)
         shared[i] = sqrt(1 - noise->own_drift) * simulation_normal(random);
     for (size_t t = 0; t < run->test_count; t++) {
