@@ -24,11 +24,12 @@ KT_COMMAND(compare_command) = {
     .summary = "say what changed between results, by how much, and how sure that is",
     .description =
         "A FILE is a result of ktoll, a directory of results or of a boots plan, a Phoronix "
-        "composite.xml or text export, or CSV with the columns label,test,unit,better,value. "
-        "LABEL=FILE gives a file's run another label, and - is standard input.\n"
-        "Runs that share a label are pooled, and every side is compared with the baseline. Two or "
-        "more runs a side give intervals that measure the drift between runs. With several hosts, "
-        "or labels such as 'MACHINE: SETTING', each machine is compared with itself.",
+        "composite.xml or export, hyperfine's JSON, or CSV with the columns "
+        "label,test,unit,better,value. LABEL=FILE gives a file's run another label, and - is "
+        "standard input.\n"
+        "Alike runs that share a label are pooled, and every side is compared with the baseline. "
+        "Two or more runs a side give intervals that measure the drift between runs. With several "
+        "hosts, or labels such as 'MACHINE: SETTING', each machine is compared with itself.",
     .examples = "ktoll compare before.json after.json\n"
                 "ktoll compare old=a.json old=b.json new=c.json new=d.json --details\n"
                 "ktoll compare main.json branch.json --fail-slower 3% --format markdown\n"
