@@ -1,5 +1,7 @@
 /* ktoll system: the system record, for people or as JSON. */
+#include "harness/boots/advice.h"
 #include "harness/host/host.h"
+#include "harness/host/mitigations.h"
 
 #include "harness/base/terminal.h"
 #include <ktoll/command.h>
@@ -8,12 +10,19 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { SHOW_RECORD, SHOW_MITIGATIONS, SHOW_SWITCHABLE, SHOW_NEXT };
+
 struct settings {
+    unsigned show;
     bool json, anonymous;
     char *directory, *root;
 };
 
 static const struct kt_option options[] = {
+    {"show", KT_CHOICE(struct settings, show, "record|mitigations|switchable|next"),
+     .preset = "record",
+     .help = "or only the active mitigations, the changes that ab can switch on without a reboot, "
+             "or the experiment that suits this machine"},
     {"json", KT_FLAG(struct settings, json), .help = "print the record as results store it"},
     {"anonymous", KT_FLAG(struct settings, anonymous),
      .help = "drop paths, and boot flags unrelated to performance"},
@@ -127,6 +136,56 @@ static void print_vulnerabilities(const struct kt_json *states)
     kt_table_print(&table, stdout);
 }
 
+static void print_mitigations(const struct kt_json *record)
+{
+    struct kt_table table = {.alignment = "lll"};
+    for (unsigned i = 0; i < HOST_MECHANISMS; i++) {
+        struct host_mechanism found = host_mechanism(record, i);
+        if (!found.flags.count)
+            continue;
+        struct host_evidence off = host_mitigation_evidence(
+            found.flags.items[0], (struct host_boot){.flags = &found.flags, .record = record});
+        char *against = kt_strings_join(&found.vulnerabilities, ", ");
+        char *flags = kt_strings_join(&found.flags, " ");
+        if (!table.cell_count)
+            kt_table_headings(&table, "Active mitigation|Against|Boot flags that turn it off");
+        kt_table_add(&table, KT_PLAIN, "%s%s", found.title,
+                     off.holds == HOST_UNREPORTED               ? " (perhaps)"
+                     : strstr(off.report, "disabled via prctl") ? " (on request)"
+                                                                : "");
+        kt_table_add(&table, KT_PLAIN, "%s", against);
+        kt_table_add(&table, KT_PLAIN, "%s", flags);
+        free(against);
+        free(flags);
+        kt_strings_free(&found.flags);
+        kt_strings_free(&found.vulnerabilities);
+        kt_strings_free(&found.overlaps);
+    }
+    if (table.cell_count)
+        kt_table_print(&table, stdout);
+    else
+        puts("The kernel reports no active mitigation that ktoll knows.");
+}
+
+static void print_switchable(const struct kt_json *record)
+{
+    struct kt_strings changes = {0};
+    advice_switchable(record, &changes);
+    for (size_t i = 0; i < changes.count; i++)
+        puts(changes.items[i]);
+    kt_strings_free(&changes);
+}
+
+static void print_next(const struct kt_json *record, bool is_this_machine)
+{
+    struct advice advice = advice_next(record, is_this_machine && advice_has_guests());
+    struct kt_text program = {0};
+    kt_text_add_shell_word(&program, program_invocation_name);
+    kt_print_wrapped(stdout, "", "%s:", advice.purpose);
+    printf("  %s %s\n", program.data, advice.arguments);
+    kt_text_free(&program);
+}
+
 static int check_directory(const char *option, const char *path, struct kt_error *error)
 {
     struct stat status;
@@ -140,6 +199,8 @@ static int check_directory(const char *option, const char *path, struct kt_error
 static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
+    if (settings->json && settings->show != SHOW_RECORD)
+        return kt_usage(call->error, "--json prints the whole record, so it excludes --show");
     if (check_directory("root", settings->root, call->error) < 0 ||
         (!settings->root && check_directory("dir", settings->directory, call->error) < 0))
         return -1;
@@ -156,6 +217,12 @@ static int run(struct kt_invocation *call)
 
     if (settings->json) {
         kt_json_print(stdout, record, KT_JSON_INDENTED);
+    } else if (settings->show == SHOW_MITIGATIONS) {
+        print_mitigations(record);
+    } else if (settings->show == SHOW_SWITCHABLE) {
+        print_switchable(record);
+    } else if (settings->show == SHOW_NEXT) {
+        print_next(record, !settings->root);
     } else {
         print_facts(record);
         print_vulnerabilities(kt_json_get(record, "vulnerabilities"));

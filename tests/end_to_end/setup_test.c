@@ -64,11 +64,41 @@ TEST(run_all_stores_a_result_and_a_report_under_a_free_name)
             "tree=$PWD; cd \"$T\"; KTOLL_LABEL='../<b> $(x)' KTOLL_PROFILE=quick "
             "KTOLL_TESTS='mock.f* mock.steady' \"$tree/harness/setup/run-all.sh\" ktoll");
         assert_status(output, 0);
-        assert_contains(output.out, "ktoll compare results/");
+        assert_lacks(output.out, "ktoll compare results/");
     }
     ck_assert_str_eq(test_shell("cd \"$T\"; ls; ls results | sed 's/.*\\.//' | sort | xargs").out,
                      "results\nscratch\nhtml html json json\n");
     const struct kt_json *run = test_shell_json("set -- \"$T\"/results/*.json; cat \"$1\"");
     ck_assert_str_eq(kt_json_string(run, "label", ""), "../<b> $(x)");
     ck_assert_uint_eq(kt_json_get(run, "tests")->count, 3);
+}
+
+TEST(run_all_ends_with_what_a_protection_costs_and_one_next_command)
+{
+    struct test_output output =
+        test_shell("tree=$PWD; cd \"$T\"; KTOLL_PROFILE=quick KTOLL_TESTS=kernel.control "
+                   "\"$tree/harness/setup/run-all.sh\" ktoll");
+    assert_status(output, 0);
+    const char *rest = output.out;
+    static const char *const parts[] = {"kernel.control", "ctive mitigation", "without a reboot",
+                                        "95% interval",   "kernel.syscall",   ":\n  ktoll "};
+    for (size_t i = 0; i < KT_LENGTH(parts); i++) {
+        assert_contains(rest, parts[i]);
+        rest = strstr(rest, parts[i]);
+    }
+    ck_assert_str_eq(strchr(rest + 2, '\n'), "\n");
+}
+
+TEST(run_all_offers_to_compare_this_run_with_the_last_of_another_label)
+{
+    mock_use();
+    assert_status(test_shell("cd \"$T\"; mkdir results; cd results; year=2001; "
+                             "for name in oldest before changed; do year=$((year + 1)); "
+                             "touch -t ${year}01010000 $name.json $name.html; done"),
+                  0);
+    struct test_output output =
+        test_shell("tree=$PWD; cd \"$T\"; KTOLL_LABEL=changed KTOLL_PROFILE=quick "
+                   "KTOLL_TESTS=mock.steady \"$tree/harness/setup/run-all.sh\" ktoll");
+    assert_status(output, 0);
+    assert_contains(output.out, "ktoll compare results/before.json results/changed-2");
 }
