@@ -11,7 +11,7 @@
 #define GUEST_BUDGET_OF_A_BOOT_NS (2 * KT_SECOND)
 enum { SHOWN_CONSOLE_LINES = 12 };
 
-static const struct kt_option design_options[] = {
+const struct kt_option design_options[] = {
     {"profile", KT_CHOICE(struct experiment_design, profile, KT_PROFILES), .preset = "standard",
      .help = "sizes and times; only full has the originals' sizes"},
     {"set", KT_LIST(struct experiment_design, settings), .value_name = "[TEST:]OPTION=VALUE",
@@ -34,7 +34,7 @@ static const struct kt_option design_options[] = {
     {0},
 };
 
-static const struct kt_option program_options[] = {
+const struct kt_option program_options[] = {
     {"command", KT_LIST(struct user_programs, commands), .value_name = "NAME=COMMAND",
      .help = "a shell command as the test command.NAME; may be repeated"},
     {"prepare", KT_TEXT(struct user_programs, prepare), .value_name = "COMMAND",

@@ -104,7 +104,7 @@ struct experiment {
     struct kt_strings without_metric; /* the chosen tests that are left out for that reason */
     unsigned finished_passes, stages;
     double earlier_seconds; /* spent before it was resumed */
-    size_t failed_side;     /* the one that an error of guests is about */
+    size_t failed_side;     /* the one that an error of guests, or the last failure, is about */
 
     bool in_guests;
     struct guests guests;

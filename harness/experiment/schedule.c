@@ -41,6 +41,7 @@ static void end_in_failure(const struct round *round, const struct kt_error *err
                                        : kt_copy(cause);
     char *line = kt_format("%s %s: %s", experiment->tests[round->test].id,
                            kt_status_name(error->status), reason);
+    experiment->failed_side = round->turn;
     runs_end_test(experiment, round->test,
                   error->status == KT_SKIPPED ? RESULT_SKIPPED : RESULT_FAILED, reason);
     schedule_tell(experiment, line);

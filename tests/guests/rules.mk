@@ -11,3 +11,7 @@ kernel: ## unpack Debian's kernel into build/kernel, without installing it
 
 guests: static kernel ## boot Debian's kernel under QEMU, and check experiments in guests (CHECKS=all)
 	@tests/guests/guests.sh $(BIN) build/static/bin '$(KERNEL)' build/guests $(CHECKS)
+
+.PHONY: check-bisect
+check-bisect: all ## search four of Debian's kernels with bisect, in guests (4 minutes)
+	@tests/guests/bisect.sh $(BIN) build/bisect

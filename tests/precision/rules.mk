@@ -7,3 +7,7 @@ precision: all kernel ## measure how well ab and compare tell a change from nois
 .PHONY: precision-commands
 precision-commands: all ## the same for users' commands and servers, beside hyperfine (2 idle minutes)
 	@PATH='$(abspath $(BIN))':"$$PATH" tests/precision/commands.sh '$(BUILD)/precision/commands'
+
+.PHONY: precision-bisect
+precision-bisect: all ## how often bisect finds a step of 3% among 16 candidates (4 minutes)
+	@PATH='$(abspath $(BIN))':"$$PATH" tests/precision/bisect.sh '$(BUILD)/precision/bisect'
