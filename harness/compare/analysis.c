@@ -164,6 +164,9 @@ static double operation_ns(const struct comparison_test *row)
 {
     const struct result_test *test = row->test;
     const char *per = strrchr(row->metric->unit, '/');
+    /* What a command's own score counts is not its executions. */
+    if (strcmp(test->family, "command") == 0 && strcmp(row->metric->name, "score") == 0)
+        return NAN;
     if (row->metric->better == KT_LOWER)
         return row->baseline_value * side_ns_per_op(row->metric->unit);
     if (!per || strcmp(per, "/s") != 0 || !test->round_count || row->metric != test->metrics)

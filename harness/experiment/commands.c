@@ -16,16 +16,16 @@ static bool is_program(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-char *commands_find_program(const char *word)
+static bool names_a_program(const char *word)
 {
     struct kt_strings places = {0};
-    char *found = NULL;
+    bool found = false;
     if (strchr(word, '/'))
-        return is_program(word) ? kt_copy(word) : NULL;
+        return is_program(word);
     kt_strings_split(&places, getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin", ":");
     for (size_t i = 0; i < places.count && !found; i++) {
         char *path = kt_format("%s/%s", places.items[i], word);
-        found = is_program(path) ? kt_copy(path) : NULL;
+        found = is_program(path);
         free(path);
     }
     kt_strings_free(&places);
@@ -105,14 +105,12 @@ static int is_a_command(const struct kt_strings *words, const char *directory,
                         struct kt_error *error)
 {
     struct catalogue catalogue;
-    char *program = commands_find_program(words->items[0]);
-    bool exists = program, are_tests = catalogue_load(&catalogue, directory, words, error) == 0;
+    bool are_tests = catalogue_load(&catalogue, directory, words, error) == 0;
     bool starts_with_tests = false;
     for (size_t i = 0; i < catalogue.count; i++)
         starts_with_tests |= catalogue_matches(words->items[0], catalogue.tests[i].id);
     catalogue_free(&catalogue);
-    free(program);
-    if (are_tests || exists)
+    if (are_tests || names_a_program(words->items[0]))
         return !are_tests;
     return starts_with_tests || error->status != KT_USAGE
                ? -1

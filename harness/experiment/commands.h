@@ -20,7 +20,4 @@ int commands_load_catalogue(struct catalogue *catalogue, const char *directory,
                             const struct kt_strings *patterns, const struct user_programs *programs,
                             const struct kt_strings *baseline_settings, struct kt_error *error);
 
-/* The file that a shell would run for this word, for the caller to free; or NULL. */
-char *commands_find_program(const char *word);
-
 #endif

@@ -128,30 +128,35 @@ static int entrust(const char *path, const char *value, struct kt_error *error)
     return guardian_keep_value(path, value, error);
 }
 
+static int replace(const char *path, const char *before, const char *value, struct kt_error *error)
+{
+    char *whole = kt_format("%s=%s", path, value);
+    bool irreversible = fnmatch(IRREVERSIBLE, whole, FNM_EXTMATCH) == 0;
+    free(whole);
+    if (irreversible)
+        return kt_usage(error, "the kernel would not let it be restored");
+    if (entrust(path, before, error) < 0)
+        return -1;
+    if (guardian_write_value(path, value) == 0)
+        return 0;
+    return errno == EPERM || errno == EACCES
+               ? kt_skip(error, "%s. Run as root, or in a guest with --kernel", strerror(errno))
+               : kt_usage(error, "the kernel refuses that value: %s", strerror(errno));
+}
+
 static int set(const char *path, const char *value, struct kt_strings *changed,
                struct kt_error *error)
 {
     char *before = lock(path, error) == 0 ? read_value(path, error) : NULL, *after = NULL;
-    char *whole = kt_format("%s=%s", path, value);
     int result = before ? 0 : -1;
-    if (result == 0 && !same_value(value, before)) {
-        if (fnmatch(IRREVERSIBLE, whole, FNM_EXTMATCH) == 0)
-            result = kt_usage(error, "the kernel would not let it be restored");
-        else if (entrust(path, before, error) < 0)
-            result = -1;
-        else if (guardian_write_value(path, value) < 0)
-            result = errno == EPERM || errno == EACCES
-                         ? kt_skip(error, "%s. Run as root, or in a guest with --kernel",
-                                   strerror(errno))
-                         : kt_usage(error, "the kernel refuses that value: %s", strerror(errno));
-        else if (!(after = read_value(path, error)))
+    if (before && !same_value(value, before)) {
+        if (replace(path, before, value, error) < 0 || !(after = read_value(path, error)))
             result = -1;
         else if (!same_value(value, after))
             result = kt_usage(error, "it then reads back as '%s'", after);
         else
             kt_strings_printf(changed, "%s=%s", path, after);
     }
-    free(whole);
     free(after);
     free(before);
     return result;

@@ -42,7 +42,8 @@ static int check_score(struct state *state, struct kt_error *error)
     if (!state->score)
         return state->unit || state->better ? kt_usage(error, "--unit and --better need --score")
                                             : 0;
-    if (!state->better || (strcmp(state->better, "higher") && strcmp(state->better, "lower")))
+    if (!state->better ||
+        (strcmp(state->better, "higher") != 0 && strcmp(state->better, "lower") != 0))
         return kt_usage(error, "--score needs --better higher or --better lower");
     if (state->unit && (!*state->unit || strlen(state->unit) > LONGEST_UNIT_BYTES))
         return kt_usage(error, "--unit takes 1 to %d bytes", LONGEST_UNIT_BYTES);

@@ -61,6 +61,7 @@ TEST_EACH(a_side_can_have_another_command, KT_LENGTH(two_commands))
     const struct kt_json *test =
         kt_json_first(kt_json_get(kt_json_first(kt_json_get(printed, "comparisons")), "tests"));
     ck_assert_double_eq_tol(kt_json_number(test, "speedup", 0), 0.8, 1e-6);
+    ck_assert_double_eq(kt_json_number(test, "added_ns", -1), -1);
 }
 
 static const char *const choices[][2] = {
