@@ -1,5 +1,6 @@
 /* ktoll: finds the command and runs it. */
 #include "harness/base/program.h"
+#include "harness/process/guardian.h"
 
 #include "harness/base/terminal.h"
 #include <ktoll/version.h>
@@ -106,5 +107,6 @@ int main(int argc, char **argv)
     struct kt_error error = {0};
     kt_program_start();
     int result = dispatch(argc > 0 ? (size_t)argc - 1 : 0, argv + 1, &error);
+    guardian_finish();
     return kt_program_finish("ktoll", result, &error);
 }

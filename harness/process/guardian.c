@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_GROUPS = 1024, MAX_VALUES = 1024, MAX_TEXT_BYTES = 512 };
@@ -18,7 +20,8 @@ static struct duties {
         char path[MAX_TEXT_BYTES], text[MAX_TEXT_BYTES];
     } values[MAX_VALUES];
 } * duties;
-static pid_t harness;
+static pid_t harness, guardian;
+static int harness_end; /* of the lifeline */
 
 /* An id is not reused while its group has a member. So if a reaped leader seems to be alive, that
  * is a stranger, and the group has ended. */
@@ -99,15 +102,16 @@ static int start(struct kt_error *error)
     duties = kt_shared_map(sizeof *duties, error);
     if (!duties)
         return -1;
-    if (pipe2(lifeline, O_CLOEXEC) < 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) < 0)
         return kt_fail_errno(error, "start a process");
-    pid_t guardian = fork();
+    guardian = fork();
     if (guardian == 0) {
         close(lifeline[1]);
         guard(lifeline[0]);
     }
     int result = guardian < 0 ? kt_fail_to_start(error, errno, "start a process") : 0;
     close(lifeline[0]);
+    harness_end = lifeline[1];
     if (result == 0)
         harness = getpid();
     else
@@ -145,4 +149,17 @@ void guardian_leader_gone(_Atomic pid_t *group)
 {
     *group = -*group;
     signal_group(group, 0);
+}
+
+void guardian_finish(void)
+{
+    if (harness != getpid() || signal_all(0) || duties->value_count)
+        return;
+    shutdown(harness_end, SHUT_WR);
+    while (waitpid(guardian, NULL, 0) < 0 && errno == EINTR) {
+    }
+    kt_close(&harness_end);
+    kt_shared_unmap(duties, sizeof *duties);
+    duties = NULL;
+    harness = 0;
 }

@@ -17,6 +17,8 @@ _Atomic pid_t *guardian_reserve(struct kt_error *error);
 /* After a child was reaped. Its group stays guarded for as long as it has members. */
 void guardian_leader_gone(_Atomic pid_t *group);
 void guardian_signal_groups(int signal_number);
+/* Before the harness exits: ends a guardian that has nothing to do, so that it leaves no orphan. */
+void guardian_finish(void);
 
 /* Before a setting under /proc or /sys is changed: the value to write back. */
 int guardian_keep_value(const char *path, const char *value, struct kt_error *error);

@@ -49,10 +49,21 @@ static bool was_forked(pid_t process)
     return forked;
 }
 
+/* The harness's guardian is its first child, and a workload its second. */
+static pid_t child_of(pid_t process, int index)
+{
+    char *children = kt_read_setting("/proc/%d/task/%d/children", process, process), *at = children;
+    pid_t child = 0;
+    for (int i = 0; children && i <= index; i++)
+        child = (pid_t)strtol(at, &at, 10);
+    free(children);
+    return child;
+}
+
 static pid_t descendant(pid_t process, enum target generations)
 {
     for (unsigned i = 0; i < generations; i++) {
-        process = stage_child_of(process);
+        process = child_of(process, i == 0);
         if (!process || !was_forked(process))
             return 0;
     }
@@ -85,16 +96,14 @@ static bool strike(pid_t harness, const struct moment *moment)
     return false;
 }
 
-/* The last round of the test that the progress lines report; for NULL, of any test. */
-static long last_reported(const char *progress, const char *id)
+/* The last round that the progress lines report as done for all tests. */
+static long last_reported(const char *progress)
 {
     long last = 0;
-    for (const char *line = progress; (line = strstr(line, "] round ")); line++) {
-        char *rest, *expected = kt_format(" of %s%s", id ? id : "", id ? ":" : "");
-        long round = strtol(line + strlen("] round "), &rest, 10);
-        if (kt_starts_with(rest, expected) && round > last)
-            last = round;
-        free(expected);
+    for (const char *line = progress; (line = strstr(line, " round ")); line++) {
+        char *rest;
+        long round = strtol(line + strlen(" round "), &rest, 10);
+        last = kt_starts_with(rest, " done") ? round : last;
     }
     return last;
 }
@@ -103,7 +112,7 @@ static void check_test(const struct moment *moment, const struct kt_json *test,
                        const char *progress)
 {
     const char *id = kt_json_string(test, "id", ""), *reason = kt_json_string(test, "reason", NULL);
-    long stored = kt_json_get(test, "samples")->count, reported = last_reported(progress, id);
+    long stored = kt_json_get(test, "samples")->count, reported = last_reported(progress);
     if (strcmp(kt_json_string(test, "status", ""), "skipped") == 0)
         return;
     if (reason) {
@@ -111,12 +120,14 @@ static void check_test(const struct moment *moment, const struct kt_json *test,
         ck_assert_msg(moment->target != HARNESS && strstr(reason, cause), "%s: %s: %s",
                       moment->name, id, reason);
         free(cause);
-        reported--;
+        const char *round = strstr(reason, "in round ");
+        ck_assert_int_eq(stored, round ? strtol(round + strlen("in round "), NULL, 10) - 1 : 0);
+        return;
     }
     /* SIGKILL may cost the round in progress, and no other signal anything that finished. */
     bool sudden = moment->target == HARNESS && moment->signal_number == SIGKILL;
-    long least = sudden ? last_reported(progress, NULL) - 1 : reported;
-    ck_assert_msg(stored >= least && stored <= reported, "%s: %s has %ld rounds after: %.2000s",
+    long least = sudden ? reported - 1 : reported;
+    ck_assert_msg(stored >= least && stored <= reported + 1, "%s: %s has %ld rounds after: %.2000s",
                   moment->name, id, stored, progress);
 }
 
@@ -126,7 +137,7 @@ static void check_result(const struct moment *moment, int status, const char *pr
         ck_assert_msg(status == 128 + moment->signal_number, "%s: exit %d: %.2000s", moment->name,
                       status, progress);
     if (moment->from_start && access(RESULT, F_OK) < 0) {
-        ck_assert_int_eq(last_reported(progress, NULL), 0);
+        ck_assert_int_eq(last_reported(progress), 0);
         return;
     }
     struct result_set set = {0};

@@ -159,7 +159,7 @@ int stage_finish(struct stage_command *command, struct kt_text *output, struct k
     return status;
 }
 
-pid_t stage_child_of(pid_t process)
+static pid_t first_child_of(pid_t process)
 {
     char *children = kt_read_setting("/proc/%d/task/%d/children", process, process);
     pid_t first = children ? (pid_t)strtol(children, NULL, 10) : 0;
@@ -177,8 +177,8 @@ void stage_assert_no_process(const char *context, uint64_t timeout_ns)
             kt_sleep_ns(KT_MILLISECOND);
             continue;
         }
-        char *name = kt_read_setting("/proc/%d/comm", stage_child_of(getpid()));
-        for (pid_t orphan; (orphan = stage_child_of(getpid())) && kill(orphan, SIGKILL) == 0;)
+        char *name = kt_read_setting("/proc/%d/comm", first_child_of(getpid()));
+        for (pid_t orphan; (orphan = first_child_of(getpid())) && kill(orphan, SIGKILL) == 0;)
             waitpid(orphan, NULL, 0);
         ck_abort_msg("%s: a process was left behind: %s", context, name ? name : "unknown");
     }

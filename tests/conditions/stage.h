@@ -29,8 +29,6 @@ struct stage_command stage_start(const struct kt_strings *arguments, void (*rest
 /* Returns the status as test_wait does, and appends what it printed. */
 int stage_finish(struct stage_command *command, struct kt_text *output, struct kt_text *errors);
 
-/* The first child of a process, or 0. */
-pid_t stage_child_of(pid_t process);
 /* Fails if a process outlives its command by more than the timeout. */
 void stage_assert_no_process(const char *context, uint64_t timeout_ns);
 /* Fails if there is a file in the scratch directory or elsewhere, or a new network interface. */
