@@ -11,6 +11,10 @@ $(PEER_DRIVERS): $(BUILD)/peers/bin/%: $(BUILD)/obj/tests/peers/drivers/%.o $(BA
 
 test/peers: $(BIN)/ktoll-command
 
-.PHONY: peers
+.PHONY: peers fidelity
 peers: ## race the tests against the real programs (ROWS=glob; see tests/peers/README.md)
 	+@BUILD='$(BUILD)' tests/peers/peers.sh
+
+fidelity: all $(BUILD)/peers/bin/sqlite-speedtest ## what a change costs each test, and its original (KERNEL=image adds guests)
+	@PATH='$(abspath $(BIN)):$(abspath $(BUILD)/peers/bin)':"$$PATH" \
+		tests/peers/fidelity.sh '$(BUILD)/peers/fidelity'

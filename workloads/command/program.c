@@ -68,6 +68,7 @@ static _Noreturn void become(struct program *program, char *const *words,
 {
     sigset_t none;
     sigemptyset(&none);
+    kt_guard_group(getpid());
     setpgid(0, 0);
     for (int number = 1; number < NSIG; number++)
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
@@ -134,10 +135,7 @@ int program_start(struct program *program, const struct kt_strings *words, struc
     }
     int code = spawn(program, words);
     program->leader_ended = program->all_ended = code != 0;
-    if (code)
-        return kt_fail_to_start(error, code, "run %s", words->items[0]);
-    kt_guard_group(program->leader);
-    return 0;
+    return code ? kt_fail_to_start(error, code, "run %s", words->items[0]) : 0;
 }
 
 /* Drops about half, in whole lines where there are any, and looks for a score in them. */
