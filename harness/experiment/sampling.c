@@ -121,7 +121,7 @@ static int repeat(struct round *round, struct kt_error *error)
     struct experiment_test *test = &round->experiment->tests[round->test];
     uint64_t side_ns = test->side_ns;
     repetition.sampled = true;
-    if (round->experiment->design->precision && round->number <= LENGTHENED_ROUNDS &&
+    if (round->experiment->design->precision > 0 && round->number <= LENGTHENED_ROUNDS &&
         side_ns < LENGTHENED_SIDE_NS)
         test->side_ns = LENGTHENED_SIDE_NS;
     int result = round_run(&repetition, error);

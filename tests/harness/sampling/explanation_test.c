@@ -48,7 +48,8 @@ static struct cost cost_at(size_t index, char name[32])
 
 static void put_round(struct kt_json *round, int side, struct kt_random layout)
 {
-    double ns[BACKGROUND + 32], total_ns = side * truth.waiting_ns, user_ns = 0, system_ns = 0;
+    double ns[BACKGROUND + 32] = {0}, total_ns = side * truth.waiting_ns, user_ns = 0,
+                           system_ns = 0;
     double user_hits = 0, kernel_hits = 0;
     char name[32];
     for (size_t i = 0; i < truth.cost_count + BACKGROUND; i++) {

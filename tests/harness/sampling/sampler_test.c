@@ -108,17 +108,16 @@ static const struct kt_json *close_sampler(void)
 
 static void emit(uint32_t type, uint16_t misc, const uint64_t *words, size_t count)
 {
-    struct {
-        struct perf_event_header header;
-        uint64_t words[4];
-    } record = {.header = {.type = type, .misc = misc, .size = 8 + 8 * count}};
-    memcpy(record.words, words, 8 * count);
+    struct perf_event_header header = {.type = type, .misc = misc, .size = 8 + 8 * count};
+    char record[40] = {0};
+    memcpy(record, &header, sizeof header);
+    memcpy(record + sizeof header, words, 8 * count);
     uint64_t head = fake.page->data_head;
     while (head - __atomic_load_n(&fake.page->data_tail, __ATOMIC_ACQUIRE) > DATA_BYTES / 2)
         kt_sleep_ns(KT_MILLISECOND);
-    for (size_t i = 0; i < record.header.size; i++)
-        ((char *)fake.page)[4096 + (head + i) % DATA_BYTES] = ((char *)&record)[i];
-    __atomic_store_n(&fake.page->data_head, head + record.header.size, __ATOMIC_RELEASE);
+    for (size_t i = 0; i < header.size; i++)
+        ((char *)fake.page)[4096 + (head + i) % DATA_BYTES] = record[i];
+    __atomic_store_n(&fake.page->data_head, head + header.size, __ATOMIC_RELEASE);
 }
 
 static void hit_of(uint64_t id, uint64_t time_ns, uint32_t process, uint64_t address)
