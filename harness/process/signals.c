@@ -70,10 +70,10 @@ void signals_restore(void)
 
 void signals_release(void)
 {
-    if (!signals_interruption())
-        return;
-    guardian_finish();
-    kt_die_of(first_signal);
+    if (signals_interruption()) {
+        guardian_finish();
+        kt_die_of(first_signal);
+    }
     signals_restore();
     kt_close(&descriptor);
 }
