@@ -119,7 +119,7 @@ static void add_score(struct gathering *gathering, size_t track, size_t run,
     const struct result_metric *metric = result_find_metric(test, gathering->settings->metric);
     double value = metric ? history_log_speed(metric).value : NAN;
 
-    if (isnan(value))
+    if (!metric || isnan(value))
         return;
 
     size_t position = find_series(gathering, track, run, test, metric);

@@ -140,17 +140,16 @@ TEST(three_decimals_beside_a_whole_number_of_their_size_are_decimals)
         "a/t/ s lower: 2\nb/t/ s lower: 1.125\nb/u/ s lower: 990\n");
 }
 
+#define SPLIT(a1, a2, b1, b2)                                                                      \
+    ("a/t[" a1 "]/ s lower: 1\na/t[" a2 "]/ s lower: 2\nb/t[" b1 "]/ s lower: 3\nb/t[" b2          \
+     "]/ s lower: 4\n")
 #define POOLED "a/t/ s lower: 1 2\nb/t/ s lower: 3 4\n"
 
 /* The column's name, its four cells, the figures, and the warning. */
 static const char *const columns[][7] = {
-    {"queue", "1", "8", "1", "8",
-     "a/t[queue=1]/ s lower: 1\na/t[queue=8]/ s lower: 2\n"
-     "b/t[queue=1]/ s lower: 3\nb/t[queue=8]/ s lower: 4\n",
+    {"queue", "1", "8", "1", "8", SPLIT("queue=1", "queue=8", "queue=1", "queue=8"),
      "counts as a test of its own"},
-    {"Threads", "1", "2", "3", "4",
-     "a/t[Threads=1]/ s lower: 1\na/t[Threads=2]/ s lower: 2\n"
-     "b/t[Threads=3]/ s lower: 3\nb/t[Threads=4]/ s lower: 4\n",
+    {"Threads", "1", "2", "3", "4", SPLIT("Threads=1", "Threads=2", "Threads=3", "Threads=4"),
      "counts as a test of its own"},
     {"celsius", "51", "52", "53", "54", POOLED, "varies within a test, and is ignored"},
     {"Run no.", "1", "2", "1", "2", POOLED, ""},
