@@ -138,6 +138,19 @@ static int check_value_is_whole(const struct table *table, const struct csv_read
                        row->line, row->cells[next - 1], row->cells[next - 1], row->cells[next]);
 }
 
+static void warn_of_comment(const struct table *table, size_t line)
+{
+    if (table->decimal_mark)
+        loader_warn(table->import->loader,
+                    "line %zu is commented out; a label such as \"#12\" needs its quotes", line);
+}
+
+/* A spreadsheet may have quoted or moved the cell that a comment starts in. */
+static bool is_commented(const char *cell)
+{
+    return *cell == '#' && !isdigit((unsigned char)cell[1]);
+}
+
 static int read_row(struct table *table, const struct csv_reader *row)
 {
     struct loader *loader = table->import->loader;
@@ -151,6 +164,11 @@ static int read_row(struct table *table, const struct csv_reader *row)
 
     if (!parse_better(cell(table, row, CSV_BETTER), &place.better))
         return read_other_row(table, row);
+    if (is_commented(place.label) ||
+        (is_commented(row->cells[0]) && table->header.positions[CSV_VALUE])) {
+        warn_of_comment(table, row->line);
+        return 0;
+    }
 
     const char *text = value_text(table, row);
 
@@ -181,11 +199,9 @@ static void skip_comments(const struct table *table, struct csv_reader *row)
 
         for (; *at && *at != '\n'; at++)
             cell_count += *at == row->separator && at[1] != row->separator;
-        if (table->decimal_mark && cell_count > table->header.positions[CSV_VALUE] &&
+        if (cell_count > table->header.positions[CSV_VALUE] &&
             cell_count > table->header.positions[CSV_BETTER])
-            loader_warn(table->import->loader,
-                        "line %zu is commented out; to read it, put its first cell in quotes",
-                        row->next_line);
+            warn_of_comment(table, row->next_line);
         row->at = at + (*at != '\0');
     }
 }

@@ -82,6 +82,7 @@ static const char *const noted[][3] = {
      "line 3: the label \"A\" is spelled almost the same on line 2"},
     {"a,t,s,lower,1\na.,t,s,lower,2\n", "a./t/ s lower: 2\n", "almost the same"},
     {"#a,t,s,lower,9\na,t,s,lower,1\n", "a/t/ s lower: 1\n", "line 2 is commented out"},
+    {"\"#a\",t,s,lower,9\na,t,s,lower,1\n", "a/t/ s lower: 1\n", "line 2 is commented out"},
     {"a,t,s,lower,1\n// a,\"t,s,lower,9\n", "a/t/ s lower: 1\n", "line 3 is commented out"},
     {"a,t,s,lower,1\nb,t,s,lower,1\nb,t,ticks,lower,9\n", "b/t/ s lower: 1\n",
      "line 4: only \"b\" has \"ticks\""},
