@@ -114,16 +114,16 @@ static int choose_size(struct settings *settings, const struct sides *sides,
     bool in_guests = experiment_needs_guests(design, sides->items, sides->count);
     if (design->slice_ns && design->whole_runs)
         return kt_usage(call->error, "--slice and --whole-runs exclude each other");
-    if (design->precision && is_set && !in_guests)
+    if (design->precision > 0 && is_set && !in_guests)
         return kt_usage(call->error,
                         "--precision chooses the size, so it excludes --budget and --pairs");
-    if (design->precision && in_guests && design->boots < 3)
+    if (design->precision > 0 && in_guests && design->boots < 3)
         return kt_usage(call->error, "--precision needs a pilot of at least 3 --boots");
-    if (!design->precision && kt_given(call, "time-limit"))
+    if (design->precision == 0 && kt_given(call, "time-limit"))
         return kt_usage(call->error, "--time-limit needs --precision");
-    if (!design->precision)
+    if (design->precision == 0)
         design->time_limit_ns = 0;
-    if (!design->precision && !is_set && !in_guests)
+    if (design->precision == 0 && !is_set && !in_guests)
         design->precision = USUAL_PRECISION;
     if (!design->budget_ns)
         design->budget_ns = design->rounds ? design->rounds * BUDGET_OF_A_PAIR_NS : 2 * KT_SECOND;

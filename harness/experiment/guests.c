@@ -194,7 +194,7 @@ int guests_run_boots(struct experiment *experiment, struct kt_error *error)
         if (!signals_interruption() && experiment->observer.pass_ended)
             experiment->observer.pass_ended(experiment->observer.context,
                                             experiment->boot == experiment->planned_boots &&
-                                                !experiment->design->precision);
+                                                experiment->design->precision == 0);
     }
     return 0;
 }

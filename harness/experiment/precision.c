@@ -139,7 +139,7 @@ bool precision_plan_more(struct experiment *experiment)
 {
     const struct experiment_design *design = experiment->design;
     size_t count = experiment->test_count;
-    if (!design->precision)
+    if (design->precision == 0)
         return false;
     double *half_widths = kt_allocate(count, sizeof *half_widths), test_seconds = 0;
     struct demand *demands = kt_allocate(count, sizeof *demands);

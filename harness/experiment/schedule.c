@@ -133,7 +133,8 @@ int schedule_run_passes(struct experiment *experiment, struct kt_error *error)
             difference_warn_of_unaffected(experiment);
         if (experiment->observer.pass_ended && !experiment->in_guests)
             experiment->observer.pass_ended(experiment->observer.context,
-                                            !any_due(experiment) && !experiment->design->precision);
+                                            !any_due(experiment) &&
+                                                experiment->design->precision == 0);
     }
     return 0;
 }

@@ -72,7 +72,7 @@ void sizing_begin(struct experiment *experiment, size_t index)
              budget_ns = design->budget_ns / boots;
     choose_method(experiment, index);
     test->rounds_of_a_boot = (unsigned)((design->rounds + boots - 1) / boots);
-    if (design->precision && !experiment->in_guests) {
+    if (design->precision > 0 && !experiment->in_guests) {
         test->rounds_of_a_boot = PILOT_ROUNDS;
         test->side_ns = within(FEWEST_SLICES * USUAL_SLICE_NS, 2 * test->slice_ns, UINT64_MAX);
     } else if (budget_ns) {
@@ -121,7 +121,7 @@ void sizing_after_round(struct experiment *experiment, size_t index)
     bool is_spent =
         !design->rounds && test->measured_seconds >=
                                budget_seconds / (experiment->in_guests ? (double)design->boots : 1);
-    if (design->precision && !experiment->in_guests) {
+    if (design->precision > 0 && !experiment->in_guests) {
         fit_round_to_overhead(experiment, test);
     } else if (is_spent && experiment->in_guests) {
         test->rounds_of_a_boot -= test->planned_rounds - test->rounds;
