@@ -11,7 +11,7 @@
 
 #define SECRET_NAMES                                                                               \
     "@(*@(token|secret|passw|passphrase|auth|cred|cookie|bearer|signature|session|private)*|"      \
-    "*@(key|keys|pass|pwd|_pw|pin|sig|dsn)|basic)"
+    "*@(key|keys|pass|pwd|_pw|_pat|pin|sig|dsn)|basic)"
 #define PLAIN_NAMES                                                                                \
     "@(LD_*|MALLOC_*|GLIBC_TUNABLES|*MALLOC_CONF|TCMALLOC_*|MIMALLOC_*|LANG|LC_*|TZ)"
 #define PLAIN_VALUES                                                                               \
@@ -99,18 +99,24 @@ static size_t word_length(const char *text, char open_quote)
     return length;
 }
 
-/* How much stands here before a secret: NAME=, "Header: ", --flag and a space, -u before
- * USER:PASSWORD, or :// before credentials. 0 if none follows. */
+/* How much stands here before a secret: NAME=, "Header: ", a key of JSON, --flag and a space, -u
+ * before USER:PASSWORD, or :// before credentials. 0 if none follows. */
 static size_t lead_to_secret(const char *text, size_t name)
 {
     const char *after = text + name;
+    if (kt_starts_with(after + (*after == '\\'), "\":"))
+        return matches(SECRET_NAMES, text, name) ? name + strspn(after, "\\\": ") : 0;
+    if (matches("-u?*", text, name) && *after == ':')
+        return strlen("-u");
     size_t gap = *after == '=' ? 1 : (*after == ':') + strspn(after + (*after == ':'), " \t");
     if (kt_starts_with(after, "://"))
         return memchr(after + 3, '@', strcspn(after + 3, "/ \t\n")) ? name + 3 : 0;
     if (matches("@(-u|--user)", text, name))
         return memchr(after + gap, ':', word_length(after + gap, 0)) ? name + gap : 0;
     if (matches("-[ap]", text, name) && gap)
-        return isalpha((unsigned char)after[gap]) ? name + gap : 0;
+        return isalpha((unsigned char)after[gap + strspn(after + gap, "'\"0123456789")])
+                   ? name + gap
+                   : 0;
     bool takes_value = *after == '=' || *after == ':' || (*text == '-' && after[gap] != '-') ||
                        matches("@(bearer|basic)", text, name);
     return gap && takes_value && matches(SECRET_NAMES, text, name) ? name + gap : 0;
@@ -118,8 +124,12 @@ static size_t lead_to_secret(const char *text, size_t name)
 
 static void add_without_secrets(struct privacy *privacy, struct kt_text *shown, const char *text)
 {
+    /* For other programs, such a word is an option like -pthread. */
+    bool joins_password = matches("*@(mysql|mariadb|sshpass)*", text, strlen(text));
     for (char quote = 0; *text;) {
         size_t name = strspn(text, NAME_LETTERS), lead = name ? lead_to_secret(text, name) : 0;
+        if (joins_password && kt_starts_with(text, "-p") && !isspace((unsigned char)text[2]))
+            lead = strlen("-p");
         size_t kept = lead ? lead : name ? name : 1, secret = 0;
         if (lead && kt_starts_with(text + name, "://"))
             secret =

@@ -24,6 +24,11 @@ static const char *const changes[][3] = {
      "hook:curl -H 'Authorization: <hidden 1>' -u <hidden 2> h", "hook:curl <hidden 3>"},
     {"hook:get https://me:p@w@h/x?sig=abc", "hook:get https://<hidden 1>@h/x?sig=<hidden 2>",
      "hook:get <hidden 3>"},
+    {"hook:mysql -pabc -e x", "hook:mysql -p<hidden 1> -e x", "hook:mysql <hidden 2>"},
+    {"hook:cc -pthread -p 80 -a 9b", "hook:cc -pthread -p 80 -a <hidden 1>", "hook:cc <hidden 2>"},
+    {"hook:curl -ume:pw -d {\"password\":\"pw2\"} GIT_PAT=x",
+     "hook:curl -u<hidden 1> -d {\"password\":\"<hidden 2>\"} GIT_PAT=<hidden 3>",
+     "hook:curl <hidden 4>"},
 };
 
 TEST_EACH(a_change_is_stored_without_its_secrets, 2 * KT_LENGTH(changes))
