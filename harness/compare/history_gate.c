@@ -1,7 +1,9 @@
 /* The gate of `history --fail-slower`, with the rules of a comparison's. */
 #include "harness/compare/history.h"
 
+#include "harness/stats/distribution.h"
 #include "harness/stats/moderate.h"
+#include "harness/stats/robust.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +12,7 @@
 #define FEW_DEGREES_OF_FREEDOM 5
 #define FEW_TESTS 4             /* and these too little about each other's */
 #define ASSUMED_CORRELATION 0.5 /* of tests in one run */
+#define NORMAL_MEDIAN_DISTANCE 0.6745
 
 static size_t newest_of(const struct history_track *track, size_t back)
 {
@@ -44,6 +47,30 @@ static struct stats_estimate newest_change(const struct history_series *series)
     double own_variance = series->metric ? history_log_speed(series->metric).variance : NAN;
 
     return stats_last_against_stretch(&series->steps, series->values, own_variance);
+}
+
+/* A noisy night among the earlier runs widens the interval, but may not hide a loss. A median
+ * deviation is about a third as efficient as a standard one. */
+static bool is_in_doubt(const struct history_series *series, double limit)
+{
+    enum { FEWEST_RUNS = 4 };
+    size_t first = series->steps.stretches[series->steps.stretch_count - 1].first;
+    size_t count = series->count - 1 - first;
+
+    if (count < FEWEST_RUNS)
+        return false;
+
+    double level = stats_median(series->values + first, count);
+    double *distances = kt_allocate(count, sizeof *distances);
+
+    for (size_t i = 0; i < count; i++)
+        distances[i] = fabs(series->values[first + i] - level);
+
+    double reach = stats_t_critical(STATS_ALPHA / 2, (double)(count - 1) / 3) *
+                   stats_median(distances, count) / NORMAL_MEDIAN_DISTANCE;
+
+    free(distances);
+    return series->values[series->count - 1] - level + reach < log(1 - limit);
 }
 
 static void borrow_variance(struct stats_estimate *changes, size_t count)
@@ -82,8 +109,12 @@ static struct stats_estimate *list_checks(struct history *history)
         changes[history->gate.check_count] =
             is_in_newest ? newest_change(series)
                          : (struct stats_estimate){.value = NAN, .variance = NAN};
-        *KT_APPEND(history->gate.checks, history->gate.check_count) =
-            (struct history_check){.id = series->id, .track = series->track};
+        *KT_APPEND(history->gate.checks, history->gate.check_count) = (struct history_check){
+            .id = series->id,
+            .track = series->track,
+            .status = is_in_newest && is_in_doubt(series, history->gate.limit)
+                          ? COMPARISON_UNDECIDED
+                          : COMPARISON_PASSED};
     }
     name_index_free(&missed);
     return changes;

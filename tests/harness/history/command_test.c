@@ -171,6 +171,19 @@ TEST_EACH(the_gate_holds_the_newest_run_against_the_runs_since_the_last_step, KT
     assert_contains(output.out, gates[row].text);
 }
 
+TEST_EACH(noisy_nights_do_not_excuse_a_loss, 7)
+{
+    write_nights(1, 11, (struct night){.time_ns = 100});
+    write_nights(1 + (int)row, 3 + (int)row, (struct night){.time_ns = 150});
+    write_nights(11, 12, (struct night){.time_ns = 132});
+
+    int status = test_shell("ktoll history \"$T\" --fail-slower 3%%").status;
+
+    ck_assert_msg(status == 1 || status == 3, "it exited with %d", status);
+    write_nights(11, 12, (struct night){.time_ns = 100});
+    assert_status(test_shell("ktoll history \"$T\" --fail-slower 3%%"), 0);
+}
+
 TEST(a_short_history_says_what_it_cannot_show)
 {
     write_nights(1, 2, (struct night){.time_ns = 100});
