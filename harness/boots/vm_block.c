@@ -57,6 +57,7 @@ static int measure(struct group *group, struct kt_error *error)
     group->design.rounds = group->is_probe ? 0 : plan->rounds;
     group->design.in_guests = true;
     group->design.boots = 1;
+    group->design.earlier_boots = (unsigned)(group->positions[0] / plan->side_count);
     group->design.guest = group->vm->guest;
     group->design.programs = group->vm->programs;
     group->design.directory = plan->directory;

@@ -37,7 +37,8 @@ static const struct kt_option options[] = {
      .max = 10000,
      .help = "a set number of pairs of processes, 0.2s each unless --budget is given"},
     {"slice", KT_DURATION(struct settings, measure.design.slice_ns), .min = 1e6, .max = 60e9,
-     .help = "alternate slices of this length for all steady tests; usually 5ms, where honest"},
+     .help = "alternate slices of this length for all steady tests; usually 5ms, unless work is "
+             "deferred"},
     {"whole-runs", KT_FLAG(struct settings, measure.design.whole_runs),
      .help = "alternate whole runs only"},
     {"explain", KT_FLAG(struct settings, measure.design.explain),
@@ -156,6 +157,19 @@ static int compare(const struct experiment *experiment, const struct kt_json *do
     return experiment_count(experiment, RESULT_SKIPPED) == experiment->test_count ? KT_SKIPPED : 0;
 }
 
+/* Boots that finished are worth their report, whatever kept the next from starting. */
+static int measure(struct experiment *experiment, struct output *output, struct kt_error *error)
+{
+    if (measure_run(experiment, output, error) == 0)
+        return 0;
+    if (!experiment->finished_boots)
+        return -1;
+    kt_print_wrapped(stderr, "", "Boot %u ended the experiment: %s.", experiment->boot,
+                     error->message);
+    experiment->lost_boots++;
+    return 0;
+}
+
 static int run(struct kt_invocation *call)
 {
     struct settings *settings = call->settings;
@@ -171,7 +185,7 @@ static int run(struct kt_invocation *call)
         experiment_prepare(&experiment, design, sides.items, sides.count, call->error) == 0 &&
         signals_hold(call->error) == 0 &&
         measure_open_output(&output, &experiment, &settings->measure, call->error) == 0 &&
-        measure_run(&experiment, &output, call->error) == 0) {
+        measure(&experiment, &output, call->error) == 0) {
         struct kt_json *document = experiment_document(&experiment);
         if (output_finish(&output, document, call->error) == 0)
             result = compare(&experiment, document, output.is_standard_output ? stderr : stdout,

@@ -44,7 +44,8 @@ struct experiment_design {
      */
     bool in_guests;
     struct guest_settings guest;
-    uint64_t boots; /* of each side */
+    uint64_t boots;         /* of each side */
+    unsigned earlier_boots; /* of a plan's, so that the sides go on swapping places */
 
     /* For `precision`: fills one for each test of the result so far, or NaN. */
     void (*find_half_widths)(const void *context, const struct kt_json *document, double *widths);

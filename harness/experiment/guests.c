@@ -110,16 +110,15 @@ static int boot_all(struct experiment *experiment, struct kt_error *error)
 {
     size_t count = experiment->side_count, started = 0;
     const struct kt_json **records = kt_allocate(count, sizeof(void *));
+    unsigned number = experiment->design->earlier_boots + experiment->boot;
     int result = 0;
     for (size_t i = 0; result == 0 && i < count; i++) {
         for (; result == 0 && started < count && started < i + kt_cpus_available(); started++) {
-            experiment->failed_side =
-                schedule_place(count, experiment->design->seed % count, experiment->boot, started);
+            experiment->failed_side = schedule_place(count, 0, number, started);
             result = guest_boot(experiment->sides[experiment->failed_side].machine, error);
         }
         if (result == 0) {
-            experiment->failed_side =
-                schedule_place(count, experiment->design->seed % count, experiment->boot, i);
+            experiment->failed_side = schedule_place(count, 0, number, i);
             result = guest_await_boot(experiment->sides[experiment->failed_side].machine, error);
         }
     }
@@ -138,7 +137,8 @@ static int boot_all(struct experiment *experiment, struct kt_error *error)
     return prepare_tests(experiment, error);
 }
 
-static void drop_boot(struct experiment *experiment, const struct kt_error *loss)
+/* A result holds whole boots only, so that every test has the same replicates. */
+static void drop_boot(struct experiment *experiment)
 {
     for (size_t i = 0; i < experiment->test_count; i++) {
         struct experiment_test *test = &experiment->tests[i];
@@ -150,6 +150,10 @@ static void drop_boot(struct experiment *experiment, const struct kt_error *loss
         for (size_t side = 0; side < experiment->side_count; side++)
             result_drop_rounds(&experiment->runs[side].tests[i], test->rounds);
     }
+}
+
+static void warn_of_loss(struct experiment *experiment, const struct kt_error *loss)
+{
     char *cause = privacy_text(&experiment->privacy, loss->message);
     kt_warn(&experiment->runs[experiment->failed_side].warnings, "guest-lost", NAN,
             "Boot %u was lost on every side, because in %s %s.", experiment->boot,
@@ -184,8 +188,11 @@ int guests_run_boots(struct experiment *experiment, struct kt_error *error)
         bool lost = failed && experiment->sides[experiment->failed_side].machine->lost;
         shut_down_all(experiment, failed ? error : NULL);
         if (lost)
-            drop_boot(experiment, error);
-        experiment->finished_boots += result == 0 && !signals_interruption();
+            warn_of_loss(experiment, error);
+        if (result == 0 && !signals_interruption())
+            experiment->finished_boots++;
+        else
+            drop_boot(experiment);
         bool gives_up = !experiment->finished_boots &&
                         (experiment->boot == experiment->planned_boots ||
                          (!booted && experiment->boot >= MOST_FAILED_FIRST_BOOTS));

@@ -185,8 +185,10 @@ int experiment_resume(struct experiment *experiment, struct result_set *earlier,
             if (earlier->runs[i].tests[k].round_count != earlier->runs->tests[k].round_count)
                 return kt_usage(error, "its sides have different rounds");
     }
-    for (size_t i = 0; i < experiment->side_count; i++)
+    for (size_t i = 0; i < experiment->side_count; i++) {
         take_over(&experiment->runs[i], &earlier->runs[i]);
+        experiment->lost_boots += kt_warnings_contain(&experiment->runs[i].warnings, "guest-lost");
+    }
     for (size_t i = 0; i < experiment->test_count; i++)
         take_stock(experiment, i);
     if (experiment->planned_boots < experiment->boot)

@@ -68,12 +68,18 @@ static _Noreturn void panic(void)
 static int spawn(struct machine *machine, const struct kt_strings *arguments,
                  const struct changes *changes, struct kt_error *error)
 {
+    static bool spawned;
     struct kt_strings here = {0};
     if (is_told("mock.once") && kt_save_file("mended", "", 0, false, error) == 0)
         panic();
     if (is_told("mock.syscall") && kt_strings_contain(arguments, "syscall"))
         panic();
     log_event("spawn");
+    while (is_told("mock.second") && spawned) {
+        log_event("stalled");
+        pause();
+    }
+    spawned |= !kt_strings_contain(arguments, "--describe");
     while (is_told("mock.freeze") || (is_told("mock.later") && has_file("later")))
         pause();
     for (size_t i = 0; i < arguments->count; i++)
@@ -91,7 +97,8 @@ static int boot(int monitor)
     struct kt_error error;
     pthread_t thread;
     log_event("boot");
-    if (is_told("mock.refuse"))
+    if (is_told("mock.refuse") ||
+        (is_told("mock.tired") && kt_save_file("tired", "", 0, false, &error) < 0))
         return fputs("qemu: unable to find CPU model\n", stderr) >= 0;
     if (is_told("mock.panic"))
         panic();

@@ -29,9 +29,8 @@ static void assert_no_guest_left(void)
 TEST(guests_take_turns_and_only_one_runs_at_a_time)
 {
     prepare_mock_guests();
-    const struct kt_json *printed = test_shell_json(
-        "taskset -c $(grep -Po 'Cpus_allowed_list:\\s*\\K\\d+' /proc/self/status) " AB
-        "--b boot:mitigations=off --boots 4 --format json");
+    const struct kt_json *printed =
+        test_shell_json(ON_ONE_CPU AB "--b boot:mitigations=off --boots 4 --format json");
     const struct kt_json *comparison = kt_json_first(kt_json_get(printed, "comparisons"));
     const struct kt_json *test = kt_json_first(kt_json_get(comparison, "tests"));
     ck_assert(kt_json_boolean(printed, "emulated", false));
@@ -76,6 +75,36 @@ TEST(a_test_that_kills_two_guests_fails_and_the_others_go_on)
     assert_status(output, 1);
     assert_contains(output.err, "kernel.syscall failed: side B: the guest died");
     ck_assert_double_eq(kt_json_number(rounds_of("kernel.control")->first, "boot", 0), 3);
+}
+
+TEST(an_error_in_a_later_boot_leaves_the_report_of_the_earlier)
+{
+    prepare_mock_guests();
+    struct test_output output = test_shell(AB "--b boot:mock.tired --boots 3");
+    assert_status(output, 1);
+    assert_contains(output.err, "Boot 2 ended the experiment");
+    assert_contains(output.out, "kernel.control");
+}
+
+TEST(an_interrupted_boot_is_measured_again)
+{
+    prepare_mock_guests();
+    pid_t harness = test_start(AB "--b boot:mock.second --boots 1 --pairs 6 >/dev/null 2>&1");
+    test_eventually("grep -q ^stalled \"$T/events\"");
+    kill(harness, SIGINT);
+    test_wait(harness);
+    ck_assert_uint_eq(rounds_of("kernel.control")->count, 0);
+    test_write("mended", "");
+    assert_status(test_shell(AB "--b boot:mock.second --boots 1 --pairs 6 --resume"), 0);
+    ck_assert_uint_eq(rounds_of("kernel.control")->count, 6);
+}
+
+TEST_EACH(an_emulated_guest_has_a_fixed_layout_unless_that_is_the_question, 2)
+{
+    prepare_mock_guests();
+    assert_status(
+        test_shell(ON_ONE_CPU AB "--boots 1 --b none --a %s", row ? "boot:norandmaps" : "none"), 0);
+    ck_assert_int_eq(strstr(test_read(test_path("arguments")), "norandmaps") != NULL, !row);
 }
 
 static const int signals[] = {SIGINT, SIGKILL};

@@ -9,6 +9,8 @@
 #define PLAN "ktoll boots plan --output \"$T/plan\" kernel.control "
 #define ON_TREE " --root \"$T/root\""
 #define CHECK_BOOT "ktoll boots next \"$T/plan\" --check" ON_TREE
+/* Guests then boot one after the other. */
+#define ON_ONE_CPU "taskset -c $(grep -Po 'Cpus_allowed_list:\\s*\\K\\d+' /proc/self/status) "
 #define BOOTS_VM                                                                                   \
     "ktoll boots vm \"$T/plan\" --accel tcg --cpus 2 --memory 512M --disk 0 --kernel "             \
     "\"$T/vmlinuz\" "                                                                              \

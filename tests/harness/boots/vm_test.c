@@ -130,3 +130,11 @@ TEST(the_guests_init_runs_nowhere_else)
 {
     assert_status(test_shell("ktoll boots guest"), 2);
 }
+
+TEST(the_sides_of_a_plan_swap_their_order_of_starting)
+{
+    plan_guests("--boots 4");
+    assert_status(test_shell(ON_ONE_CPU BOOTS_VM), 0);
+    ck_assert_str_eq(test_shell("awk '$1 == \"boot\" { printf \"%%.1s\", $2 }' \"$T/events\"").out,
+                     "uoouuoou");
+}
