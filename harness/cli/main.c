@@ -19,17 +19,17 @@
 /* Lists the commands that start with the prefix. */
 static int overview(const char *prefix, struct kt_error *error)
 {
-    struct kt_json *topics = kt_command_specs(error);
-    if (!topics)
+    struct kt_json *commands = kt_command_specs(error);
+    if (!commands)
         return -1;
     struct kt_json *shown = kt_json_new(KT_JSON_ARRAY);
     struct kt_text examples = {0};
     kt_text_add(&examples, *prefix ? "" : EXAMPLES);
-    KT_JSON_EACH (topic, topics) {
-        const char *lines = kt_json_string(topic, "examples", "");
-        if (!kt_starts_with(kt_json_string(topic, "name", ""), prefix))
+    KT_JSON_EACH (command, commands) {
+        const char *lines = kt_json_string(command, "examples", "");
+        if (!kt_starts_with(kt_json_string(command, "name", ""), prefix))
             continue;
-        kt_json_put(shown, NULL, kt_json_copy(topic));
+        kt_json_put(shown, NULL, kt_json_copy(command));
         if (*prefix)
             kt_text_printf(&examples, "%.*s\n", (int)strcspn(lines, "\n"), lines);
     }
@@ -39,7 +39,7 @@ static int overview(const char *prefix, struct kt_error *error)
     kt_print_examples(examples.data);
     kt_text_free(&examples);
     kt_json_free(shown);
-    kt_json_free(topics);
+    kt_json_free(commands);
     return 0;
 }
 

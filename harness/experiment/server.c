@@ -8,7 +8,7 @@
 #define OPTION "--server="
 #define CPU_METRIC "server-cpu"
 /* Beyond the keeper's own limits, so that it is the one to say what went wrong. */
-#define PATIENCE_NS (20 * KT_SECOND)
+#define MARGIN_NS (20 * KT_SECOND)
 
 static struct kt_json *add_cpu_metric(struct kt_json *record)
 {
@@ -68,7 +68,7 @@ void server_record_option(const struct job *job, struct kt_json *record)
 /* Sends the request, if any, and returns the keeper's next message, or NULL. */
 static struct kt_json *ask(struct trial *trial, const char *request, struct kt_error *error)
 {
-    struct watchdog watchdog = watchdog_start(trial->plan.listen_ns + PATIENCE_NS);
+    struct watchdog watchdog = watchdog_start(trial->plan.listen_ns + MARGIN_NS);
     struct machine_event event = {.kind = CHILD_LINE};
     for (; event.kind == CHILD_LINE; request = NULL) {
         struct kt_error ignored;

@@ -71,13 +71,13 @@ static void load_modules(struct kt_strings *warnings)
 }
 
 /* Returns the name of the driver, which finds the disk in the background, or NULL. */
-static const char *mount_disk(bool offers_nvme, struct kt_error *error)
+static const char *mount_disk(bool has_nvme, struct kt_error *error)
 {
-    bool nvme = offers_nvme && access("/sys/bus/pci/drivers/nvme", F_OK) == 0;
+    bool nvme = has_nvme && access("/sys/bus/pci/drivers/nvme", F_OK) == 0;
     const char *device = nvme ? "/dev/nvme0n1" : "/dev/vda";
     if (!nvme && access("/sys/bus/virtio/drivers/virtio_blk", F_OK) < 0) {
         kt_error_set(error, KT_FAILED, 0, "the kernel has no %svirtio disk driver (try --modules)",
-                     offers_nvme ? "NVMe or " : "");
+                     has_nvme ? "NVMe or " : "");
         return NULL;
     }
     /* noinit_itable keeps ext4 from zeroing its tables beside the tests. */

@@ -21,7 +21,7 @@ enum { MAX_DIRECTORY_DEPTH = 16, MAX_DEPENDENCY_DEPTH = 64 };
 struct selection {
     struct initramfs *files;
     const char *release;            /* that is wanted, or NULL */
-    struct kt_strings paths, names; /* of every module on offer, in step */
+    struct kt_strings paths, names; /* of every available module, in step */
     struct kt_strings visited, packed;
 };
 
@@ -129,7 +129,7 @@ static int select_file(struct selection *selection, size_t index, unsigned depth
     return result;
 }
 
-/* A name that is not on offer may be built in. If it is not, the guest says what is missing. */
+/* A name that is not available may be built in. If it is not, the guest says what is missing. */
 static int select_named(struct selection *selection, const char *names, unsigned depth,
                         struct kt_error *error)
 {

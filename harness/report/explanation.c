@@ -8,7 +8,7 @@
 
 #define INTERRUPTS_OFF "plus time with interrupts off"
 enum { MOST_FUNCTION_LINES = 12 };
-/* A line needs a word of caution from this part of the measured difference on. */
+/* A line needs a note from this part of the measured difference on. */
 static const double notable_share = 0.1;
 
 struct kt_short_text explanation_time(double ns)
@@ -33,42 +33,42 @@ static const char *only_in(const struct comparison_side *side, const struct expl
                                       : NULL;
 }
 
-static char *remark_on(const struct comparison_side *side, const struct explanation_row *row)
+static char *note_on(const struct comparison_side *side, const struct explanation_row *row)
 {
-    struct kt_strings remarks = {0};
+    struct kt_strings notes = {0};
     if (function_mitigation(row->name))
-        kt_strings_add(&remarks, function_mitigation(row->name));
+        kt_strings_add(&notes, function_mitigation(row->name));
     if (strcmp(row->name, "(generated code)") == 0)
-        kt_strings_add(&remarks, "a seccomp filter, BPF or thunks");
+        kt_strings_add(&notes, "a seccomp filter, BPF or thunks");
     if (function_enables_interrupts(row->name))
-        kt_strings_add(&remarks, INTERRUPTS_OFF);
+        kt_strings_add(&notes, INTERRUPTS_OFF);
     if (only_in(side, row))
-        kt_strings_printf(&remarks, "only in %s", only_in(side, row));
-    char *remark = kt_strings_join(&remarks, "; ");
-    kt_strings_free(&remarks);
-    return remark;
+        kt_strings_printf(&notes, "only in %s", only_in(side, row));
+    char *note = kt_strings_join(&notes, "; ");
+    kt_strings_free(&notes);
+    return note;
 }
 
 static struct explanation_line *add_line(struct explanation_table *table, const char *name,
-                                         struct explanation_row row, char *remark)
+                                         struct explanation_row row, char *note)
 {
     struct explanation_line *line = KT_APPEND(table->lines, table->line_count);
     *line = (struct explanation_line){
-        .row = row, .difference_ns = explanation_difference(&row), .remark = remark};
+        .row = row, .difference_ns = explanation_difference(&row), .note = note};
     line->row.name = name;
     return line;
 }
 
 static struct explanation_line *add_difference(struct explanation_table *table, const char *name,
-                                               double difference_ns, const char *remark)
+                                               double difference_ns, const char *note)
 {
     struct explanation_row unknown = {.values = {NAN, NAN}, .interval = {.low = NAN, .high = NAN}};
-    struct explanation_line *line = add_line(table, name, unknown, kt_copy(remark));
+    struct explanation_line *line = add_line(table, name, unknown, kt_copy(note));
     line->difference_ns = difference_ns;
     return line;
 }
 
-/* The largest changes either way, which lie at the two ends. Returns whether one needs the caution
+/* The largest changes either way, which lie at the two ends. Returns whether one needs the note
  * about interrupts. */
 static bool add_functions(struct explanation_table *table, const struct comparison_side *side,
                           const struct explanation *explanation)
@@ -85,7 +85,7 @@ static bool add_functions(struct explanation_table *table, const struct comparis
     }
     for (size_t i = 0; i < explanation->function_count; i++) {
         if (i < first || i >= end) {
-            add_line(table, rows[i].name, rows[i], remark_on(side, &rows[i]));
+            add_line(table, rows[i].name, rows[i], note_on(side, &rows[i]));
             follows_interrupts_off |= function_enables_interrupts(rows[i].name);
         } else {
             more.values[BASELINE_SIDE] += rows[i].values[BASELINE_SIDE];
@@ -142,7 +142,7 @@ struct explanation_table explanation_table(const struct comparison_side *side,
 void explanation_table_free(struct explanation_table *table)
 {
     for (size_t i = 0; i < table->line_count; i++)
-        free(table->lines[i].remark);
+        free(table->lines[i].note);
     free(table->lines);
     free(table->more);
     kt_strings_free(&table->below);
@@ -170,7 +170,7 @@ static void write_table(struct page *page, const struct comparison_side *side,
     page_headings(page, "Where");
     page_cell(page, KT_PLAIN, "%s", side->baseline);
     page_cell(page, KT_PLAIN, "%s", side->label);
-    page_headings(page, "Change|95% interval|Remark");
+    page_headings(page, "Change|95% interval|Note");
     for (const struct explanation_line *line = table.lines; line < table.lines + table.line_count;
          line++) {
         enum kt_color color = line->is_total ? KT_BOLD : KT_PLAIN;
@@ -180,7 +180,7 @@ static void write_table(struct page *page, const struct comparison_side *side,
                       line->row.absent[i] ? "-" : explanation_time(line->row.values[i]).text);
         page_cell(page, color, "%s", wording_added_time(line->difference_ns).text);
         page_cell(page, KT_PLAIN, "%s", explanation_interval(line->row.interval).text);
-        page_cell(page, KT_PLAIN, "%s", line->remark);
+        page_cell(page, KT_PLAIN, "%s", line->note);
     }
     page_end_table(page);
     page_list(page, NULL, &table.below);

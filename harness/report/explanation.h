@@ -8,7 +8,7 @@
 struct explanation_line {
     struct explanation_row row; /* always named */
     double difference_ns;
-    char *remark;
+    char *note;
     bool is_total;
 };
 

@@ -6,15 +6,15 @@
 
 #include "workloads/lib/socket/socket.h"
 
-/* A blocking TCP connection, on which no call waits for longer than patience_ns. */
-static inline int loopback_connect(uint16_t port, uint64_t patience_ns)
+/* A blocking TCP connection, on which no call waits for longer than timeout_ns. */
+static inline int loopback_connect(uint16_t port, uint64_t timeout_ns)
 {
     struct kt_error error;
     struct kt_address address = kt_address_loopback();
     kt_address_set_port(&address, port);
-    int socket = kt_connect(&address, SOCK_STREAM, patience_ns, &error);
+    int socket = kt_connect(&address, SOCK_STREAM, timeout_ns, &error);
     ck_assert_msg(socket >= 0, "%s", error.message);
-    assert_ok(kt_socket_set_timeout(socket, patience_ns, &error), error);
+    assert_ok(kt_socket_set_timeout(socket, timeout_ns, &error), error);
     return socket;
 }
 

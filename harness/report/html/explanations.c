@@ -43,7 +43,7 @@ static void add_line(struct chart *chart, struct stats_interval range,
               (struct chart_row){
                   .class_name = wording_short("%s%s", color, line->is_total ? " mean" : "").text,
                   .name = row->name,
-                  .note = line->remark,
+                  .note = line->note,
                   .figures = {wording_added_time(line->difference_ns).text,
                               explanation_interval(row->interval).text,
                               isnan(row->values[BASELINE_SIDE]) ? "" : values.text}});

@@ -80,8 +80,8 @@ bool lsm_cache_wants(const struct lsm_cache *cache, size_t size_bytes, struct kt
            kt_random_next(random) % ADMIT_ONE_IN == 0;
 }
 
-void lsm_cache_offer(const struct lsm_cache *cache, uint64_t tag, struct kt_bytes head,
-                     struct kt_bytes values, struct kt_random *random)
+void lsm_cache_insert(const struct lsm_cache *cache, uint64_t tag, struct kt_bytes head,
+                      struct kt_bytes values, struct kt_random *random)
 {
     struct lsm_cache_set *set = set_for(cache, tag);
     unsigned nobody = 0;

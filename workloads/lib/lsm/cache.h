@@ -23,10 +23,10 @@ struct lsm_cache_set *lsm_cache_pin(const struct lsm_cache *cache, uint64_t tag,
                                     struct kt_bytes *block);
 void lsm_cache_unpin(struct lsm_cache_set *set);
 
-/* Whether to offer a block that has just missed. */
+/* Whether to insert a block that has just missed. */
 bool lsm_cache_wants(const struct lsm_cache *cache, size_t size_bytes, struct kt_random *random);
 /* The block is the two parts together. */
-void lsm_cache_offer(const struct lsm_cache *cache, uint64_t tag, struct kt_bytes head,
-                     struct kt_bytes values, struct kt_random *random);
+void lsm_cache_insert(const struct lsm_cache *cache, uint64_t tag, struct kt_bytes head,
+                      struct kt_bytes values, struct kt_random *random);
 
 #endif

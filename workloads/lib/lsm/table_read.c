@@ -138,8 +138,8 @@ static enum lsm_answer get_stored(const struct lsm_table *table, size_t index,
     if (!values)
         return LSM_ERROR;
     if (admit)
-        lsm_cache_offer(cache, cache_tag(table, index), block.head,
-                        (struct kt_bytes){values, block.values_bytes}, &reader->random);
+        lsm_cache_insert(cache, cache_tag(table, index), block.head,
+                         (struct kt_bytes){values, block.values_bytes}, &reader->random);
     if (answer != LSM_FOUND)
         return answer;
     *value = value_in(values, &entry);

@@ -143,7 +143,7 @@ static void print_amount(FILE *stream, double amount, bool bits, char unit)
 
 /* A row without a socket is a sum. */
 static void print_row(FILE *stream, const struct net_iperf_client *client,
-                      const struct kt_json *row, bool client_sends, const char *remark)
+                      const struct kt_json *row, bool client_sends, const char *note)
 {
     if (kt_json_get(row, "socket"))
         fprintf(stream, "[%3.0f]", kt_json_number(row, "socket", 0));
@@ -164,7 +164,7 @@ static void print_row(FILE *stream, const struct net_iperf_client *client,
         fprintf(stream, "  %.3f ms  %.0f/%.0f (%.3g%%)", kt_json_number(row, "jitter_ms", 0),
                 kt_json_number(row, "lost_packets", 0), kt_json_number(row, "packets", 0),
                 kt_json_number(row, "lost_percent", 0));
-    fprintf(stream, "%s%s\n", *remark ? "  " : "", remark);
+    fprintf(stream, "%s%s\n", *note ? "  " : "", note);
 }
 
 static void put_path(struct kt_json *row, int socket, struct net_iperf_path *path)
