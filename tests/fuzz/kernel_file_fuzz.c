@@ -1,7 +1,7 @@
 /* Kernel images, modules and programs, as `boots vm` looks into them. */
 #include "fuzz.h"
-#include "harness/machine/kernel_image.h"
 #include "harness/machine/elf_file.h"
+#include "harness/machine/kernel_image.h"
 
 #include <string.h>
 
