@@ -79,7 +79,8 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
         if (kinds[i].flag || kinds[i].list == &changes->environment)
             kt_strings_add(&changes->inherited, word);
         if (!kinds[i].argument) {
-            *kinds[i].flag = true;
+            if (kinds[i].flag)
+                *kinds[i].flag = true;
             return word[length] ? kt_usage(error, "the change %s takes no value", kinds[i].name)
                                 : 0;
         }

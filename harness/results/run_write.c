@@ -128,7 +128,7 @@ static void put_test(struct kt_json *entry, const struct result_test *test, bool
     if (*test->reason)
         kt_json_put_string(entry, "reason", test->reason);
     put_numbers(entry, "samples", test->metric_count ? test->metrics->samples : NULL,
-                test->round_count);
+                test->metric_count ? test->round_count : 0);
     kt_json_put_number(entry, "revision", test->revision);
     kt_json_put_string(entry, "summary", test->summary);
     kt_json_put_string(entry, "operation", test->operation);

@@ -16,7 +16,7 @@ extern struct fake {
 /* Prepares an experiment over the mock family's tests, with sides A, B... that each have the
  * changes in one of the strings, which NULL ends. It lasts until the next, or the end of the test.
  */
-struct experiment *fake_prepare(struct experiment_design design, const char *patterns,
-                                const char *const *sides);
+struct experiment *fake_prepare(struct experiment_design chosen, const char *patterns,
+                                const char *const *changes);
 
 #endif
