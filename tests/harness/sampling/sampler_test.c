@@ -123,7 +123,7 @@ static void emit(uint32_t type, uint16_t misc, const uint64_t *words, size_t cou
 static void hit_of(uint64_t id, uint64_t time_ns, uint32_t process, uint64_t address)
 {
     emit(PERF_RECORD_SAMPLE, address >= TEXT ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
-         (uint64_t[]){address, process * 0x100000001, time_ns, id}, 4);
+         (uint64_t[]){address, process * 0x100000001U, time_ns, id}, 4);
 }
 
 static void hit(uint64_t time_ns, uint32_t process, uint64_t address)

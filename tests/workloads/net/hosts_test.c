@@ -59,8 +59,9 @@ TEST(one_server_takes_every_test_over_ipv4_and_ipv6)
                    "for host in 198.18.0.2 '[2001:2::2]:5310'; do\n"
                    "  for test in tcp-bandwidth tcp-latency udp-rate 'udp-rate -R' socket-churn "
                    "http-requests client 'client -uR'\n"
-                   "  do ktoll-net $test -c $host --time 30ms --timeout 30 --json & done\n"
-                   "done | grep -c '\"status\": \"ok\"'");
+                   "  do ktoll-net $test -c $host --time 30ms --timeout 30 --json "
+                   ">\"$T/result $host $test\" & clients=\"${clients-} $!\"; done\n"
+                   "done; wait $clients; cat $T/result* | grep -c '\"status\": \"ok\"'");
     ck_assert_msg(strcmp(output.out, "16\n") == 0, "%s%s", output.out, output.err);
 }
 
