@@ -70,7 +70,7 @@ check_mitigations() {
 check_changes() {
     echo present >"$out.file"
     ab kernel.syscall --b seccomp --b env:SIDE=b --b 'hook:echo 1 >/proc/sys/net/ipv4/ip_forward' \
-        --b "wrap:grep -q present $out.file && test ! -e /etc/passwd && ls /sys/class/net >&2 &&
+        --b "wrap:grep -q present $out.file && test ! -e /etc/pass\${SIDE#b}wd && ls /sys/class/net >&2 &&
              test \$SIDE\$(cat /proc/sys/net/ipv4/ip_forward) = b1 &&" --boots 1 --budget 20ms
     succeeded
     holds 'the filter is on in B only' \

@@ -58,7 +58,8 @@ measure_known() {
     local number
     for number in $(seq 10); do
         in_time
-        trial "known-$number" ab kernel.control "${guest[@]}" --a set:work=1000 --b set:work=1030 --format json
+        trial "known-$number" ab kernel.control "${guest[@]}" --disk 0 --memory 256M \
+            --a set:work=1000 --b set:work=1030 --format json
     done
 }
 

@@ -139,7 +139,9 @@ TEST_EACH(between_two_of_ours_everything_arrives_and_is_checked, KT_LENGTH(shape
     ck_assert_str_eq(kt_json_string(kt_json_get(result, "notes"), "data", ""), "checked");
     if (strstr(shape->flags, "-u")) {
         ck_assert_double_eq(figure(result, "sum", "lost_packets"), 0);
-        ck_assert_double_gt(figure(result, "sum", "jitter_ms"), 0);
+        /* Jitter needs two datagrams of one stream, and the other direction may take nearly all. */
+        if (!shape->both)
+            ck_assert_double_gt(figure(result, "sum", "jitter_ms"), 0);
     } else {
         ck_assert_double_ge(figure(result, "sum_sent", "retransmits"), 0);
     }
