@@ -1,6 +1,6 @@
 #!/bin/bash
 # Searches Debian's oldest and newest builds of Linux 6.1 and 6.12, in emulated guests, for where
-# starting threads changes. That must be the first build of 6.12. It needs Debian 12's archive.
+# sending datagrams changes. That must be the first build of 6.12. It needs Debian 12's archive.
 #
 # usage: bisect.sh BIN WORK [OPTION...]
 set -euo pipefail
@@ -18,8 +18,8 @@ for series in '6\.1' '6\.12'; do
     done
 done
 
-"$ktoll" bisect os.create-threads --good "${kernels[0]}" --try "${kernels[1]}" --try "${kernels[2]}" \
-    --bad "${kernels[3]}" --accel tcg --memory 256M --disk 0 --boots 4 --budget 4s --risk 5% \
+"$ktoll" bisect net.udp-rate --good "${kernels[0]}" --try "${kernels[1]}" --try "${kernels[2]}" \
+    --bad "${kernels[3]}" --accel tcg --memory 256M --disk 0 --boots 3 --budget 1200ms --risk 5% \
     --looks 2 --format json "$@" >"$work/found.json"
 jq -e --arg expected "${kernels[2]}" '.first_bad == $expected' "$work/found.json" >/dev/null ||
     { cat "$work/found.json" && exit 1; }
