@@ -10,7 +10,7 @@
 
 #define BUDGET_OF_A_PAIR_NS (200 * KT_MILLISECOND)
 /* Without any option for the size, a test that gets this narrow leaves its time to the others. */
-#define USUAL_PRECISION 0.003
+#define USUAL_PRECISION 0.007
 
 struct settings {
     struct kt_strings a, b, sides;
@@ -37,8 +37,8 @@ static const struct kt_option options[] = {
      .max = 10000,
      .help = "a set number of pairs of processes, 0.2s each unless --budget is given"},
     {"slice", KT_DURATION(struct settings, measure.design.slice_ns), .min = 1e6, .max = 60e9,
-     .help = "alternate slices of this length for all steady tests; usually 5ms, unless work is "
-             "deferred"},
+     .help = "alternate slices of this length for all steady tests; usually 1ms to 10ms, unless "
+             "work is deferred"},
     {"whole-runs", KT_FLAG(struct settings, measure.design.whole_runs),
      .help = "alternate whole runs only"},
     {"explain", KT_FLAG(struct settings, measure.design.explain),

@@ -13,10 +13,13 @@ enum {
     FEWEST_BOOTS = 10,
     /* A stage at most multiplies a test's replicates by this, since its variance was a guess. */
     LARGEST_GROWTH = 3,
+    /* What trimming and Student's t take: an interval narrows as if there were this many fewer. */
+    LOST_REPLICATES = 4,
     MOST_ROUNDS = 2000,
     MOST_BOOTS = 300,
     NAMED_TESTS = 64,
 };
+#define STAGE_SHARE 0.6
 
 struct demand {
     double done, needed; /* replicates */
@@ -68,7 +71,7 @@ static struct demand demand_of(const struct experiment *experiment, size_t index
 
 static double granted(const struct demand *demand, double scale)
 {
-    return fmax(demand->done, fmin(demand->needed, scale * demand->weight));
+    return fmax(demand->done, fmin(demand->needed, LOST_REPLICATES + scale * demand->weight));
 }
 
 static double seconds_to_come(const struct demand *demands, size_t count, double scale,
@@ -80,6 +83,17 @@ static double seconds_to_come(const struct demand *demands, size_t count, double
         most = fmax(most, granted(demand, scale) - demand->done);
     }
     return seconds + most * boot_seconds;
+}
+
+static double scale_that_fits(const struct demand *demands, size_t count, double boot_seconds,
+                              double seconds)
+{
+    double low = 1e-9, high = 1e12;
+    for (int step = 0; step < 60; step++) {
+        double middle = sqrt(low * high);
+        *(seconds_to_come(demands, count, middle, boot_seconds) <= seconds ? &low : &high) = middle;
+    }
+    return low;
 }
 
 static void warn_of_misses(struct experiment *experiment, const double *half_widths)
@@ -153,17 +167,19 @@ bool precision_plan_more(struct experiment *experiment)
     double limit = design->time_limit_ns ? (double)design->time_limit_ns / 1e9
                                          : SIZING_SECONDS_OF_A_TEST * (double)count *
                                                (double)experiment->side_count / 2;
-    double spent = spent_seconds(experiment), low = 1e-9, high = 1e12;
+    double spent = spent_seconds(experiment), left = limit - spent;
     double boot_seconds = experiment->in_guests ? (spent - test_seconds) / experiment->boot : 0;
-    for (int step = 0; step < 60; step++) {
-        double middle = sqrt(low * high);
-        bool fits = seconds_to_come(demands, count, middle, boot_seconds) <= limit - spent;
-        *(fits ? &low : &high) = middle;
-    }
+    double scale = scale_that_fits(demands, count, boot_seconds, left);
+    /* Costs are guesses too, so a long stage leaves time for the tests that it could not serve. */
+    double of_stage = left > limit / 10 && !experiment->in_guests
+                          ? scale_that_fits(demands, count, boot_seconds, STAGE_SHARE * left)
+                          : scale;
     /* What is left of the time may not be worth another look. */
-    bool goes_on = limit - spent > limit / 50 && plan_stage(experiment, demands, low);
+    bool goes_on = left > limit / 50 && (plan_stage(experiment, demands, of_stage) ||
+                                         plan_stage(experiment, demands, scale));
     if (design->time_limit_ns && goes_on && !experiment->stages++)
-        tell_outlook(experiment, demands, low, seconds_to_come(demands, count, low, boot_seconds));
+        tell_outlook(experiment, demands, scale,
+                     seconds_to_come(demands, count, scale, boot_seconds));
     if (design->time_limit_ns && !goes_on)
         warn_of_misses(experiment, half_widths);
     free(demands);

@@ -18,6 +18,22 @@ static uint64_t within(uint64_t value, uint64_t lowest, uint64_t highest)
     return value < lowest ? lowest : value > highest ? highest : value;
 }
 
+static uint64_t choose_slice_ns(const struct experiment *experiment, const struct job *job)
+{
+    const struct experiment_design *design = experiment->design;
+    uint64_t own_ns = (uint64_t)(kt_json_number(job->test->spec, "shortest_slice", 0) * 1e9);
+    if (design->slice_ns)
+        return within(design->slice_ns, own_ns, UINT64_MAX);
+    /* A command's slice ends with an execution, so this makes it a single one where it can. */
+    if (job->test->is_command)
+        return design->budget_ns / MOST_COMMAND_SLICES;
+    /* A test's own figure does not speak for a foreign server, or for a queue of paced requests. */
+    bool knows = own_ns && !job->server && !kt_json_number(job_option(job, "rate"), NULL, 0);
+    uint64_t switches_ns =
+        within(SWITCHES_IN_A_SLICE * experiment->switch_ns, 0, LONGEST_GUEST_SLICE_NS);
+    return within(within(own_ns, switches_ns, UINT64_MAX), knows ? 0 : USUAL_SLICE_NS, UINT64_MAX);
+}
+
 static void choose_method(struct experiment *experiment, size_t index)
 {
     const struct experiment_design *design = experiment->design;
@@ -34,16 +50,10 @@ static void choose_method(struct experiment *experiment, size_t index)
         bool tunes = changes->sysctls.count && !experiment->in_guests;
         defers |= (tunes || changes->hooks.count || changes->directory) && !job->test->is_command;
     }
-    /* A command's slice ends with an execution, so this makes it a single one where it can. */
-    uint64_t usual_ns = job->test->is_command ? design->budget_ns / MOST_COMMAND_SLICES
-                                              : within(SWITCHES_IN_A_SLICE * experiment->switch_ns,
-                                                       USUAL_SLICE_NS, LONGEST_GUEST_SLICE_NS);
     test->sliced = experiment->side_count > 1 && !design->whole_runs && (!fixed || steps) &&
                    (design->slice_ns || !defers);
     test->steps = test->sliced ? steps : 0;
-    test->slice_ns =
-        within(design->slice_ns ? design->slice_ns : usual_ns,
-               (uint64_t)(kt_json_number(spec, "shortest_slice", 0) * 1e9), UINT64_MAX);
+    test->slice_ns = choose_slice_ns(experiment, job);
     test->first_side = kt_random_below(&experiment->random, experiment->side_count);
     for (size_t side = 0; side < experiment->side_count; side++)
         experiment->runs[side].tests[index].sliced = test->sliced;

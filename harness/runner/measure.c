@@ -199,6 +199,7 @@ int runner_measure(const struct runner_settings *settings, const char *directory
                 .placement = (enum kt_placement)settings->placement,
                 .seed = settings->seed,
                 .step_count = settings->slices && test->steps ? test->steps : 1,
+                .sliced = settings->slices,
                 .time_ns = settings->time_ns,
                 .directory = directory,
                 .error = error},

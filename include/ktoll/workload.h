@@ -55,6 +55,7 @@ struct kt_run {
     const char *directory; /* empty and private */
     uint64_t fixed_ops;
     unsigned step, step_count; /* of fixed work, from 1; a whole run is step 1 of 1 */
+    bool sliced; /* another side has its turn between windows, so nothing may run on */
     /* Set in setup by a test that paces itself: its time per operation is then the mean latency. */
     bool fixed_rate;
     /* Sums over the timed windows, for verify. Settle may add to ops and bytes. */
@@ -90,7 +91,9 @@ struct kt_test {
     const char *stands_for; /* the published benchmarks, by name; what is the same; what differs */
     unsigned revision;      /* rises whenever the measured work changes */
     unsigned flags;
-    uint64_t shortest_slice_ns; /* the shortest honest slice, if that is above 5 ms */
+    /* The shortest slice whose start and end hardly show in the score; 5 ms if not given. The
+     * shorter it is, the more of the machine's noise both sides share. */
+    uint64_t shortest_slice_ns;
     /* Lets fixed work take turns, in this many equal parts (an even number), each drained and
      * settled. Only for work that is the same when it is cut so. The full profile runs whole, since
      * it lasts long enough to leave writeback behind. */
@@ -140,7 +143,7 @@ void kt_report(struct kt_run *run, const char *metric, double value);
  * most 8 notes, of 200 bytes. */
 void kt_note(struct kt_run *run, const char *name, const char *format, ...) KT_PRINTF(3);
 
-/* Adds that stretch of this window to the untimed_ns of a lone worker. */
+/* Takes that stretch out of the window's time. For a lone worker, or the first from settle. */
 void kt_untimed(struct kt_worker *worker, uint64_t from_ns, uint64_t to_ns);
 /* True once something has failed or a signal has come. One load: long loops should check it and
  * return 0. */

@@ -53,20 +53,18 @@ report_coverage() {
 
 # A family's tests by one method and then by the other, since a change's cost itself drifts.
 measure_methods() {
-    local change family
-    for change in seccomp ssbd; do
-        ktoll exec --change $change -- true || continue
-        for family in $(ktoll list | cut -d. -f1 | uniq); do
-            in_time
-            trial "sliced-$change-$family" ab "$family" --b $change --budget 600ms --format json
-            trial "whole-$change-$family" ab "$family" --b $change --budget 600ms --whole-runs --format json
-        done
+    local family how=(--side plain=none --side seccomp=seccomp --budget 600ms --format json)
+    ! ktoll exec --change ssbd -- true || how+=(--side ssbd=ssbd)
+    for family in $(ktoll list | cut -d. -f1 | uniq); do
+        in_time
+        trial "sliced-$family" ab "$family" "${how[@]}"
+        trial "whole-$family" ab "$family" "${how[@]}" --whole-runs
     done
 }
 
 report_methods() {
-    jq -rn --slurpfile sliced <(cat "$store"/sliced-*-*.json) --slurpfile whole <(cat "$store"/whole-*-*.json) \
-        "$definitions"'[$sliced, $whole | map(tests[])] | transpose |
+    jq -rn --slurpfile sliced <(cat "$store"/sliced-*.json) --slurpfile whole <(cat "$store"/whole-*.json) \
+        "$definitions"'[$sliced, $whole | map(.comparisons[].tests[])] | transpose |
         map(select(.[1] as $whole | .[0] | overlap($whole) | not)) as $apart |
         judge(($apart | length) <= 0.02 * length;
               "slices and whole runs agree for \(length - ($apart | length)) of \(length)"),

@@ -27,6 +27,7 @@ KT_TEST(collide_test) = {
                   "in native code and on a scene of ktoll's own. It reproduces the class of work; "
                   "its score is not a browser's.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .metrics = metrics,
     .setup = setup,

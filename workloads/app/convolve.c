@@ -27,6 +27,7 @@ KT_TEST(convolve_test) = {
         "Selenium: WASM imageConvolute. Likewise an image convolution, in native code and on an "
         "image of ktoll's own. It reproduces the class of work; its score is not a browser's.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .metrics = metrics,
     .setup = setup,

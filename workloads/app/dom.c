@@ -128,6 +128,7 @@ KT_TEST(dom_test) = {
                   "process, but no script framework and no pixels. It reproduces the class of "
                   "work; its score is not a browser's.",
     .revision = 2,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct tab),

@@ -26,6 +26,7 @@ KT_TEST(dsp_test) = {
         "Selenium: Kraken. The same kinds of task (audio, search, JSON and hashing), in C and on "
         "smaller inputs. It reproduces the class of work; its score is not a browser's.",
     .revision = 2,
+    .shortest_slice_ns = KT_MILLISECOND,
     .metrics = metrics,
     .setup = setup,
     APP_SUITE_TEST,

@@ -27,6 +27,7 @@ KT_TEST(interpreter_test) = {
                   "language, but ktoll's own, on an interpreter with no JIT, and timed as a sum. "
                   "It reproduces the class of work; its score is not a browser's.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .metrics = metrics,
     .setup = setup,
     APP_SUITE_TEST,

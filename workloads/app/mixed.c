@@ -33,6 +33,7 @@ KT_TEST(mixed_test) = {
                   "adds start-up and regular expressions, but of nine small tasks, not 64, and "
                   "timed as a sum. It reproduces the class of work; its score is not a browser's.",
     .revision = 2,
+    .shortest_slice_ns = KT_MILLISECOND,
     .metrics = metrics,
     .setup = setup,
     APP_SUITE_TEST,

@@ -29,6 +29,7 @@ KT_TEST(objects_test) = {
                   "copying collector; it is one C program, not 17 scores. It reproduces the class "
                   "of work; its score is not a browser's.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .metrics = metrics,
     .setup = setup,

@@ -20,7 +20,7 @@ KT_TEST(row_randread_test) = {
                   "first and every value is checked; the original loads nothing. There is no JVM.",
     .revision = 1,
     .flags = KT_USES_FILES,
-    .shortest_slice_ns = 25 * KT_MILLISECOND,
+    .shortest_slice_ns = 10 * KT_MILLISECOND,
     .setup = rows_start_loaded,
     .run = run,
     ROWS_TEST_FIELDS,

@@ -9,10 +9,10 @@ KT_TEST(select_test) = {
                   "sockets, polling client threads, and a shared buffer pool that is smaller than "
                   "the data. Statements are binary: nothing is parsed or planned, so the score is "
                   "not an SQL engine's.",
-    .revision = 1,
+    .revision = 2,
     .flags = KT_USES_FILES,
-    .shortest_slice_ns = 20 * KT_MILLISECOND,
-    .defaults = "threads=cpus placement=free",
+    .shortest_slice_ns = 5 * KT_MILLISECOND,
+    .defaults = "threads=cpus",
     .metrics = bank_select_metrics,
     .setup = bank_setup_select,
     BANK_TEST_FIELDS,

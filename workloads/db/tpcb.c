@@ -10,9 +10,10 @@ KT_TEST(tpcb_test) = {
                   "sockets, seven round trips, shared buffer pool, sleeping row locks and group "
                   "commit with fdatasync. Statements are binary and rows change in place, so the "
                   "score is not an SQL engine's.",
-    .revision = 1,
-    .flags = KT_USES_FILES | KT_WHOLE_RUNS,
-    .defaults = "threads=cpus placement=free",
+    .revision = 2,
+    .flags = KT_USES_FILES,
+    .shortest_slice_ns = 5 * KT_MILLISECOND,
+    .defaults = "threads=cpus",
     .metrics = bank_tpcb_metrics,
     .setup = bank_setup_tpcb,
     BANK_TEST_FIELDS,

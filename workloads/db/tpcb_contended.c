@@ -8,9 +8,10 @@ KT_TEST(tpcb_contended_test) = {
     .stands_for = "pgbench: Heavy Contention Read Write. As db.tpcb, with the original's 16 "
                   "clients and 2 client threads for each CPU, and nearly 3 clients to a branch. "
                   "Every client connects or the run fails, where the original went on with fewer.",
-    .revision = 1,
-    .flags = KT_USES_FILES | KT_WHOLE_RUNS,
-    .defaults = "threads=2cpus clients=16cpus placement=free",
+    .revision = 2,
+    .flags = KT_USES_FILES,
+    .shortest_slice_ns = 5 * KT_MILLISECOND,
+    .defaults = "threads=2cpus clients=16cpus",
     .metrics = bank_tpcb_metrics,
     .setup = bank_setup_tpcb,
     BANK_TEST_FIELDS,

@@ -182,7 +182,7 @@ KT_TEST(trade_test) = {
                   "collection takes up the time: the score is not a JVM's.",
     .revision = 1,
     .flags = KT_FIXED_WORK,
-    .steps = 30,
+    .steps = 150,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct broker_session),

@@ -9,7 +9,7 @@ KT_TEST(fsync_test) = {
                   "results leave out: a commit to a log whose blocks already exist.",
     .revision = 1,
     .flags = KT_USES_FILES,
-    .shortest_slice_ns = 20 * KT_MILLISECOND,
+    .shortest_slice_ns = 2 * KT_MILLISECOND,
     .defaults = "pattern=write sync-interval=1 file-size=16M",
     .quick = "file-size=4M",
     .full = "file-size=1G time=20s placement=free",

@@ -9,6 +9,7 @@ KT_TEST(randread_test) = {
                   "out: a system call and one page's copy, with no device to hide their cost.",
     .revision = 1,
     .flags = KT_USES_FILES,
+    .shortest_slice_ns = KT_MILLISECOND,
     .quick = "file-size=16M",
     .full = "file-size=1G time=20s placement=free",
     .metrics = io_iops_metrics,

@@ -78,6 +78,7 @@ KT_TEST(control_test) = {
     .stands_for = "No published benchmark. It never enters the kernel, so it shows the machine's "
                   "drift, and changing --work gives an effect of known size.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct chain),

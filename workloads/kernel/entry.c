@@ -71,6 +71,7 @@ KT_TEST(entry_test) = {
                   "task. It reports the mean over batches, where the original reports the fastest "
                   "single call together with the cost of reading the counter.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .worker_size = sizeof(struct tally),
     .full = "time=5s placement=free",
     .metrics = (const struct kt_metric[]){{"time", KT_TIME_PER_OP, KT_NS_PER_OP, KT_LOWER},

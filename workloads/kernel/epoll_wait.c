@@ -187,6 +187,7 @@ KT_TEST(epoll_wait_test) = {
                   "spinning. The headline is the total rate; the original's figure is the "
                   "per-thread metric.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct waiter),

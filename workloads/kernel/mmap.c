@@ -30,6 +30,7 @@ KT_TEST(mmap_test) = {
     .stands_for = "No published benchmark. It isolates page-table changes and TLB flushes, which "
                   "page-table isolation makes dearer.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .full = "time=10s",

@@ -53,6 +53,7 @@ KT_TEST(page_fault_test) = {
     .stands_for = "No published benchmark. It isolates entry by exception, which page-table "
                   "isolation makes dearer.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct kernel_meter),

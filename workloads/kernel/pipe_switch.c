@@ -164,6 +164,7 @@ KT_TEST(pipe_switch_test) = {
                   "pair shares one CPU, except in the full profile, which has the original's "
                   "unpinned pair for each CPU.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .worker_size = sizeof(struct pair),
     .defaults = "placement=same-cpu",
     .full = "time=30s threads=cpus placement=free",

@@ -57,6 +57,7 @@ KT_TEST(signal_test) = {
                   "restoring of all user registers, paths that FSGSBASE and page-table isolation "
                   "change.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .worker_size = sizeof(struct target),
     .full = "time=10s",
     .metrics = (const struct kt_metric[]){{"time", KT_TIME_PER_OP, KT_NS_PER_OP, KT_LOWER}, {0}},

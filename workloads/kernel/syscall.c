@@ -28,6 +28,7 @@ KT_TEST(syscall_test) = {
     .stands_for = "perf-bench: Syscall Basic. The same getppid loop on one thread, run for a set "
                   "time instead of a set count, with every answer checked.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .state_size = sizeof(pid_t),
     .full = "time=10s placement=free",
     .metrics = (const struct kt_metric[]){{"time", KT_TIME_PER_OP, KT_NS_PER_OP, KT_LOWER},

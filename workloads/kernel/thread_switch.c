@@ -139,6 +139,7 @@ KT_TEST(thread_switch_test) = {
     .stands_for = "No published benchmark. It isolates the switch of the thread-local storage "
                   "base, which is the path that FSGSBASE changes.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .worker_size = sizeof(struct pair),
     .defaults = "placement=same-cpu",
     .full = "time=10s",

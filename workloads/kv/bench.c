@@ -63,7 +63,7 @@ int kv_run(struct kt_worker *worker, uint64_t count)
     const struct kv_worker *local = worker->local;
     if (state->plan.beside_writer)
         kv_extra_writer_wake(&state->extra_writer);
-    if (worker->index == 0 && worker->run->step_count > 1)
+    if (worker->index == 0 && worker->run->sliced)
         kt_lsm_resume_background(state->store->engine);
     uint64_t last_ns = state->settings.latency ? kt_now_ns() : 0;
     for (uint64_t done = 0; local->change_count || (done < count && !kt_stopping()); done++) {
@@ -89,8 +89,12 @@ int kv_settle(struct kt_run *run)
     state->owed_bytes = kt_lsm_statistics(state->store->engine).owed_bytes;
     /* Or it would work in the other side's turn. Waiting for it would lose its overlap with writes.
      */
-    if (state->plan.writes && run->step < run->step_count) {
+    if (state->plan.writes ? run->step < run->step_count : run->sliced) {
+        uint64_t start_ns = kt_now_ns();
         kt_lsm_pause_background(state->store->engine);
+        /* Readers never wait for the background. */
+        if (!state->plan.writes)
+            kt_untimed(run->workers, start_ns, kt_now_ns());
         return 0;
     }
     bool wait = state->plan.writes && state->settings.settle && !kt_stopping();
@@ -134,10 +138,18 @@ struct kv_tally kv_total(const struct kt_run *run)
     return total;
 }
 
+/* The extra writer may be waiting for background threads that a slice left paused. */
+static int stop_writing(struct kv_state *state, struct kt_error *error)
+{
+    if (state->extra_writer.helper)
+        kt_lsm_resume_background(state->store->engine);
+    return kv_extra_writer_stop(&state->extra_writer, error);
+}
+
 int kv_verify(struct kt_run *run)
 {
     struct kv_state *state = run->state;
-    if (kv_extra_writer_stop(&state->extra_writer, run->error))
+    if (stop_writing(state, run->error))
         return -1;
     struct kv_tally total = kv_total(run);
     uint64_t write_count = total.writes + atomic_load(&state->extra_writer.writes);
@@ -155,7 +167,7 @@ void kv_teardown(struct kt_run *run)
 {
     struct kv_state *state = run->state;
     struct kt_error ignored;
-    kv_extra_writer_stop(&state->extra_writer, &ignored);
+    stop_writing(state, &ignored);
     for (unsigned i = 0; i < run->worker_count; i++) {
         struct kv_worker *local = run->workers[i].local;
         kt_lsm_cursor_close(local->cursor);

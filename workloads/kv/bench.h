@@ -126,8 +126,8 @@ void kv_teardown(struct kt_run *run);
     .verify = kv_verify, .teardown = kv_teardown
 #define KV_WRITE_TEST                                                                              \
     KV_FUNCTIONS, .flags = KT_FIXED_WORK | KT_USES_FILES, .options = kv_write_options
-#define KV_STEPS .steps = 100, .step_multiple = 500
-#define KV_SYNCED_STEPS .steps = 20, .step_multiple = 15
+#define KV_STEPS .steps = 200, .step_multiple = 250
+#define KV_SYNCED_STEPS .steps = 40, .step_multiple = 15
 #define KV_READ_TEST KV_FUNCTIONS, .options = kv_read_options
 
 #endif

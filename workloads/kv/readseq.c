@@ -14,6 +14,7 @@ KT_TEST(readseq_test) = {
     .stands_for = "LevelDB db_bench's readseq, which has no published result. The same walk by "
                   "every thread, repeated until the time is up, with every entry checked.",
     .revision = 1,
+    .shortest_slice_ns = 2 * KT_MILLISECOND,
     KV_READ_TEST,
     .flags = KT_USES_FILES,
     .defaults = "threads=cpus placement=free num=300k",

@@ -15,8 +15,9 @@ KT_TEST(readwhilewriting_test) = {
         "LevelDB db_bench's readwhilewriting, which has no published result. The same unthrottled "
         "writer, whose work is not counted; readers check that they see what it has written.",
     .revision = 2,
+    .shortest_slice_ns = 10 * KT_MILLISECOND,
     KV_READ_TEST,
-    .flags = KT_USES_FILES | KT_WHOLE_RUNS,
+    .flags = KT_USES_FILES,
     .defaults = "threads=cpus placement=free num=200k",
     .quick = "num=100k",
     .full = "num=1M",

@@ -50,6 +50,7 @@ KT_TEST(http_bandwidth_test) = {
                   "bodies are random and checked, and each request is one write. All threads share "
                   "one CPU, except in the full profile.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct net_http_worker),

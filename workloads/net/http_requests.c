@@ -28,6 +28,7 @@ KT_TEST(http_requests_test) = {
                   "requests, and there is no JVM. Each client shares a CPU with its server thread, "
                   "except in the full profile.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct net_http),
     .worker_size = sizeof(struct net_http_worker),

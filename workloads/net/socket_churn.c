@@ -137,7 +137,7 @@ KT_TEST(socket_churn_test) = {
                   "One pair runs, except in the full profile, which has the original's unpinned "
                   "pair for each CPU.",
     .revision = 1,
-    .shortest_slice_ns = 20 * KT_MILLISECOND,
+    .shortest_slice_ns = 2 * KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct client),

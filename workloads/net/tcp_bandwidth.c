@@ -17,7 +17,7 @@ KT_TEST(tcp_bandwidth_test) = {
                   "and 16,000-byte writes on non-blocking sockets. It counts the bytes received, "
                   "over the measured time, where Ethr counts those sent in each nominal second.",
     .revision = 2,
-    .shortest_slice_ns = NET_BULK_SLICE_NS,
+    .shortest_slice_ns = 5 * KT_MILLISECOND,
     .options = net_bulk_remote_options,
     .state_size = sizeof(struct net_bulk),
     .defaults = "threads=2 streams=2 length=16000 no-delay",

@@ -98,6 +98,7 @@ KT_TEST(tcp_latency_test) = {
                   "one-byte messages and whole round trips, on blocking sockets in place of Go's "
                   "poller. Both ends share one CPU, except in the full profile.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct client),

@@ -16,7 +16,7 @@ KT_TEST(tcp_stream_test) = {
         "data and one thread at each end, but around epoll in place of select. It counts "
         "the bytes received, and checks them. Both ends share one CPU, except in the full profile.",
     .revision = 2,
-    .shortest_slice_ns = NET_BULK_SLICE_NS,
+    .shortest_slice_ns = 10 * KT_MILLISECOND,
     .options = net_bulk_remote_options,
     .state_size = sizeof(struct net_bulk),
     .defaults = "streams=10 placement=same-cpu",

@@ -123,7 +123,7 @@ KT_TEST(udp_rate_test) = {
                   "unconnected socket, to a server that blocks in recv. It counts those delivered; "
                   "sockperf's figure is the metric 'sent'.",
     .revision = 1,
-    .shortest_slice_ns = 20 * KT_MILLISECOND,
+    .shortest_slice_ns = 2 * KT_MILLISECOND,
     .options = options,
     .state_size = sizeof(struct state),
     .worker_size = sizeof(struct client),

@@ -26,7 +26,7 @@ KT_TEST(veth_test) = {
                   "same TCP stream between two namespaces, for kernels that lack WireGuard. Both "
                   "ends share one CPU, except in the full profile.",
     .revision = 2,
-    .shortest_slice_ns = NET_BULK_SLICE_NS,
+    .shortest_slice_ns = 2 * KT_MILLISECOND,
     .options = net_pair_options,
     .state_size = sizeof(struct net_pair),
     .defaults = "placement=same-cpu",

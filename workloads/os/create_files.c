@@ -128,6 +128,7 @@ KT_TEST(create_files_test) = {
                   "headline is the mean; the original's figure is the best metric.",
     .revision = 1,
     .flags = KT_USES_FILES,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .full = "time=5s files=65534 placement=free",
     .setup = setup,

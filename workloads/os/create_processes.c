@@ -15,6 +15,7 @@ KT_TEST(create_processes_test) = {
                   "the full profile. The headline is the mean; the original's figure is the best "
                   "metric.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .full = "time=5s children=100 placement=free",
     .prepare = os_prepare_children,

@@ -55,6 +55,7 @@ KT_TEST(create_threads_test) = {
                   "CPU; the full profile has the original's 100 unpinned threads. The headline is "
                   "the mean; the original's figure is the best metric.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .full = "time=5s children=100 placement=free",
     .prepare = prepare,

@@ -25,6 +25,7 @@ KT_TEST(launch_programs_test) = {
                   "except in the full profile; a static build leaves out the dynamic loader. The "
                   "headline is the mean; the original's figure is the best metric.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .full = "time=5s children=100 placement=free",
     .setup = setup,

@@ -64,6 +64,7 @@ KT_TEST(mem_alloc_test) = {
                   "then free them, a million in the full profile. The headline is the mean; the "
                   "original's figure is the best metric.",
     .revision = 1,
+    .shortest_slice_ns = KT_MILLISECOND,
     .options = options,
     .full = "time=5s blocks=1M placement=free",
     .prepare = prepare,

@@ -113,7 +113,7 @@ KT_TEST(transactions_test) = {
                   "read, and cannot run out of files.",
     .revision = 1,
     .flags = KT_FIXED_WORK | KT_USES_FILES | KT_ONE_WORKER,
-    .steps = 30,
+    .steps = 250,
     .options = options,
     .state_size = sizeof(struct state),
     .quick = "files=60 transactions=600",

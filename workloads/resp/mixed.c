@@ -39,7 +39,7 @@ KT_TEST(mixed_test) = {
                   "each CPU.",
     .revision = 1,
     .flags = KT_MUST_TEAR_DOWN,
-    .shortest_slice_ns = 20 * KT_MILLISECOND,
+    .shortest_slice_ns = 5 * KT_MILLISECOND,
     .options = options,
     .defaults = "pipeline=1 value-size=32 keys=100k threads=2 server-threads=2",
     .full = "keys=10M threads=cpus server-threads=4 placement=free time=60s",

@@ -24,6 +24,24 @@ TEST(one_side_has_whole_runs_only)
     ck_assert(experiment->runs->complete);
 }
 
+static const struct {
+    const char *test, *change;
+    unsigned slice_ms;
+} slice_lengths[] = {
+    {"resp.get", "none", 5},
+    {"net.tcp-latency", "none", 1},
+    {"db.row-randread", "none", 10},
+    {"net.tcp-latency", "set:rate=1000", 5},
+};
+
+TEST_EACH(a_slice_is_as_short_as_its_test_allows, KT_LENGTH(slice_lengths))
+{
+    setenv("MOCK", getenv("KTOLL_TEST_BIN"), true);
+    measure((struct experiment_design){.rounds = 6, .budget_ns = 1199 * KT_MILLISECOND},
+            slice_lengths[row].test, SIDES(slice_lengths[row].change, slice_lengths[row].change));
+    ck_assert_uint_eq(fake.slices.length, 1200 / slice_lengths[row].slice_ms);
+}
+
 TEST(two_sides_alternate_in_balanced_random_order)
 {
     measure((struct experiment_design){.rounds = 6, .budget_ns = KT_SECOND}, "mock.steady",

@@ -41,17 +41,17 @@ TEST(finishing_early_does_the_rest_and_a_step_too_many_fails)
     const struct kt_json *result =
         test_shell_json("echo 'slice 1' | ktoll-resp lpush -n 999 --slices --json | tail -n 1");
     ck_assert_double_eq(kt_json_number(result, "ops", 0), 999);
-    struct test_output output = ask_for_slices("ktoll-resp lpush -n 999", 41);
+    struct test_output output = ask_for_slices("ktoll-resp lpush -n 999", 251);
     assert_status(output, KT_FAILED);
-    assert_contains(output.out, "only 40 steps");
+    assert_contains(output.out, "only 250 steps");
 }
 
 TEST(little_work_takes_few_steps_of_a_useful_size)
 {
     struct test_output output = test_shell(
-        "yes 'slice 1' | head -n 100 | ktoll-kv fillseq --num 2501 --threads 2 --slices --json | "
+        "yes 'slice 1' | head -n 200 | ktoll-kv fillseq --num 1251 --threads 2 --slices --json | "
         "sed -n 's/.*\"slice\", *\"ops\": *\\([1-9][0-9]*\\).*/\\1/p'");
-    ck_assert_str_eq(output.out, "1000\n1000\n501\n");
+    ck_assert_str_eq(output.out, "500\n500\n251\n");
 }
 
 TEST(steps_leave_the_bytes_written_as_they_are)

@@ -17,7 +17,7 @@ db_ours_bank() {
     while read -r name clients threads _; do
         ktoll_figure "$name" taskset -c "$CPU0,$CPU1" ktoll-db "$name" --clients "$clients" \
             --threads "$threads" --scale "$db_scale" --accounts 100k --buffers "${db_buffers_mib}M" \
-            --log 16M --warmup 0 --time "$(sized 1s 5ms)"
+            --log 16M --placement free --warmup 0 --time "$(sized 1s 5ms)"
     done < <(db_loads)
 }
 

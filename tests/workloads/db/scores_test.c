@@ -43,6 +43,15 @@ TEST(five_hundred_and_twelve_clients_commit_through_a_log_too_small_for_them)
     ck_assert_double_gt(test_metric(result, "checkpoints"), 0);
 }
 
+TEST(slices_that_wait_for_checkpoints_all_end)
+{
+    const struct kt_json *result =
+        test_shell_json("yes slice 1000000 | head -300 | ktoll-db tpcb " SMALL_BANK
+                        " --log 16K --slices | tail -1");
+    ck_assert_str_eq(kt_json_string(result, "status", ""), "ok");
+    ck_assert_double_gt(test_metric(result, "checkpoints"), 0);
+}
+
 TEST(clients_of_one_account_lose_no_update)
 {
     score("tpcb-contended " SMALL_BANK " --scale 1 --accounts 1");

@@ -97,3 +97,13 @@ TEST(a_low_file_size_limit_is_a_skip)
     assert_contains(output.err, "ulimit -f");
     assert_nothing_is_left();
 }
+
+/* The memtable fills in each slice, so the writer is often waiting for the paused background. */
+TEST(slices_of_readwhilewriting_end_though_the_background_is_paused)
+{
+    const struct kt_json *result =
+        test_shell_json("yes slice 2000000 | head -50 | ktoll-kv readwhilewriting --slices " SMALL
+                        " --value-size 16K --num 200 --write-buffer-size 64K | tail -1");
+    ck_assert_str_eq(kt_json_string(result, "status", ""), "ok");
+    ck_assert_double_gt(test_metric(result, "writer-rate"), 0);
+}

@@ -123,6 +123,15 @@ static struct bank_counters read_counters(const struct bank *bank)
                                   bank_log_counts(bank->log)};
 }
 
+/* A checkpoint is paid for by the slice that caused it, and not by the other side's. */
+int bank_settle(struct kt_run *run)
+{
+    const struct bank_bench *bench = run->state;
+    while (run->sliced && !kt_stopping() && bank_log_is_checkpointing(bench->bank.log))
+        kt_sleep_ns(50 * KT_MICROSECOND);
+    return 0;
+}
+
 int bank_reset(struct kt_run *run)
 {
     struct bank_bench *bench = run->state;

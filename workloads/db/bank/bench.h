@@ -22,6 +22,7 @@ extern const struct kt_metric bank_select_metrics[], bank_tpcb_metrics[];
 
 int bank_setup_select(struct kt_run *run);
 int bank_setup_tpcb(struct kt_run *run);
+int bank_settle(struct kt_run *run);
 int bank_reset(struct kt_run *run);
 int bank_verify(struct kt_run *run);
 void bank_teardown(struct kt_run *run);
@@ -30,8 +31,9 @@ void bank_teardown(struct kt_run *run);
 #define BANK_TEST_FIELDS                                                                           \
     .options = bank_options, .state_size = sizeof(struct bank_bench),                              \
     .worker_size = sizeof(struct bank_clients), .prepare = bank_clients_greet,                     \
-    .run = bank_clients_run, .drain = bank_clients_drain, .reset = bank_reset,                     \
-    .verify = bank_verify, .teardown = bank_teardown, .quick = "accounts=4000 buffers=1M log=1M",  \
-    .full = "time=60s accounts=100k buffers=128M log=256M"
+    .run = bank_clients_run, .drain = bank_clients_drain, .settle = bank_settle,                   \
+    .reset = bank_reset, .verify = bank_verify, .teardown = bank_teardown,                         \
+    .quick = "accounts=4000 buffers=1M log=1M",                                                    \
+    .full = "time=60s accounts=100k buffers=128M log=256M placement=free"
 
 #endif

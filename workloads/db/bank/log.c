@@ -222,6 +222,14 @@ void bank_log_applied(struct bank_log *log, unsigned client)
     log->committers[client].unapplied = NO_SEQUENCE;
 }
 
+bool bank_log_is_checkpointing(struct bank_log *log)
+{
+    pthread_mutex_lock(&log->mutex);
+    bool checkpointing = log->checkpointing;
+    pthread_mutex_unlock(&log->mutex);
+    return checkpointing;
+}
+
 uint64_t bank_log_await_checkpoint(struct bank_log *log)
 {
     bank_sleep_on(&log->checkpoint_wanted);

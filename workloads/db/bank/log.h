@@ -5,6 +5,7 @@
 
 #include "schema.h"
 #include <ktoll/error.h>
+#include <stdbool.h>
 
 /* Holds new balances and not amounts, so replaying it twice, or over a torn page, does no harm. */
 struct bank_record {
@@ -35,6 +36,7 @@ int bank_log_commit(struct bank_log *log, unsigned client, struct bank_record *r
 /* Says that the client's last record has reached the buffer pool. */
 void bank_log_applied(struct bank_log *log, unsigned client);
 
+bool bank_log_is_checkpointing(struct bank_log *log);
 /* Sleeps until half the ring is in use. Returns the sequence below which all is in the pool. */
 uint64_t bank_log_await_checkpoint(struct bank_log *log);
 /* Once the pool has been flushed: frees the ring below that sequence. */

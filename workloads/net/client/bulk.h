@@ -36,9 +36,6 @@ int net_bulk_reset(struct kt_run *run);
 int net_bulk_verify(struct kt_run *run);
 void net_bulk_teardown(struct kt_run *run);
 
-/* Starting and draining the streams is not the steady state, and shows in shorter slices. */
-#define NET_BULK_SLICE_NS (10 * KT_MILLISECOND)
-
 /* The fields that all bulk tests' descriptors share. */
 #define NET_BULK_TEST                                                                              \
     .worker_size = sizeof(struct net_bulk_worker), .metrics = net_bulk_metrics,                    \
