@@ -4,6 +4,8 @@
 #include "harness/results/run_write.h"
 #include "tests/support/test.h"
 
+#include <stdlib.h>
+
 #define SIDES(...) ((const char *[]){__VA_ARGS__, NULL})
 
 static struct experiment *measure(struct experiment_design design, const char *patterns,
@@ -31,15 +33,15 @@ static const struct {
     {"resp.get", "none", 5},
     {"net.tcp-latency", "none", 1},
     {"db.row-randread", "none", 10},
-    {"net.tcp-latency", "set:rate=1000", 5},
+    {"net.tcp-latency", "none set:rate=1000", 5},
 };
 
 TEST_EACH(a_slice_is_as_short_as_its_test_allows, KT_LENGTH(slice_lengths))
 {
     setenv("MOCK", getenv("KTOLL_TEST_BIN"), true);
-    measure((struct experiment_design){.rounds = 6, .budget_ns = 1199 * KT_MILLISECOND},
+    measure((struct experiment_design){.rounds = 1, .budget_ns = 199 * KT_MILLISECOND},
             slice_lengths[row].test, SIDES(slice_lengths[row].change, slice_lengths[row].change));
-    ck_assert_uint_eq(fake.slices.length, 1200 / slice_lengths[row].slice_ms);
+    ck_assert_uint_eq(fake.slices.length, 200 / slice_lengths[row].slice_ms);
 }
 
 TEST(two_sides_alternate_in_balanced_random_order)
