@@ -114,9 +114,12 @@ static void fit_round_to_overhead(struct experiment *experiment, struct experime
 {
     double overhead = (test->wall_seconds - test->measured_seconds) / test->rounds /
                       (double)experiment->side_count;
-    if (test->rounds == 2)
+    /* Once: after the second round, or on resuming. */
+    if (test->rounds >= 2 && !test->fitted) {
+        test->fitted = true;
         test->side_ns =
             within((uint64_t)(fmin(fmax(overhead, 0), 0.2) * 1e9), test->side_ns, UINT64_MAX);
+    }
     if (test->rounds == EXPERIMENT_FEWEST_PAIRS &&
         test->wall_seconds / test->rounds > SLOW_ROUND_SECONDS)
         test->planned_rounds = test->rounds;
