@@ -28,9 +28,11 @@ echo
 echo 'What the protections that can be turned on without a reboot cost:'
 [ $# -gt 4 ] || echo '(Neither SSBD nor STIBP can be switched here, which leaves a seccomp sandbox.)'
 # Four sides are measured for 10 s in all. If that fails it says why, and the run still stands.
-"$ktoll" ab kernel.syscall kernel.pipe-switch net.tcp-latency app.interpreter "$@" \
-    --profile=quick --pairs=10 --budget="$([ "$profile" = quick ] && echo 300ms || echo 1200ms)"
+costs=$("$ktoll" ab kernel.syscall kernel.pipe-switch net.tcp-latency app.interpreter "$@" \
+    --profile=quick --pairs=10 --budget="$([ "$profile" = quick ] && echo 300ms || echo 1200ms)" \
+    --format=csv)
 [ $? -lt 128 ] || exit 1
+printf '%s\n' "$costs" | LC_ALL=C awk -f "$(dirname "$0")/costs.awk" | fold -s -w 100
 
 # The newest result of this script under another label: compare would pool runs that share one.
 earlier=

@@ -89,6 +89,20 @@ TEST(run_all_ends_with_what_a_protection_costs_and_one_next_command)
     ck_assert_str_eq(strchr(rest + 2, '\n'), "\n");
 }
 
+TEST(run_all_shows_the_costs_as_one_table_with_each_warning_once)
+{
+    test_write("in.csv", "label,kind,id,speedup,low,high,note\r\n"
+                         "seccomp,test,os.a,0.9,0.85,0.95,\r\n"
+                         "seccomp,geomean,,0.9,0.85,0.95,\r\n"
+                         "seccomp,warning,,,,,\"Busy, \"\"very\"\".\"\r\n"
+                         "ssbd,test,os.a,1.012,,,\r\n"
+                         "ssbd,warning,,,,,\"Busy, \"\"very\"\".\"\r\n");
+    ck_assert_str_eq(test_shell("awk -f harness/setup/costs.awk \"$T/in.csv\" | tr -s ' '").out,
+                     "Speed (95% interval) seccomp ssbd\n"
+                     "os.a -10.0% (-15.0 to -5.0) +1.2% (? to ?)\n\n"
+                     "- Busy, \"very\".\n");
+}
+
 TEST(run_all_offers_to_compare_this_run_with_the_last_of_another_label)
 {
     mock_use();
