@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NAMED_RESTARTS = 5, MIN_RUNS_OF_TRACK = 3 };
+enum { MAX_NAMED = 5, MIN_RUNS_OF_TRACK = 3 };
 
 /* Whether the runs keep coming back to a few hosts, or labels. One that follows another for good is
  * a change within one history, and so is a new one every night. */
@@ -97,7 +97,7 @@ static size_t find_series(struct gathering *gathering, size_t track, size_t run,
 
     if (position == history->series_count) {
         if (name_index_add(&gathering->by_test, test->id, position) != position &&
-            gathering->restart_count++ < MAX_NAMED_RESTARTS)
+            gathering->restart_count++ < MAX_NAMED)
             kt_strings_printf(&history->warnings,
                               "%s starts a new series at %s, where its work or unit changed (%s).",
                               test->id, history->set->runs[run].label, *work ? work : metric->unit);
@@ -127,6 +127,26 @@ static void add_score(struct gathering *gathering, size_t track, size_t run,
     history->series[position].test = test;
     history->series[position].metric = metric;
     add_value(&history->series[position], run, value);
+}
+
+/* A test that has stopped scoring shows no step, which must not read as no change. */
+static void warn_of_ended(struct history *history, size_t track)
+{
+    const struct history_track *own = &history->tracks[track];
+    size_t newest = own->runs[own->run_count - 1], count = history->series_count, ended = 0;
+    struct name_index settled = {0};
+
+    for (size_t s = 0; s < count; s++)
+        if (history->series[s].runs[history->series[s].count - 1] == newest)
+            name_index_add(&settled, history->series[s].id, count);
+    for (size_t s = 0; s < count; s++)
+        if (history->series[s].track == track &&
+            name_index_add(&settled, history->series[s].id, s) == s && ended++ < MAX_NAMED)
+            kt_strings_printf(&history->warnings, "%s has no score in the newest run, %s.",
+                              history->series[s].id, history->set->runs[newest].label);
+    if (ended > MAX_NAMED)
+        kt_strings_printf(&history->warnings, "%zu more tests have none there.", ended - MAX_NAMED);
+    name_index_free(&settled);
 }
 
 /* What one run's scores say of the mean: each says how far it has moved since it was last seen, so
@@ -207,12 +227,13 @@ void history_gather(struct history *history, const struct comparison_settings *s
                     comparison_includes(settings, run->tests[t].id))
                     add_score(&gathering, track, position, &run->tests[t]);
         }
+        warn_of_ended(history, track);
         name_index_free(&gathering.by_work);
         name_index_free(&gathering.by_test);
     }
-    if (gathering.restart_count > MAX_NAMED_RESTARTS)
+    if (gathering.restart_count > MAX_NAMED)
         kt_strings_printf(&history->warnings, "%zu more series start anew in the same way.",
-                          gathering.restart_count - MAX_NAMED_RESTARTS);
+                          gathering.restart_count - MAX_NAMED);
     if (history->series_count)
         qsort(history->series, history->series_count, sizeof *history->series, by_test);
     for (size_t track = 0, count = history->series_count; track < history->track_count; track++)

@@ -110,6 +110,20 @@ TEST_EACH(noisy_nights_a_new_revision_and_failures_are_no_steps, KT_LENGTH(no_st
     ck_assert_uint_eq(changes("")->count, 0);
 }
 
+TEST_EACH(a_test_that_no_longer_scores_is_named, KT_LENGTH(no_steps))
+{
+    write_nights(1, 21, (struct night){.time_ns = 100});
+    write_nights(11, no_steps[row].end, no_steps[row].night);
+
+    const char *report = test_shell("ktoll history \"$T\"").out;
+
+    assert_lacks(report, "os.b has no score");
+    if (no_steps[row].night.time_ns < 0)
+        assert_contains(report, "os.a has no score in the newest run, <n20>.");
+    else
+        assert_lacks(report, "os.a has no score");
+}
+
 TEST(a_loss_that_is_mended_is_two_steps)
 {
     write_nights(1, 31, (struct night){.time_ns = 100});
