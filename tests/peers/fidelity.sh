@@ -35,7 +35,7 @@ measure() {
 
 # original SCORE UNIT BETTER COMMAND [ARGUMENT...]: the test's original, scored by what it prints.
 original() {
-    measure "$test-original" "${BUDGET:-6s}" --score "$1" --unit "$2" --better "$3" \
+    measure "$test-original" "${BUDGET:-$(sized 24s 6s)}" --score "$1" --unit "$2" --better "$3" \
         --command "original=$4" "${@:5}"
 }
 
@@ -80,12 +80,15 @@ original_iperf() {
         'iperf3 -c 127.0.0.1 -p $KTOLL_PORT -P 10 -f m -n '"$(sized 250M 75M)"
 }
 
+# A run takes 3 s at the least, so the usual budget would buy only six pairs.
 original_sockperf() {
+    local BUDGET=${BUDGET:-$(sized 200s 6s)}
     served 'sockperf server --tcp -i 127.0.0.1 -p $KTOLL_PORT' 'Summary: .* is ([0-9.]+) usec' us lower \
         'sockperf ping-pong --tcp -i 127.0.0.1 -p $KTOLL_PORT --full-rtt --dontwarmup -t 1' --set warmup=0
 }
 
 original_fio() {
+    local BUDGET=${BUDGET:-$(sized 60s 6s)}
     original '"iops" : ([1-9][0-9.]+)' ops/s higher 'fio --name=peer --thread --output-format=json \
         --filename="$KTOLL_SCRATCH/data" --size=16M --bs=4K --rw=randread --ioengine=psync \
         --invalidate=0 --gtod_reduce=1 --disk_util=0 --time_based --runtime=250ms' \
@@ -95,7 +98,7 @@ original_fio() {
 # Its own clock counts whole seconds, so this is the time of all of it.
 original_postmark() {
     printf '%s\n' 'set number 30' 'set size 5120 524288' 'set transactions 300' run quit >postmark.script
-    measure "$test-original" "${BUDGET:-6s}" \
+    measure "$test-original" "${BUDGET:-$(sized 24s 6s)}" \
         --command "original=cd \"\$KTOLL_SCRATCH\" && postmark '$PWD/postmark.script'"
 }
 
@@ -116,6 +119,7 @@ original_pgbench() {
         $as_user "$postgres/pg_ctl" -D new-cluster -o '-c listen_addresses= -k @fidelity-set-up' start
         "$postgres/pgbench" -h @fidelity-set-up -U bench --initialize --unlogged-tables postgres || true
         $as_user "$postgres/pg_ctl" -D new-cluster stop
+        sed -i '/timezone = /d' new-cluster/postgresql.conf # a guest has no time zones
         mv new-cluster cluster
     fi >log 2>&1
     served "cp -r cluster \"\$KTOLL_SCRATCH\" && chmod 700 \"\$KTOLL_SCRATCH/cluster\" &&
@@ -148,7 +152,7 @@ measure_all() {
         [[ $test == ${ROWS:-*} ]] || continue
         settings=()
         for option in $options; do settings+=(--set "$option"); done
-        measure "$test" 2s "$test" "${settings[@]}" </dev/null
+        measure "$test" "$(sized 16s 2s)" "$test" "${settings[@]}" </dev/null
         $function </dev/null
     done <<<"$rows"
 }
