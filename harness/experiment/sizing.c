@@ -28,7 +28,7 @@ static uint64_t choose_slice_ns(const struct experiment *experiment, const struc
     if (job->test->is_command)
         return design->budget_ns / MOST_COMMAND_SLICES;
     /* A test's own figure does not speak for a foreign server, or for a queue of paced requests. */
-    bool knows = own_ns && !job->server && !kt_json_number(job_option(job, "rate"), NULL, 0);
+    bool knows = own_ns && !job->server && kt_json_number(job_option(job, "rate"), NULL, 0) == 0;
     uint64_t switches_ns =
         within(SWITCHES_IN_A_SLICE * experiment->switch_ns, 0, LONGEST_GUEST_SLICE_NS);
     return within(within(own_ns, switches_ns, UINT64_MAX), knows ? 0 : USUAL_SLICE_NS, UINT64_MAX);

@@ -38,7 +38,9 @@ static const struct {
 
 TEST_EACH(a_slice_is_as_short_as_its_test_allows, KT_LENGTH(slice_lengths))
 {
-    setenv("MOCK", getenv("KTOLL_TEST_BIN"), true);
+    const char *programs = getenv("KTOLL_TEST_BIN");
+    ck_assert_ptr_nonnull(programs);
+    setenv("MOCK", programs, true);
     measure((struct experiment_design){.rounds = 1, .budget_ns = 199 * KT_MILLISECOND},
             slice_lengths[row].test, SIDES(slice_lengths[row].change, slice_lengths[row].change));
     ck_assert_uint_eq(fake.slices.length, 200 / slice_lengths[row].slice_ms);
