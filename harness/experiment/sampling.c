@@ -5,6 +5,9 @@
 /* An emulator takes far longer over each interrupt. */
 #define PERIOD_NS 200e3
 #define EMULATED_PERIOD_NS 500e3
+/* A slice may gain or lose a hit by where it starts in the period, and steady turns keep that from
+ * averaging out. */
+enum { FEWEST_PERIODS_OF_A_SLICE = 20 };
 /* More would add little but to the size of the result. */
 enum { MOST_SAMPLED_ROUNDS = 100 };
 /* An experiment that sizes itself may end after a few short rounds, with too few hits. */
@@ -44,13 +47,18 @@ int sampling_pass_turn(struct round *round, size_t side, struct kt_error *error)
     return tell(round, side, "resume", error);
 }
 
+static double usual_period_ns(const struct experiment *experiment)
+{
+    return experiment->runs->emulated ? EMULATED_PERIOD_NS : PERIOD_NS;
+}
+
 /* Returns 1 if all sides can sample. */
 static int open_all(struct round *round, double seconds, struct kt_error *error)
 {
     struct experiment *experiment = round->experiment;
     /* It varies, so that it cannot keep in step with anything periodic. */
-    double period_ns = (experiment->runs->emulated ? EMULATED_PERIOD_NS : PERIOD_NS) *
-                       (0.9 + 0.2 * kt_random_real(&experiment->random));
+    double period_ns =
+        usual_period_ns(experiment) * (0.9 + 0.2 * kt_random_real(&experiment->random));
     bool open = true;
     for (size_t side = 0; open && side < experiment->side_count; side++) {
         struct kt_json *request = request_to("open");
@@ -119,13 +127,17 @@ static int repeat(struct round *round, struct kt_error *error)
     size_t count = round->experiment->side_count;
     struct round repetition = *round;
     struct experiment_test *test = &round->experiment->tests[round->test];
-    uint64_t side_ns = test->side_ns;
+    uint64_t side_ns = test->side_ns, slice_ns = test->slice_ns;
+    uint64_t least_ns = (uint64_t)usual_period_ns(round->experiment) * FEWEST_PERIODS_OF_A_SLICE;
+    if (slice_ns < least_ns)
+        test->slice_ns = least_ns;
     repetition.sampled = true;
     if (round->experiment->design->precision > 0 && round->number <= LENGTHENED_ROUNDS &&
         side_ns < LENGTHENED_SIDE_NS)
         test->side_ns = LENGTHENED_SIDE_NS;
     int result = round_run(&repetition, error);
     test->side_ns = side_ns;
+    test->slice_ns = slice_ns;
     round->turn = repetition.turn;
     for (size_t side = 0; result == 0 && side < count; side++)
         result = collect(round, side, &repetition.trials[side], error);

@@ -78,6 +78,7 @@ static const struct result_set *explain(bool whole_runs)
     struct experiment *prepared =
         fake_prepare((struct experiment_design){.rounds = 6,
                                                 .budget_ns = 120 * KT_MILLISECOND,
+                                                .slice_ns = KT_MILLISECOND,
                                                 .whole_runs = whole_runs,
                                                 .explain = true},
                      "mock.steady", (const char *[]){"", "none", NULL});
@@ -111,6 +112,13 @@ TEST_EACH(each_round_is_repeated_under_the_sampler_and_no_repetition_scores, 2)
             ck_assert_double_eq(sampled->hits[side], side ? 4 : 3);
         }
     }
+}
+
+TEST(only_the_sampled_slices_are_lengthened_to_hold_twenty_hits)
+{
+    explain(false);
+    /* Of each side's 10 ms in a round: ten of 1 ms, then an even number of 4 ms. */
+    ck_assert_uint_eq(fake.slices.length, 6 * 2 * (10 + 4));
 }
 
 TEST(a_repetition_that_lost_hits_is_left_out_with_a_warning)
