@@ -125,7 +125,7 @@ TEST(it_refuses_connections_beyond_its_limit)
         struct test_output output = test_shell("ktoll-net %s -c 127.0.0.1:%u",
                                                http ? "http-requests" : "udp-rate", server.port);
         assert_status(output, 1);
-        assert_contains(output.err, "--max-connections");
+        assert_contains(output.err, "busy with 1 of its --max-connections");
     }
     close(first);
     await_log("TCP echo ended after 0 messages");

@@ -68,13 +68,23 @@ static bool field_is(struct net_span field, uint64_t expected)
     return net_span_number(field, &number) && number == expected;
 }
 
+static int report_refusal(struct net_span reason, struct kt_error *error)
+{
+    char *words = kt_format("%.*s", (int)reason.length, reason.data), *shown = kt_printable(words);
+    kt_error_set(error, KT_FAILED, 0, "it answered with HTTP status 503: %s", shown);
+    free(shown);
+    free(words);
+    return -1;
+}
+
 static int check_head(const struct net_http_head *head, const struct net_http_call *call,
                       struct kt_error *error)
 {
+    if (head->status == 503)
+        return report_refusal(head->reason, error);
     if (head->status != 200)
-        return kt_fail(error, "it answered with HTTP status %u, %s", head->status,
-                       head->status == 503 ? "as it does at its --max-connections"
-                                           : "so it is not `ktoll-net serve`");
+        return kt_fail(error, "it answered with HTTP status %u, so it is not `ktoll-net serve`",
+                       head->status);
     if (!head->keep_alive || !head->has_length || head->body_bytes != call->body.length)
         return kt_fail(error, "its response is not a keep-alive one with a body of %zu bytes",
                        call->body.length);

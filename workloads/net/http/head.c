@@ -107,6 +107,7 @@ static int parse_status_line(struct net_span line, struct net_http_head *head)
     if (code.length != 3 || !net_span_number(code, &status))
         return 400;
     head->status = (unsigned)status;
+    head->reason = line;
     return parse_version(version, head);
 }
 

@@ -26,6 +26,7 @@ struct net_http_head {
     size_t size_bytes;              /* with the empty line */
     struct net_span method, target; /* of a request */
     unsigned status;                /* of a response */
+    struct net_span reason;         /* the words after the status */
     bool old_version;               /* HTTP/1.0 */
     bool keep_alive, chunked, has_length, expects_continue;
     uint64_t body_bytes;

@@ -27,22 +27,28 @@ int net_connection_reply(struct net_connection *connection, uint16_t port, struc
     return kt_send_all(connection->socket, bytes, sizeof bytes, error);
 }
 
+static void refuse_over_http(int socket, const char *reason)
+{
+    char *head = kt_format("HTTP/1.1 503 %.*s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
+                           (int)strcspn(reason, "\r\n"), reason);
+    send(socket, head, strlen(head), MSG_DONTWAIT | MSG_NOSIGNAL);
+    free(head);
+}
+
 void net_connection_refuse(struct net_connection *connection, const struct kt_error *why)
 {
-    static const char busy[] = "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n"
-                               "Connection: close\r\n\r\n";
     struct net_reply reply = {0};
     uint8_t bytes[NET_REPLY_BYTES], unread[4096];
     memcpy(reply.reason, why->message, strnlen(why->message, sizeof reply.reason - 1));
     net_reply_encode(&reply, bytes);
-    bool http = connection->greeting.service == NET_HTTP;
     /* Closing with unread bytes would reset the connection, and lose the answer. */
     recv(connection->socket, unread, sizeof unread, MSG_DONTWAIT);
     if (connection->greeting.service == NET_IPERF)
         net_iperf_send_refusal(connection->socket, connection->refusal);
+    else if (connection->greeting.service == NET_HTTP)
+        refuse_over_http(connection->socket, reply.reason);
     else if (connection->phase != NET_AWAITING_HELLO)
-        send(connection->socket, http ? (const void *)busy : bytes,
-             http ? sizeof busy - 1 : sizeof bytes, MSG_DONTWAIT | MSG_NOSIGNAL);
+        send(connection->socket, bytes, sizeof bytes, MSG_DONTWAIT | MSG_NOSIGNAL);
     net_connection_unwatch(connection);
     net_connection_finish(connection, why);
 }
