@@ -54,7 +54,7 @@ static int take_turn(struct round *round, size_t index, struct kt_error *error)
         kt_strings_split(&arguments, "/bin/sh -c", " ");
         kt_strings_add(&arguments, side->changes.hooks.items[i]);
         if (side->machine->calls->run(side->machine, &arguments, timeout_ns(round), error) < 0)
-            result = kt_fail(error, "the hook %s", error->message);
+            result = side->machine->lost ? -1 : kt_fail(error, "the hook %s", error->message);
         kt_strings_free(&arguments);
     }
     return result;

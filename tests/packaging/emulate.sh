@@ -31,6 +31,6 @@ for program in "$root"/bin/ktoll-*; do
     done
 done
 "$qemu" "$root/bin/ktoll" compare "$root/share/doc/ktoll/results/reference/fsgsbase.csv" |
-    grep 'scores 5.3% faster' >/dev/null
+    grep '+5.3% on i9-10980XE' >/dev/null
 echo "  $passed tests passed and $failed failed"
 ((passed > 0 && failed == 0))
