@@ -72,7 +72,7 @@ struct experiment_test {
     bool sliced, ended; /* an ended one has failed, was skipped or is not affected */
     unsigned steps;     /* the slices that its fixed work comes in, or 0 */
     uint64_t slice_ns, side_ns;
-    bool fitted; /* side_ns allows for what a round costs */
+    bool fitted;                     /* side_ns allows for what a round costs */
     unsigned planned_rounds, rounds; /* so far, and up to the end of this boot */
     unsigned rounds_of_a_boot, last_boot, lost_guests;
     size_t first_side;
