@@ -125,7 +125,7 @@ original_pgbench() {
     served "cp -r cluster \"\$KTOLL_SCRATCH\" && chmod 700 \"\$KTOLL_SCRATCH/cluster\" &&
             exec $as_user $postgres/postgres -D \"\$KTOLL_SCRATCH/cluster\" -h 127.0.0.1 \
                 -p \$KTOLL_PORT -k @fidelity -c shared_buffers=4MB -c autovacuum=off -c jit=off \
-                -c timezone=UTC0 -c log_timezone=UTC0 -c fsync=off" \
+                -c fsync=off" \
         '^tps = ([0-9.]+)' ops/s higher \
         "$postgres/pgbench $client -n -S -c 8 -t $(sized 250 60) postgres" \
         --prepare "until $postgres/pg_isready -q $client; do sleep 0.05; done" \
