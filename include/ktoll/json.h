@@ -63,6 +63,11 @@ struct kt_json *kt_json_put_object(struct kt_json *parent, const char *key);
 void kt_json_append(struct kt_json *parent, struct kt_json *value);
 void kt_json_remove(struct kt_json *object, const char *key);
 void kt_json_free(struct kt_json *value);
+#define KT_SCOPED_JSON KT_SCOPED(kt_json_free_at)
+static inline void kt_json_free_at(struct kt_json **variable)
+{
+    kt_json_free(*variable);
+}
 
 /* Strict RFC 8259, after an optional byte-order mark. An error names the line. */
 struct kt_json *kt_json_parse(const char *text, size_t length, struct kt_error *error);
