@@ -5,6 +5,7 @@
 #define KTOLL_MEMORY_H
 
 #include <ktoll/error.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 #define KT_CACHE_LINE 128 /* two x86 lines, which the prefetcher pairs, or one of Apple's */
@@ -26,8 +27,8 @@ KT_ALLOCATES char *kt_copy(const char *text);
 KT_ALLOCATES char *kt_copy_bytes(const char *text, size_t length);
 KT_ALLOCATES char *kt_format(const char *format, ...) KT_PRINTF(1);
 
-/* Releases a local variable when its block is left, by any path. It needs an initialiser, and no
- * goto or case label may jump past it. Do not return what it owns.
+/* Releases a local variable when its block is left, by any path; the last declared goes first. It
+ * needs an initialiser, and no goto or case label may jump past it. Do not return what it owns.
  *     KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
  *     KT_SCOPED_MEMORY char *path = kt_format("%s/plan.json", directory); */
 #define KT_SCOPED(release) __attribute__((cleanup(release)))
