@@ -16,12 +16,11 @@ int kt_cpus_allowed(struct kt_cpus *cpus, struct kt_error *error)
     int cause = EINVAL;
     for (size_t limit = 1024; cause == EINVAL && limit <= CPU_ID_LIMIT; limit *= 2) {
         size_t size_bytes = CPU_ALLOC_SIZE(limit);
-        cpu_set_t *mask = kt_allocate(1, size_bytes);
+        KT_SCOPED_MEMORY cpu_set_t *mask = kt_allocate(1, size_bytes);
         cause = sched_getaffinity(0, size_bytes, mask) < 0 ? errno : 0;
         for (unsigned id = 0; !cause && id < limit; id++)
             if (CPU_ISSET_S(id, size_bytes, mask))
                 *KT_APPEND(cpus->ids, cpus->count) = id;
-        free(mask);
     }
     return cause ? kt_fail_code(error, cause, "sched_getaffinity") : 0;
 }
@@ -32,13 +31,11 @@ int kt_cpus_confine(const unsigned *ids, size_t count, struct kt_error *error)
     for (size_t i = 0; i < count; i++)
         limit = ids[i] >= limit ? ids[i] + 1 : limit;
     size_t size_bytes = CPU_ALLOC_SIZE(limit);
-    cpu_set_t *mask = kt_allocate(1, size_bytes);
+    KT_SCOPED_MEMORY cpu_set_t *mask = kt_allocate(1, size_bytes);
     for (size_t i = 0; i < count; i++)
         CPU_SET_S(ids[i], size_bytes, mask);
-    int result =
-        sched_setaffinity(0, size_bytes, mask) < 0 ? kt_fail_errno(error, "sched_setaffinity") : 0;
-    free(mask);
-    return result;
+    return sched_setaffinity(0, size_bytes, mask) < 0 ? kt_fail_errno(error, "sched_setaffinity")
+                                                      : 0;
 }
 
 static bool take_id(const char **at, unsigned long *id)

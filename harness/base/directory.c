@@ -27,7 +27,7 @@ int kt_list_directory(const char *path, struct kt_strings *names, struct kt_erro
 
 int kt_make_directories(const char *path, struct kt_error *error)
 {
-    char *partial = kt_copy(path);
+    KT_SCOPED_MEMORY char *partial = kt_copy(path);
     size_t length = strlen(path);
     int result = 0;
     for (size_t end = 1; result == 0 && end <= length; end++) {
@@ -42,7 +42,6 @@ int kt_make_directories(const char *path, struct kt_error *error)
         }
         partial[end] = path[end];
     }
-    free(partial);
     return result;
 }
 
@@ -99,10 +98,8 @@ char *kt_own_program(struct kt_error *error)
 
 char *kt_beside_program(const char *relative_path, struct kt_error *error)
 {
-    char *program = kt_own_program(error);
+    KT_SCOPED_MEMORY char *program = kt_own_program(error);
     if (!program)
         return NULL;
-    char *path = kt_format("%s/%s", dirname(program), relative_path);
-    free(program);
-    return path;
+    return kt_format("%s/%s", dirname(program), relative_path);
 }

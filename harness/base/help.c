@@ -36,29 +36,27 @@ static void print_options(const struct kt_json *options)
     KT_JSON_EACH (option, options) {
         const char *letter = kt_json_string(option, "letter", NULL);
         const char *value = kt_json_string(option, "value_name", NULL);
-        char *explanation = kt_option_explanation(option);
+        KT_SCOPED_MEMORY char *explanation = kt_option_explanation(option);
         kt_table_add(&table, KT_PLAIN, "%s", "");
         kt_table_add(&table, KT_PLAIN, "%s%s%s--%s%s%s", letter ? "-" : "", letter ? letter : "",
                      letter ? ", " : "", kt_json_string(option, "name", ""), value ? " " : "",
                      value ? value : "");
         kt_table_add(&table, KT_PLAIN, "%s", explanation);
-        free(explanation);
     }
     kt_table_print(&table, stdout);
 }
 
 void kt_print_examples(const char *examples)
 {
-    struct kt_strings lines = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings lines = {0};
     kt_strings_split(&lines, examples, "\n");
     for (size_t i = 0; i < lines.count; i++)
         printf("%s  %s\n", i ? "" : "\nExamples:\n", lines.items[i]);
-    kt_strings_free(&lines);
 }
 
 void kt_print_help(const char *program, const struct kt_json *spec)
 {
-    struct kt_strings paragraphs = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings paragraphs = {0};
     const char *operands = kt_json_string(spec, "operands", NULL);
     const char *summary = kt_json_string(spec, "summary", "-");
     const struct kt_json *options = kt_json_get(spec, "options");
@@ -72,7 +70,6 @@ void kt_print_help(const char *program, const struct kt_json *spec)
         putchar('\n');
         kt_print_wrapped(stdout, "", "%s", paragraphs.items[i]);
     }
-    kt_strings_free(&paragraphs);
     print_options(options);
     kt_print_examples(kt_json_string(spec, "examples", ""));
 }

@@ -257,11 +257,10 @@ struct kt_json *kt_json_parse(const char *text, size_t length, struct kt_error *
 
 struct kt_json *kt_json_load(const char *path, struct kt_error *error)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     struct kt_json *value = NULL;
     if (kt_read_file(path, KT_JSON_MAX_BYTES, &text, error) == 0 &&
         !(value = kt_json_parse(text.data, text.length, error)))
         kt_error_prefix(error, "%s", path);
-    kt_text_free(&text);
     return value;
 }

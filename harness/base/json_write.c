@@ -86,19 +86,16 @@ void kt_json_write(struct kt_text *text, const struct kt_json *value, enum kt_js
 
 void kt_json_print(FILE *stream, const struct kt_json *value, enum kt_json_layout layout)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     kt_json_write(&text, value, layout);
     fprintf(stream, "%s\n", text.data);
-    kt_text_free(&text);
 }
 
 int kt_json_save(const char *path, const struct kt_json *value, bool replace,
                  struct kt_error *error)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     kt_json_write(&text, value, KT_JSON_INDENTED);
     kt_text_add(&text, "\n");
-    int result = kt_save_file(path, text.data, text.length, replace, error);
-    kt_text_free(&text);
-    return result;
+    return kt_save_file(path, text.data, text.length, replace, error);
 }

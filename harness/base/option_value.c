@@ -116,19 +116,16 @@ static int store_number(struct kt_options *options, const struct kt_bound_option
 static int choose(const struct kt_option *option, const char *choices, const char *text,
                   unsigned *index, struct kt_error *error)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     kt_strings_split(&names, choices, "|");
-    unsigned found = 0;
-    while (found < names.count && strcasecmp(names.items[found], text) != 0)
-        found++;
-    int result = 0;
-    if (found < names.count)
-        *index = found;
-    else
-        result = kt_usage(error, "--%s takes %s, not '%s'%s", option->name, choices, text,
-                          kt_did_you_mean("", text, &names).text);
-    kt_strings_free(&names);
-    return result;
+    for (unsigned i = 0; i < names.count; i++) {
+        if (strcasecmp(names.items[i], text) == 0) {
+            *index = i;
+            return 0;
+        }
+    }
+    return kt_usage(error, "--%s takes %s, not '%s'%s", option->name, choices, text,
+                    kt_did_you_mean("", text, &names).text);
 }
 
 int kt_option_store(struct kt_options *options, struct kt_bound_option *bound, const char *text,
@@ -201,8 +198,7 @@ void kt_option_put_json(struct kt_json *object, const struct kt_bound_option *bo
     } else if (option->type == KT_OPTION_LIST) {
         kt_json_put_strings(object, option->name, bound->field);
     } else {
-        char *text = kt_option_text(bound);
+        KT_SCOPED_MEMORY char *text = kt_option_text(bound);
         kt_json_put_string(object, option->name, text);
-        free(text);
     }
 }

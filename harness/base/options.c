@@ -43,14 +43,13 @@ struct kt_bound_option *kt_options_find(const struct kt_options *options, const 
 static int unknown(const struct kt_options *options, const char *dashes, const char *name,
                    struct kt_error *error)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     for (size_t i = 0; i < options->count; i++)
         kt_strings_add(&names, options->items[i].option->name);
     kt_strings_add(&names, "help");
     struct kt_suggestion suggestion = kt_did_you_mean("--", name, &names);
     kt_error_set(error, KT_USAGE, 0, "unknown option %s%s%s", dashes, name,
                  *suggestion.text ? suggestion.text : "; --help lists them");
-    kt_strings_free(&names);
     return -1;
 }
 
@@ -64,14 +63,13 @@ int kt_options_set(struct kt_options *options, const char *name, const char *val
 
 int kt_options_apply(struct kt_options *options, const char *settings, struct kt_error *error)
 {
-    struct kt_strings words = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings words = {0};
     int result = 0;
     kt_strings_split(&words, settings ? settings : "", " ");
     for (size_t i = 0; result == 0 && i < words.count; i++) {
         char *value = words.items[i], *name = strsep(&value, "=");
         result = kt_options_set(options, name, value ? value : "true", error);
     }
-    kt_strings_free(&words);
     return result;
 }
 
@@ -95,19 +93,15 @@ static int give(struct kt_options *options, struct kt_bound_option *bound, const
 static int parse_long(struct kt_options *options, const char *word, struct arguments *rest,
                       struct kt_error *error)
 {
-    char *value = kt_copy(word), *name = strsep(&value, "=");
+    KT_SCOPED_MEMORY char *copy = kt_copy(word);
+    char *value = copy, *name = strsep(&value, "=");
     struct kt_bound_option *bound = kt_options_find(options, name);
-    struct kt_bound_option *negated =
-        !value && kt_starts_with(name, "no-") ? kt_options_find(options, name + 3) : NULL;
-    int result;
     if (bound)
-        result = give(options, bound, value, rest, error);
-    else if (negated && negated->option->type == KT_OPTION_FLAG)
-        result = give(options, negated, "false", rest, error);
-    else
-        result = unknown(options, "--", name, error);
-    free(name);
-    return result;
+        return give(options, bound, value, rest, error);
+    bound = !value && kt_starts_with(name, "no-") ? kt_options_find(options, name + 3) : NULL;
+    if (bound && bound->option->type == KT_OPTION_FLAG)
+        return give(options, bound, "false", rest, error);
+    return unknown(options, "--", name, error);
 }
 
 static struct kt_bound_option *find_letter(const struct kt_options *options, char letter)

@@ -31,7 +31,8 @@ const struct kt_command **kt_commands(void)
 const struct kt_command *kt_command_named(size_t count, char *const *arguments, size_t *words)
 {
     const struct kt_command **commands = kt_commands(), *found = NULL;
-    char *two_words = count > 1 ? kt_format("%s %s", arguments[0], arguments[1]) : NULL;
+    KT_SCOPED_MEMORY char *two_words =
+        count > 1 ? kt_format("%s %s", arguments[0], arguments[1]) : NULL;
     for (size_t i = 0; count && commands[i]; i++) {
         bool both = two_words && strcmp(commands[i]->name, two_words) == 0;
         if (both || strcmp(commands[i]->name, arguments[0]) == 0) {
@@ -39,7 +40,6 @@ const struct kt_command *kt_command_named(size_t count, char *const *arguments, 
             *words = both ? 2 : 1;
         }
     }
-    free(two_words);
     free(commands);
     return found;
 }
@@ -58,50 +58,45 @@ static struct kt_json *spec_of(const struct kt_command *command, const struct kt
 
 struct kt_json *kt_command_specs(struct kt_error *error)
 {
-    const struct kt_command **commands = kt_commands();
+    KT_SCOPED_MEMORY const struct kt_command **commands = kt_commands();
     struct kt_json *specs = kt_json_new(KT_JSON_ARRAY);
     for (size_t i = 0; specs && commands[i]; i++) {
-        struct kt_options options = {0};
-        void *settings = kt_allocate(1, commands[i]->settings_size);
+        KT_SCOPED_MEMORY void *settings = kt_allocate(1, commands[i]->settings_size);
+        KT_SCOPED(kt_options_free) struct kt_options options = {0};
         if (kt_options_bind(&options, commands[i]->options, settings, error) == 0) {
             kt_json_put(specs, NULL, spec_of(commands[i], &options));
         } else {
             kt_json_free(specs);
             specs = NULL;
         }
-        kt_options_free(&options);
-        free(settings);
     }
-    free(commands);
     return specs;
 }
 
 int kt_command_run(const char *program, const struct kt_command *command, size_t count,
                    char *const *arguments, struct kt_error *error)
 {
-    struct kt_options options = {0};
-    struct kt_invocation call = {
-        .settings = kt_allocate(1, command->settings_size), .options = &options, .error = error};
-    int result = kt_options_bind(&options, command->options, call.settings, error);
-    if (result == 0 && kt_asks_for_help(count, arguments)) {
-        struct kt_json *spec = spec_of(command, &options);
+    /* The options are released first, since they point into the settings. */
+    KT_SCOPED_MEMORY void *settings = kt_allocate(1, command->settings_size);
+    KT_SCOPED(kt_options_free) struct kt_options options = {0};
+    if (kt_options_bind(&options, command->options, settings, error) < 0)
+        return -1;
+    if (kt_asks_for_help(count, arguments)) {
+        KT_SCOPED_JSON struct kt_json *spec = spec_of(command, &options);
         kt_print_help(program, spec);
-        kt_json_free(spec);
-    } else if (result == 0) {
-        struct kt_strings words = {0};
-        for (size_t i = 0; i < count; i++)
-            kt_strings_add(&words, arguments[i]);
-        result = command->translate ? command->translate(&words, error) : 0;
-        if (result == 0)
-            result = kt_options_parse(&options, words.count, words.items,
-                                      command->operands ? &call.operands : NULL, error);
-        if (result == 0)
-            result = command->run(&call);
-        kt_strings_free(&words);
+        return 0;
     }
+    KT_SCOPED(kt_strings_free) struct kt_strings words = {0};
+    for (size_t i = 0; i < count; i++)
+        kt_strings_add(&words, arguments[i]);
+    struct kt_invocation call = {.settings = settings, .options = &options, .error = error};
+    int result = command->translate ? command->translate(&words, error) : 0;
+    if (result == 0)
+        result = kt_options_parse(&options, words.count, words.items,
+                                  command->operands ? &call.operands : NULL, error);
+    if (result == 0)
+        result = command->run(&call);
     kt_strings_free(&call.operands);
-    kt_options_free(&options);
-    free(call.settings);
     return result;
 }
 
@@ -127,9 +122,8 @@ int kt_program_finish(const char *program, int result, const struct kt_error *er
     bool unwritten = fflush(stdout) != 0 || ferror(stdout);
     int cause = errno;
     if (result < 0) {
-        char *lead = kt_format("%s: ", program);
+        KT_SCOPED_MEMORY char *lead = kt_format("%s: ", program);
         kt_print_wrapped(stderr, lead, "%s", error->message);
-        free(lead);
         return error->status == KT_OK ? KT_FAILED : (int)error->status;
     }
     if (!unwritten)

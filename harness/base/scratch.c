@@ -38,10 +38,9 @@ static bool is_our_name(const char *name)
 {
     if (!kt_starts_with(name, PREFIX))
         return false;
-    char *expected = name_for((uint32_t)(strtoull(name + strlen(PREFIX), NULL, 16) >> 32));
-    bool ours = strcmp(name, expected) == 0;
-    free(expected);
-    return ours;
+    KT_SCOPED_MEMORY char *expected =
+        name_for((uint32_t)(strtoull(name + strlen(PREFIX), NULL, 16) >> 32));
+    return strcmp(name, expected) == 0;
 }
 
 /* The marker goes last, so that an interrupted removal is finished by the next sweep. */
@@ -65,38 +64,34 @@ static void sweep_one(const char *root)
     if (lstat(root, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
         return;
     struct kt_error ignored;
-    char *marker = kt_format("%s/" MARKER, root);
+    KT_SCOPED_MEMORY char *marker = kt_format("%s/" MARKER, root);
     int lock = open(marker, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (lock < 0)
         rmdir(root);
     else if (flock(lock, LOCK_EX | LOCK_NB) == 0)
         remove_root(root, &lock, &ignored);
     kt_close(&lock);
-    free(marker);
 }
 
 void kt_scratch_sweep(const char *parent)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     struct kt_error ignored;
     kt_list_directory(parent, &names, &ignored);
     for (size_t i = 0; i < names.count; i++) {
         if (is_our_name(names.items[i])) {
-            char *root = kt_format("%s/%s", parent, names.items[i]);
+            KT_SCOPED_MEMORY char *root = kt_format("%s/%s", parent, names.items[i]);
             sweep_one(root);
-            free(root);
         }
     }
-    kt_strings_free(&names);
 }
 
 /* Sets errno on failure: ENOENT if another process swept the directory before it was locked. */
 static int claim(struct kt_scratch *scratch)
 {
     struct stat status;
-    char *marker = kt_format("%s/" MARKER, scratch->root);
+    KT_SCOPED_MEMORY char *marker = kt_format("%s/" MARKER, scratch->root);
     scratch->lock = open(marker, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    free(marker);
     if (scratch->lock < 0)
         return -1;
     /* Where locks do not work, a sweep cannot take one either, and leaves the directory alone. */
@@ -119,11 +114,10 @@ int kt_scratch_create(struct kt_scratch *scratch, const char *parent, struct kt_
     kt_scratch_sweep(absolute);
     int cause = ENOENT;
     for (int attempt = 0; cause == ENOENT && attempt < 16; attempt++) {
-        char *name = name_for((uint32_t)kt_random_fresh());
+        KT_SCOPED_MEMORY char *name = name_for((uint32_t)kt_random_fresh());
         scratch->root = kt_format("%s/%s", absolute, name);
         scratch->path = kt_format("%s/" SPACE, scratch->root);
         scratch->lock = -1;
-        free(name);
         bool made = mkdir(scratch->root, 0700) == 0;
         cause = made && claim(scratch) == 0 ? 0 : errno;
         if (cause) {

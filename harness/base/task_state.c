@@ -35,13 +35,10 @@ const char *kt_speculation_name(int answer)
 static double seccomp_filters(void)
 {
     static const char key[] = "\nSeccomp_filters:";
-    char *status = kt_read_setting("/proc/thread-self/status");
+    KT_SCOPED_MEMORY char *status = kt_read_setting("/proc/thread-self/status");
     const char *line = status ? strstr(status, key) : NULL;
     /* Before Linux 5.9 the kernel tells only whether there is one. */
-    double count =
-        line ? strtod(line + strlen(key), NULL) : prctl(PR_GET_SECCOMP, 0UL, 0UL, 0UL, 0UL) == 2;
-    free(status);
-    return count;
+    return line ? strtod(line + strlen(key), NULL) : prctl(PR_GET_SECCOMP, 0UL, 0UL, 0UL, 0UL) == 2;
 }
 
 struct kt_json *kt_task_state(void)
@@ -54,9 +51,9 @@ struct kt_json *kt_task_state(void)
                        kt_speculation_name(get_speculation(PR_SPEC_INDIRECT_BRANCH)));
     kt_json_put_number(state, "seccomp_filters", seccomp_filters());
     kt_json_put_boolean(state, "no_thp", prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) > 0);
-    char *list = kt_cpus_allowed(&cpus, &ignored) == 0 ? kt_cpus_format(&cpus) : NULL;
+    KT_SCOPED_MEMORY char *list =
+        kt_cpus_allowed(&cpus, &ignored) == 0 ? kt_cpus_format(&cpus) : NULL;
     kt_json_put_string(state, "cpus", list);
-    free(list);
     free(cpus.ids);
     return state;
 }

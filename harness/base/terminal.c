@@ -62,21 +62,18 @@ static char *next_line(const char **rest, size_t width)
 static char *format_printable(const char *format, va_list arguments) KT_VPRINTF(1);
 static char *format_printable(const char *format, va_list arguments)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     kt_text_vprintf(&text, format, arguments);
-    char *printable = kt_printable(text.data);
-    kt_text_free(&text);
-    return printable;
+    return kt_printable(text.data);
 }
 
 void kt_print_wrapped(FILE *stream, const char *lead, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_printable(format, arguments);
+    KT_SCOPED_MEMORY char *text = format_printable(format, arguments);
     va_end(arguments);
     kt_print_within(stream, kt_terminal_width(stream), lead, text);
-    free(text);
 }
 
 void kt_print_within(FILE *stream, size_t width, const char *lead, const char *paragraph)
@@ -87,10 +84,9 @@ void kt_print_within(FILE *stream, size_t width, const char *lead, const char *p
     const char *rest = text;
     do {
         bool first = rest == text;
-        char *line = next_line(&rest, room);
+        KT_SCOPED_MEMORY char *line = next_line(&rest, room);
         fprintf(stream, "%s%*s%s\n", first ? shown_lead : "",
                 first || room == width ? 0 : (int)indent, "", line);
-        free(line);
     } while (*rest);
     free(shown_lead);
     free(text);
@@ -153,7 +149,7 @@ static bool print_line(FILE *stream, struct kt_cell *cells, size_t count, const 
     bool more = false;
     size_t spaces_owed = 0;
     for (size_t i = 0; i < count; i++) {
-        char *line = next_line(&cells[i].rest, widths[i]);
+        KT_SCOPED_MEMORY char *line = next_line(&cells[i].rest, widths[i]);
         size_t width = kt_display_width(line), padding = widths[i] > width ? widths[i] - width : 0;
         spaces_owed += alignment[i] == 'r' ? padding : 0;
         if (*line) {
@@ -165,7 +161,6 @@ static bool print_line(FILE *stream, struct kt_cell *cells, size_t count, const 
         }
         spaces_owed += GAP + (alignment[i] == 'r' ? 0 : padding);
         more = more || *cells[i].rest;
-        free(line);
     }
     fputc('\n', stream);
     return more;

@@ -17,16 +17,13 @@ void advice_switchable(const struct kt_json *record, struct kt_strings *changes)
 
 bool advice_has_guests(void)
 {
-    struct qemu_shape shape = {0};
+    KT_SCOPED(qemu_shape_free) struct qemu_shape shape = {0};
     struct kt_error ignored;
-    char *image = kernel_image_find(NULL, &ignored);
-    bool usable = image &&
-                  guests_choose_shape(&(struct guest_settings){.accelerator = GUEST_KVM}, &shape,
-                                      &ignored) == 0 &&
-                  qemu_find(&shape, NULL, 0, &ignored) == 0;
-    qemu_shape_free(&shape);
-    free(image);
-    return usable;
+    KT_SCOPED_MEMORY char *image = kernel_image_find(NULL, &ignored);
+    return image &&
+           guests_choose_shape(&(struct guest_settings){.accelerator = GUEST_KVM}, &shape,
+                               &ignored) == 0 &&
+           qemu_find(&shape, NULL, 0, &ignored) == 0;
 }
 
 /* Whether mitigations=off makes a difference here, or is making one now. */
@@ -38,7 +35,7 @@ static bool has_mitigations(const struct kt_json *record)
     bool are_off = host_flags_contain(&flags, "mitigations=off");
     kt_strings_free(&flags);
     struct host_evidence evidence = host_mitigation_evidence(
-        "mitigations=off", (struct host_boot){.flags = &flags, .record = record});
+        "mitigations=off", (struct host_boot){.flags = &(struct kt_strings){0}, .record = record});
     bool reports = kt_json_first(kt_json_get(record, "vulnerabilities"));
     return reports && (are_off ? !evidence.unaffected : evidence.holds == HOST_NO);
 }

@@ -16,19 +16,18 @@ static int check_like_earlier(const struct ledger *ledger, size_t earlier,
     bool varies_microcode = host_flags_contain(&side->flags, "dis_ucode_ldr") !=
                             host_flags_contain(&other->flags, "dis_ucode_ldr");
     struct system_diff diff = {0};
-    int result = 0;
     system_diff_add_records(&diff, ledger_boot_at(ledger, earlier)->system, record);
-    for (size_t i = 0; i < diff.count && result == 0; i++) {
+    for (size_t i = 0; i < diff.count; i++) {
         const struct system_difference *change = &diff.items[i];
         if (change->meaning->fixed >= level &&
             !(varies_microcode && strcmp(change->key, "cpu.microcode") == 0))
-            result = kt_fail(error,
-                             "%s is \"%s\" but was \"%s\" in boot %zu, and that change would pass "
-                             "for an effect; undo it, or make a new plan",
-                             change->key, change->after, change->before, earlier + 1);
+            return kt_fail(error,
+                           "%s is \"%s\" but was \"%s\" in boot %zu, and that change would pass "
+                           "for an effect; undo it, or make a new plan",
+                           change->key, change->after, change->before, earlier + 1);
     }
     system_diff_free(&diff);
-    return result;
+    return 0;
 }
 
 /* The second record stands for every other side, and may be NULL. */
@@ -41,16 +40,14 @@ static int check_sides_differ(const struct plan *plan, const struct kt_json *rec
         return kt_fail(error, "the mitigations cannot be checked: "
                               "/sys/devices/system/cpu/vulnerabilities is missing");
     struct host_boot baseline = {.flags = &plan->sides[0].flags, .record = record};
-    struct kt_warnings unwanted = {0};
-    int result = 0;
-    for (size_t i = 1; i < plan->side_count && result == 0; i++) {
+    KT_SCOPED(kt_warnings_free) struct kt_warnings unwanted = {0};
+    for (size_t i = 1; i < plan->side_count; i++) {
         struct host_boot side = {.flags = &plan->sides[i].flags, .record = others};
         if (boots_same_kernel(&plan->sides[i], plan->sides) &&
             host_check_flags_differ(side, baseline, warnings ? warnings : &unwanted, error) < 0)
-            result = kt_fail_within(error, "side '%s'", plan->sides[i].label);
+            return kt_fail_within(error, "side '%s'", plan->sides[i].label);
     }
-    kt_warnings_free(&unwanted);
-    return result;
+    return 0;
 }
 
 int boots_check_baseline(const struct plan *plan, const struct kt_json *record,
@@ -96,11 +93,10 @@ static int check_side(const struct ledger *ledger, const struct plan_side *side,
                    ? -1
                    : boots_check_baseline(&ledger->plan, record, warnings, error);
     if (side->role == PLAN_MITIGATION) {
-        struct kt_strings overlaps = {0};
+        KT_SCOPED(kt_strings_free) struct kt_strings overlaps = {0};
         kt_strings_add_all(&overlaps, &side->overlaps);
         host_overlaps(boot, baseline, &overlaps);
         boots_warn_of_overlaps(side, &overlaps, warnings);
-        kt_strings_free(&overlaps);
     }
     return host_check_flags(boot, baseline, warnings, error);
 }

@@ -92,23 +92,19 @@ static struct result_run *load_run(struct result_set *set, const char *path, str
 
 static int load_counted(struct ledger *ledger, size_t position, struct kt_error *error)
 {
-    char *path = result_path(&ledger->plan, position, false);
-    struct result_set set = {0};
-    int outcome = 0;
-    if (access(path, F_OK) == 0 || errno != ENOENT) {
-        const struct result_run *run = load_run(&set, path, error);
-        if (!run)
-            outcome = kt_fail_within(error, "not a result of this plan");
-        else if (!run->plan_id || strcmp(run->plan_id, ledger->plan.id) != 0)
-            outcome = kt_fail(error, "%s is not a result of this plan; move it away", path);
-        else if (check_place(ledger, position, run, error) < 0)
-            outcome = kt_fail_within(error, "%s", path);
-        else
-            remember(ledger, position, run);
-    }
-    result_set_free(&set);
-    free(path);
-    return outcome;
+    KT_SCOPED_MEMORY char *path = result_path(&ledger->plan, position, false);
+    KT_SCOPED(result_set_free) struct result_set set = {0};
+    if (access(path, F_OK) < 0 && errno == ENOENT)
+        return 0;
+    const struct result_run *run = load_run(&set, path, error);
+    if (!run)
+        return kt_fail_within(error, "not a result of this plan");
+    if (!run->plan_id || strcmp(run->plan_id, ledger->plan.id) != 0)
+        return kt_fail(error, "%s is not a result of this plan; move it away", path);
+    if (check_place(ledger, position, run, error) < 0)
+        return kt_fail_within(error, "%s", path);
+    remember(ledger, position, run);
+    return 0;
 }
 
 static int check_run(const struct result_run *run, struct kt_error *error)
@@ -127,7 +123,7 @@ static int store(const struct plan *plan, size_t position, bool is_partner,
                  struct kt_error *error)
 {
     size_t block = position / plan->side_count;
-    struct kt_json *document = result_write_run(run);
+    KT_SCOPED_JSON struct kt_json *document = result_write_run(run);
     struct kt_json *place = kt_json_put_object(document, "plan");
     kt_json_put_string(place, "id", plan->id);
     kt_json_put_number(place, "position", (double)position + 1);
@@ -135,30 +131,24 @@ static int store(const struct plan *plan, size_t position, bool is_partner,
     struct kt_json *texts = kt_json_put_array(place, "notes");
     for (size_t i = 0; i < warnings->count; i++)
         kt_json_put_string(texts, NULL, warnings->items[i].text);
-    char *path = result_path(plan, position, is_partner);
-    int outcome = kt_json_save(path, document, is_partner, error);
-    free(path);
-    kt_json_free(document);
-    return outcome;
+    KT_SCOPED_MEMORY char *path = result_path(plan, position, is_partner);
+    return kt_json_save(path, document, is_partner, error);
 }
 
 int ledger_count(struct ledger *ledger, size_t position, struct result_run *run,
                  struct kt_error *error)
 {
-    struct kt_warnings warnings = {0};
-    int outcome = -1;
-    if (check_run(run, error) == 0 && check_place(ledger, position, run, error) == 0 &&
-        boots_check_boot(ledger, position, run->system, &warnings, error) == 0) {
-        kt_warnings_add_all(&run->warnings, &warnings);
-        run->exploratory |= ledger->plan.exploratory;
-        outcome = store(&ledger->plan, position, false, run, &warnings, error);
-    }
-    if (outcome == 0) {
-        remember(ledger, position, run);
-        kt_warnings_add_all(&ledger->warnings, &warnings);
-    }
-    kt_warnings_free(&warnings);
-    return outcome;
+    KT_SCOPED(kt_warnings_free) struct kt_warnings warnings = {0};
+    if (check_run(run, error) < 0 || check_place(ledger, position, run, error) < 0 ||
+        boots_check_boot(ledger, position, run->system, &warnings, error) < 0)
+        return -1;
+    kt_warnings_add_all(&run->warnings, &warnings);
+    run->exploratory |= ledger->plan.exploratory;
+    if (store(&ledger->plan, position, false, run, &warnings, error) < 0)
+        return -1;
+    remember(ledger, position, run);
+    kt_warnings_add_all(&ledger->warnings, &warnings);
+    return 0;
 }
 
 int ledger_store_partner(struct ledger *ledger, size_t position, struct result_run *run,
@@ -171,11 +161,9 @@ int ledger_store_partner(struct ledger *ledger, size_t position, struct result_r
 int ledger_count_file(struct ledger *ledger, size_t position, const char *path,
                       struct kt_error *error)
 {
-    struct result_set set = {0};
+    KT_SCOPED(result_set_free) struct result_set set = {0};
     struct result_run *run = load_run(&set, path, error);
-    int outcome = run ? ledger_count(ledger, position, run, error) : -1;
-    result_set_free(&set);
-    return outcome;
+    return run ? ledger_count(ledger, position, run, error) : -1;
 }
 
 char *ledger_pending_path(const struct ledger *ledger, size_t position)
@@ -187,35 +175,31 @@ char *ledger_pending_path(const struct ledger *ledger, size_t position)
  * stored is an error, so that it is kept. */
 static int count_pending(struct ledger *ledger, struct kt_error *error)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     int outcome = kt_list_directory(ledger->work, &names, error);
     for (size_t i = 0; i < names.count && outcome == 0; i++) {
         size_t position = strtoul(names.items[i], NULL, 10) - 1;
         if (fnmatch("*.run", names.items[i], 0) != 0 || position >= ledger->plan.position_count ||
             ledger_boot_at(ledger, position))
             continue;
-        char *path = kt_format("%s/%s", ledger->work, names.items[i]);
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", ledger->work, names.items[i]);
         if (ledger_count_file(ledger, position, path, error) < 0 && error->code)
             outcome = -1;
-        free(path);
     }
-    kt_strings_free(&names);
     return outcome;
 }
 
 /* What kt_save_file leaves if it is killed just before it renames. */
 static void remove_unsaved(const char *directory)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     struct kt_error ignored;
     kt_list_directory(directory, &names, &ignored);
     for (size_t i = 0; i < names.count; i++) {
-        char *path = kt_format("%s/%s", directory, names.items[i]);
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", directory, names.items[i]);
         if (fnmatch(".ktoll-+([0-9a-f]).tmp", names.items[i], FNM_EXTMATCH) == 0)
             unlink(path);
-        free(path);
     }
-    kt_strings_free(&names);
 }
 
 /* The lock is on the directory itself, since plan.json is replaced when it changes. */

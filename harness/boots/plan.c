@@ -11,10 +11,8 @@ enum { MAX_LABEL_BYTES = 64 };
 
 static bool is_printable(const char *text)
 {
-    char *shown = kt_printable(text);
-    bool unchanged = strcmp(shown, text) == 0;
-    free(shown);
-    return unchanged;
+    KT_SCOPED_MEMORY char *shown = kt_printable(text);
+    return strcmp(shown, text) == 0;
 }
 
 /* Of the side that would stand at this index. */
@@ -46,11 +44,10 @@ static int read_checked(struct plan *plan, const struct kt_json *document, struc
     int result = plan_read(plan, document, error);
     for (size_t i = 0; i < plan->side_count && result == 0; i++) {
         struct plan_side *side = &plan->sides[i];
-        char *flags = kt_strings_join(&side->flags, " ");
+        KT_SCOPED_MEMORY char *flags = kt_strings_join(&side->flags, " ");
         result = check_side(plan, i, side->label, flags, error);
         kt_strings_free(&side->flags);
         host_flags_split(flags, &side->flags);
-        free(flags);
     }
     return result;
 }
@@ -58,33 +55,24 @@ static int read_checked(struct plan *plan, const struct kt_json *document, struc
 int boots_plan_load(struct plan *plan, const char *directory, struct kt_error *error)
 {
     *plan = (struct plan){0};
-    char *path = kt_format("%s/plan.json", directory);
-    struct kt_json *document = NULL;
-    int result = -1;
-    if (access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR)) {
-        result = kt_usage(error, "%s is not a directory with a plan; `ktoll boots plan` makes one",
-                          directory);
-    } else if ((document = kt_json_load(path, error))) {
-        if (read_checked(plan, document, error) < 0)
-            result = kt_fail_within(error, "%s", path);
-        else if (!(plan->directory = realpath(directory, NULL)))
-            result = kt_fail_errno(error, "resolve %s", directory);
-        else
-            result = 0;
-    }
-    kt_json_free(document);
-    free(path);
-    return result;
+    KT_SCOPED_MEMORY char *path = kt_format("%s/plan.json", directory);
+    if (access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR))
+        return kt_usage(error, "%s is not a directory with a plan; `ktoll boots plan` makes one",
+                        directory);
+    KT_SCOPED_JSON struct kt_json *document = kt_json_load(path, error);
+    if (!document)
+        return -1;
+    if (read_checked(plan, document, error) < 0)
+        return kt_fail_within(error, "%s", path);
+    plan->directory = realpath(directory, NULL);
+    return plan->directory ? 0 : kt_fail_errno(error, "resolve %s", directory);
 }
 
 int boots_plan_save(const struct plan *plan, bool replace, struct kt_error *error)
 {
-    char *path = kt_format("%s/plan.json", plan->directory);
-    struct kt_json *document = plan_document(plan);
-    int result = kt_json_save(path, document, replace, error);
-    kt_json_free(document);
-    free(path);
-    return result;
+    KT_SCOPED_MEMORY char *path = kt_format("%s/plan.json", plan->directory);
+    KT_SCOPED_JSON struct kt_json *document = plan_document(plan);
+    return kt_json_save(path, document, replace, error);
 }
 
 bool boots_is_bare_value(const char *flags)

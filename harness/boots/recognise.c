@@ -19,16 +19,14 @@ struct running {
 /* The last flag of the same name, which is the one that the kernel obeys; or NULL. */
 static const char *last_named(const struct kt_strings *flags, const char *flag)
 {
-    char *name = host_flag_canonical(flag);
+    KT_SCOPED_MEMORY char *name = host_flag_canonical(flag);
     size_t length = strcspn(name, "=");
     const char *last = NULL;
     for (size_t i = 0; i < flags->count; i++) {
-        char *other = host_flag_canonical(flags->items[i]);
+        KT_SCOPED_MEMORY char *other = host_flag_canonical(flags->items[i]);
         if (strcspn(other, "=") == length && strncmp(other, name, length) == 0)
             last = flags->items[i];
-        free(other);
     }
-    free(name);
     return last;
 }
 
@@ -75,7 +73,7 @@ static const struct plan_side *find_side(const struct plan *plan, const struct r
                                          struct kt_error *error)
 {
     const struct plan_side *nearest = NULL;
-    struct kt_strings fewest = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings fewest = {0};
     for (size_t i = 0; i < plan->side_count; i++) {
         const struct plan_side *side = &plan->sides[i];
         struct kt_strings differences = {0};
@@ -92,15 +90,12 @@ static const struct plan_side *find_side(const struct plan *plan, const struct r
             kt_strings_free(&differences);
         }
     }
-    if (fewest.count) {
-        char *list = kt_strings_join(&fewest, "; ");
-        kt_error_set(error, KT_FAILED, 0, "this boot matches no side. The nearest is '%s', but %s",
-                     nearest->label, list);
-        free(list);
-        nearest = NULL;
-    }
-    kt_strings_free(&fewest);
-    return nearest;
+    if (!fewest.count)
+        return nearest;
+    KT_SCOPED_MEMORY char *list = kt_strings_join(&fewest, "; ");
+    kt_error_set(error, KT_FAILED, 0, "this boot matches no side. The nearest is '%s', but %s",
+                 nearest->label, list);
+    return NULL;
 }
 
 static int check_kernels_known(const struct plan *plan, struct kt_error *error)
@@ -169,24 +164,17 @@ int boots_recognise(struct ledger *ledger, const struct host_request *machine,
 {
     *recognition = (struct boots_recognition){.position = LEDGER_NONE};
     const char *root = machine->root;
-    struct kt_json *record = host_record(machine);
-    struct running running = {
-        .release = host_read(root, "/proc/sys/kernel/osrelease"),
-        .version = host_read(root, "/proc/sys/kernel/version"),
-    };
-    int result;
-    if (!host_flags_read(root, &running.flags))
-        result = kt_fail(error, "cannot read %s/proc/cmdline, so the side is unknown", root);
-    else if (!kt_json_string(record, "boot_id", NULL))
-        result = kt_fail(error,
-                         "cannot read %s/proc/sys/kernel/random/boot_id, so one boot "
-                         "cannot be told from another",
-                         root);
-    else
-        result = place_boot(ledger, record, &running, recognition, error);
-    kt_strings_free(&running.flags);
-    free(running.release);
-    free(running.version);
-    kt_json_free(record);
-    return result;
+    KT_SCOPED_JSON struct kt_json *record = host_record(machine);
+    KT_SCOPED_MEMORY char *release = host_read(root, "/proc/sys/kernel/osrelease");
+    KT_SCOPED_MEMORY char *version = host_read(root, "/proc/sys/kernel/version");
+    KT_SCOPED(kt_strings_free) struct kt_strings flags = {0};
+    if (!host_flags_read(root, &flags))
+        return kt_fail(error, "cannot read %s/proc/cmdline, so the side is unknown", root);
+    if (!kt_json_string(record, "boot_id", NULL))
+        return kt_fail(error,
+                       "cannot read %s/proc/sys/kernel/random/boot_id, so one boot "
+                       "cannot be told from another",
+                       root);
+    struct running running = {.flags = flags, .release = release, .version = version};
+    return place_boot(ledger, record, &running, recognition, error);
 }

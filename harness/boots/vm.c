@@ -10,28 +10,25 @@
 static int put_kernels(struct boots_vm *vm, struct kt_error *error)
 {
     const struct plan *plan = &vm->ledger->plan;
-    struct kt_strings seen = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings seen = {0};
     uint64_t checksum = 0;
-    int result = 0;
-    for (size_t i = 0; i < plan->side_count && result == 0; i++) {
+    for (size_t i = 0; i < plan->side_count; i++) {
         const char *chosen = plan->sides[i].kernel ? plan->sides[i].kernel : vm->guest.kernel;
-        char *path = kernel_image_find(chosen, error);
-        struct kernel_image kernel = {0};
-        if (!path) {
-            result = -1;
-        } else if (!kt_strings_contain(&seen, chosen ? chosen : path)) {
-            kt_strings_add(&seen, chosen ? chosen : path);
-            result = kernel_image_read(path, &kernel, error);
-            checksum = kt_mix(checksum + kernel.checksum);
-        }
-        kernel_image_free(&kernel);
-        free(path);
+        KT_SCOPED_MEMORY char *path = kernel_image_find(chosen, error);
+        if (!path)
+            return -1;
+        if (kt_strings_contain(&seen, chosen ? chosen : path))
+            continue;
+        kt_strings_add(&seen, chosen ? chosen : path);
+        KT_SCOPED(kernel_image_free) struct kernel_image kernel = {0};
+        if (kernel_image_read(path, &kernel, error) < 0)
+            return -1;
+        checksum = kt_mix(checksum + kernel.checksum);
     }
     char text[17];
     snprintf(text, sizeof text, "%016" PRIx64, checksum);
     kt_json_put_string(vm->settings, "kernel", text);
-    kt_strings_free(&seen);
-    return result;
+    return 0;
 }
 
 static int check_settings_kept(const struct boots_vm *vm, struct kt_error *error)
@@ -61,7 +58,7 @@ int boots_vm_prepare(struct boots_vm *vm, struct kt_error *error)
     /* A plan whose counted boots had real syncs does not name its disk's cache. */
     vm->guest.disk_syncs =
         vm->ledger->counted_count && !kt_json_get(vm->ledger->plan.guest, "cache");
-    char *host = host_identity("");
+    KT_SCOPED_MEMORY char *host = host_identity("");
     vm->settings = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_string(vm->settings, "host", host);
     kt_json_put_string(vm->settings, "accel", shape->emulated ? "tcg" : "kvm");
@@ -72,7 +69,6 @@ int boots_vm_prepare(struct boots_vm *vm, struct kt_error *error)
     kt_json_put_boolean(vm->settings, "modules", vm->guest.modules.count > 0);
     if (!vm->guest.disk_syncs)
         kt_json_put_string(vm->settings, "cache", "unsafe");
-    free(host);
     if (put_kernels(vm, error) < 0)
         return -1;
     return vm->ledger->counted_count ? check_settings_kept(vm, error) : 0;
@@ -100,9 +96,4 @@ int boots_vm_fit(struct boots_vm *vm, struct kt_error *error)
     kt_json_free(plan->guest);
     plan->guest = kt_json_copy(vm->settings);
     return boots_plan_save(plan, true, error);
-}
-
-void boots_vm_free(struct boots_vm *vm)
-{
-    kt_json_free(vm->settings);
 }

@@ -13,7 +13,7 @@ struct boots_vm {
     /* A position was counted, or with an error was not. */
     void (*told)(const struct ledger *ledger, size_t position, const struct kt_error *error);
 
-    struct kt_json *settings; /* what must not change during the plan */
+    struct kt_json *settings; /* what must not change during the plan; the caller frees it */
     struct qemu_shape shape;
     size_t failures;
 };
@@ -28,6 +28,5 @@ int boots_vm_probe(struct boots_vm *vm, struct kt_error *error);
 int boots_vm_fit(struct boots_vm *vm, struct kt_error *error);
 /* Tries each open position of a block once. It fails only if no guest could do better. */
 int boots_vm_run_block(struct boots_vm *vm, size_t block, struct kt_error *error);
-void boots_vm_free(struct boots_vm *vm);
 
 #endif

@@ -34,10 +34,11 @@ static void save_console(void *context, size_t side, const char *console,
     struct kt_error ignored;
     bool is_spare = !side && has_spare_baseline(group);
     char *directory = kt_format("%s/logs", group->vm->ledger->plan.directory), *path = NULL;
-    char *stem = group->is_probe ? kt_format("%s/probe", directory)
-                                 : kt_format("%s/boot-%03zu%s", directory,
-                                             group->positions[is_spare ? 1 : side] + 1,
-                                             is_spare ? "-baseline" : "");
+    KT_SCOPED_MEMORY char *stem =
+        group->is_probe
+            ? kt_format("%s/probe", directory)
+            : kt_format("%s/boot-%03zu%s", directory, group->positions[is_spare ? 1 : side] + 1,
+                        is_spare ? "-baseline" : "");
     for (unsigned attempt = 1; !path || (failure && access(path, F_OK) == 0); attempt++) {
         free(path);
         path = failure ? kt_format("%s.failed-%u.log", stem, attempt) : kt_format("%s.log", stem);
@@ -46,7 +47,6 @@ static void save_console(void *context, size_t side, const char *console,
         kt_save_file(path, console, strlen(console), true, &ignored) == 0 && failure)
         group->failed_log = kt_copy(path);
     free(path);
-    free(stem);
     free(directory);
 }
 
@@ -94,11 +94,11 @@ int boots_vm_probe(struct boots_vm *vm, struct kt_error *error)
     struct plan *plan = &vm->ledger->plan;
     struct group group = {.vm = vm, .count = 1, .is_probe = true};
     int result = measure(&group, error);
-    struct kt_json *system = result == 0 ? kt_json_copy(group.experiment.runs->system) : NULL;
+    KT_SCOPED_JSON struct kt_json *system =
+        result == 0 ? kt_json_copy(group.experiment.runs->system) : NULL;
     forget_experiment(&group);
     if (result == 0 && (result = boots_plan_fit(plan, system, error)) == 0)
         result = boots_check_baseline(plan, system, NULL, error);
-    kt_json_free(system);
     return result < 0 ? kt_fail_within(error, "probe boot") : 0;
 }
 

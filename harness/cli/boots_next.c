@@ -38,9 +38,8 @@ static int measure(struct ledger *ledger, size_t position, char *scratch, struct
     if (experiment_prepare(&experiment, &settings.design, &side, 1, error) == 0 &&
         measure_open_output(&output, &experiment, &settings, error) == 0 &&
         measure_run(&experiment, &output, error) == 0) {
-        struct kt_json *document = experiment_document(&experiment);
+        KT_SCOPED_JSON struct kt_json *document = experiment_document(&experiment);
         output_save(&output, document);
-        kt_json_free(document);
         report_scores(stdout, experiment.runs);
         result = ledger_count(ledger, position, experiment.runs, error);
     }

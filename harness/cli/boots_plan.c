@@ -56,49 +56,32 @@ static const struct kt_option options[] = {
     {0},
 };
 
-/* Returns the label for the caller to free, or NULL. */
-static char *split_at_equals(const char *option, const char *shape, const char *text,
-                             const char **value, struct kt_error *error)
-{
-    const char *equals = strchr(text, '=');
-    if (!equals) {
-        kt_error_set(error, KT_USAGE, 0, "--%s %s: expected %s", option, text, shape);
-        return NULL;
-    }
-    *value = equals + 1;
-    return kt_copy_bytes(text, (size_t)(equals - text));
-}
-
 static int add_side(struct plan *plan, const char *text, struct kt_error *error)
 {
-    const char *flags = NULL;
-    char *label = split_at_equals("variant", "LABEL=FLAGS", text, &flags, error);
-    if (!label)
-        return -1;
-    enum plan_role role = plan->side_count ? PLAN_OTHER : PLAN_BASELINE;
+    KT_SCOPED_MEMORY char *label = kt_copy_bytes(text, strcspn(text, "="));
+    const char *equals = strchr(text, '=');
+    if (!equals)
+        return kt_usage(error, "--variant %s: expected LABEL=FLAGS", text);
     /* --variant mitigations=off would boot with the flag "off". */
-    int result =
-        boots_is_bare_value(flags)
-            ? kt_usage(error, "--variant %s lacks a label; did you mean 'LABEL=%s'?", text, text)
-            : boots_add_side(plan, label, NULL, flags, role, error);
-    free(label);
-    return result;
+    if (boots_is_bare_value(equals + 1))
+        return kt_usage(error, "--variant %s lacks a label; did you mean 'LABEL=%s'?", text, text);
+    enum plan_role role = plan->side_count ? PLAN_OTHER : PLAN_BASELINE;
+    return boots_add_side(plan, label, NULL, equals + 1, role, error);
 }
 
 static int set_kernel(struct plan *plan, const char *text, struct kt_error *error)
 {
-    const char *path = NULL;
-    char *label = split_at_equals("kernel", "LABEL=IMAGE", text, &path, error);
-    if (!label)
-        return -1;
+    KT_SCOPED_MEMORY char *label = kt_copy_bytes(text, strcspn(text, "="));
+    const char *equals = strchr(text, '=');
+    if (!equals)
+        return kt_usage(error, "--kernel %s: expected LABEL=IMAGE", text);
     struct plan_side *side = plan_find_side(plan, label);
-    free(label);
     if (!side)
         return kt_usage(error, "--kernel %s: no side has that label", text);
     if (side->kernel)
         return kt_usage(error, "--kernel %s: that side already has a kernel", text);
     /* A link such as /vmlinuz leads elsewhere after an upgrade. */
-    side->kernel = realpath(path, NULL);
+    side->kernel = realpath(equals + 1, NULL);
     if (!side->kernel)
         return kt_usage(error, "--kernel %s: %s", text, strerror(errno));
     struct kernel_image kernel;
@@ -146,20 +129,17 @@ static void fill_run(struct plan *plan, const struct kt_invocation *call)
 
 static int save_new(struct plan *plan, const char *directory, struct kt_error *error)
 {
-    struct kt_strings names = {0};
-    int result = kt_make_directories(directory, error);
-    if (result == 0)
-        result = kt_list_directory(directory, &names, error);
-    if (kt_strings_contain(&names, "plan.json"))
-        result = kt_usage(error, "%s already has a plan; name another directory, or --extend it",
-                          directory);
-    /* Hidden files do no harm, and a kill during the last attempt may have left one. */
-    for (size_t i = 0; i < names.count && result == 0; i++)
-        if (*names.items[i] != '.')
-            result = kt_usage(error, "%s is not empty: it holds %s", directory, names.items[i]);
-    kt_strings_free(&names);
-    if (result < 0)
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    if (kt_make_directories(directory, error) < 0 ||
+        kt_list_directory(directory, &names, error) < 0)
         return -1;
+    if (kt_strings_contain(&names, "plan.json"))
+        return kt_usage(error, "%s already has a plan; name another directory, or --extend it",
+                        directory);
+    /* Hidden files do no harm, and a kill during the last attempt may have left one. */
+    for (size_t i = 0; i < names.count; i++)
+        if (*names.items[i] != '.')
+            return kt_usage(error, "%s is not empty: it holds %s", directory, names.items[i]);
     plan->directory = realpath(directory, NULL);
     return plan->directory ? boots_plan_save(plan, false, error)
                            : kt_fail_errno(error, "resolve %s", directory);
@@ -198,29 +178,27 @@ static void find_warnings(const struct plan *plan, const struct kt_json *record,
 static int create(struct plan *plan, const struct kt_invocation *call, struct kt_warnings *warnings)
 {
     const struct settings *settings = call->settings;
-    struct kt_json *record = host_record(&(struct host_request){.root = settings->root});
-    int result = -1;
+    KT_SCOPED_JSON struct kt_json *record =
+        host_record(&(struct host_request){.root = settings->root});
     fill_run(plan, call);
-    if (add_sides(plan, settings, record, call->error) == 0 &&
-        boots_select_tests(plan, &call->operands, call->error) == 0 &&
-        boots_plan_fit(plan, record, call->error) == 0)
-        result = save_new(plan, settings->output, call->error);
-    if (result == 0)
-        find_warnings(plan, record, settings->root, warnings);
-    kt_json_free(record);
-    return result;
+    if (add_sides(plan, settings, record, call->error) < 0 ||
+        boots_select_tests(plan, &call->operands, call->error) < 0 ||
+        boots_plan_fit(plan, record, call->error) < 0 ||
+        save_new(plan, settings->output, call->error) < 0)
+        return -1;
+    find_warnings(plan, record, settings->root, warnings);
+    return 0;
 }
 
 static int extend(struct ledger *ledger, const struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    struct kt_strings allowed = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings allowed = {0};
     kt_strings_split(&allowed, "output boots noise extend", " ");
     const char *surplus = call->operands.count ? call->operands.items[0] : NULL;
     for (const struct kt_option *option = options; option->name; option++)
         if (kt_given(call, option->name) && !kt_strings_contain(&allowed, option->name))
             surplus = option->name;
-    kt_strings_free(&allowed);
     if (surplus)
         return kt_usage(call->error, "--extend changes only --boots, and not '%s'", surplus);
     if (ledger_open(ledger, settings->output, true, call->error) < 0)
@@ -241,20 +219,17 @@ static int run(struct kt_invocation *call)
         return kt_usage(call->error, "give --output DIR, where the plan and its results will be");
     if (settings->root && access(settings->root, X_OK) < 0)
         return kt_usage(call->error, "--root %s: %s", settings->root, strerror(errno));
-    struct ledger ledger = {.lock = -1};
-    struct kt_warnings warnings = {0};
-    int result = settings->extend ? extend(&ledger, call) : create(&ledger.plan, call, &warnings);
-    if (result == 0) {
-        if (ledger.plan.exploratory)
-            kt_warn(&warnings, "exploratory", NAN, BOOTS_EXPLORATORY_WARNING);
-        boots_print_sides(stdout, &ledger);
-        boots_print_outlook(stdout, &ledger, settings->noise);
-        boots_print_warnings(stdout, &warnings);
-        boots_print_first_step(stdout, &ledger, settings->output);
-    }
-    kt_warnings_free(&warnings);
-    ledger_close(&ledger);
-    return result;
+    KT_SCOPED(ledger_close) struct ledger ledger = {.lock = -1};
+    KT_SCOPED(kt_warnings_free) struct kt_warnings warnings = {0};
+    if ((settings->extend ? extend(&ledger, call) : create(&ledger.plan, call, &warnings)) < 0)
+        return -1;
+    if (ledger.plan.exploratory)
+        kt_warn(&warnings, "exploratory", NAN, BOOTS_EXPLORATORY_WARNING);
+    boots_print_sides(stdout, &ledger);
+    boots_print_outlook(stdout, &ledger, settings->noise);
+    boots_print_warnings(stdout, &warnings);
+    boots_print_first_step(stdout, &ledger, settings->output);
+    return 0;
 }
 
 KT_COMMAND(boots_plan_command) = {

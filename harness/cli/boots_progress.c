@@ -52,24 +52,21 @@ static bool is_emulated(const struct ledger *ledger)
 
 static void find_failure_logs(const struct plan *plan, struct kt_strings *logs)
 {
-    char *directory = kt_format("%s/logs", plan->directory);
-    struct kt_strings names = {0};
+    KT_SCOPED_MEMORY char *directory = kt_format("%s/logs", plan->directory);
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     struct kt_error ignored;
     kt_list_directory(directory, &names, &ignored);
     for (size_t i = 0; i < names.count; i++)
         if (strstr(names.items[i], ".failed-"))
             kt_strings_printf(logs, "logs/%s", names.items[i]);
-    kt_strings_free(&names);
-    free(directory);
 }
 
 static void put_side(struct kt_json *entry, const struct plan_side *side)
 {
-    char *flags = kt_strings_join(&side->flags, " ");
+    KT_SCOPED_MEMORY char *flags = kt_strings_join(&side->flags, " ");
     kt_json_put_string(entry, "label", side->label);
     kt_json_put_string(entry, "flags", flags);
     kt_json_put_string(entry, "kernel", side->kernel);
-    free(flags);
 }
 
 struct kt_json *boots_status_document(const struct ledger *ledger)
@@ -99,10 +96,9 @@ struct kt_json *boots_status_document(const struct ledger *ledger)
         kt_json_put_number(next, "position", (double)due + 1);
         put_side(next, plan_side_at(plan, due));
     }
-    struct kt_strings logs = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings logs = {0};
     find_failure_logs(plan, &logs);
     kt_json_put_strings(status, "failure_logs", &logs);
-    kt_strings_free(&logs);
     return status;
 }
 
@@ -114,13 +110,12 @@ void boots_print_sides(FILE *stream, const struct ledger *ledger)
     for (size_t i = 0; i < plan->side_count; i++) {
         const struct plan_side *side = &plan->sides[i];
         size_t boots = tally_of(ledger, i).boots;
-        char *flags = kt_strings_join(&side->flags, " ");
+        KT_SCOPED_MEMORY char *flags = kt_strings_join(&side->flags, " ");
         kt_table_add(&table, KT_PLAIN, "%s", side->label);
         kt_table_add(&table, boots == plan->boots ? KT_GREEN : KT_PLAIN, "%zu of %u", boots,
                      plan->boots);
         kt_table_add(&table, KT_PLAIN, "%s%s%s", *flags ? flags : "(none)",
                      side->kernel ? ", on " : "", side->kernel ? side->kernel : "");
-        free(flags);
     }
     kt_table_print(&table, stream);
     if (boots_plan_awaits_probe(plan))
@@ -170,8 +165,8 @@ void boots_print_progress(FILE *stream, const struct ledger *ledger)
         fprintf(stream, "; about %s of tests left", kt_duration(seconds_left(ledger)).text);
     fputs(".\n", stream);
 
-    struct kt_warnings warnings = {0};
-    struct kt_strings logs = {0};
+    KT_SCOPED(kt_warnings_free) struct kt_warnings warnings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings logs = {0};
     if (is_emulated(ledger))
         kt_warn(&warnings, "emulated", NAN, HOST_EMULATED_WARNING);
     if (plan->exploratory)
@@ -187,8 +182,6 @@ void boots_print_progress(FILE *stream, const struct ledger *ledger)
         kt_warn(&warnings, "guest-failed", NAN, "A guest failed; its console is in %s.",
                 logs.items[i]);
     boots_print_warnings(stream, &warnings);
-    kt_strings_free(&logs);
-    kt_warnings_free(&warnings);
 }
 
 void boots_print_warnings(FILE *stream, const struct kt_warnings *warnings)

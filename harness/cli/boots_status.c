@@ -18,18 +18,17 @@ static int run(struct kt_invocation *call)
     const struct settings *settings = call->settings;
     if (call->operands.count != 1)
         return kt_usage(call->error, "give the one directory of a plan");
-    struct ledger ledger;
-    int result = ledger_open(&ledger, call->operands.items[0], false, call->error);
-    if (result == 0 && settings->json) {
-        struct kt_json *status = boots_status_document(&ledger);
+    KT_SCOPED(ledger_close) struct ledger ledger = {.lock = -1};
+    if (ledger_open(&ledger, call->operands.items[0], false, call->error) < 0)
+        return -1;
+    if (settings->json) {
+        KT_SCOPED_JSON struct kt_json *status = boots_status_document(&ledger);
         kt_json_print(stdout, status, KT_JSON_INDENTED);
-        kt_json_free(status);
-    } else if (result == 0) {
+    } else {
         boots_print_progress(stdout, &ledger);
         boots_print_next_step(stdout, &ledger, call->operands.items[0]);
     }
-    ledger_close(&ledger);
-    return result;
+    return 0;
 }
 
 KT_COMMAND(boots_status_command) = {

@@ -7,26 +7,25 @@
 /* Never wrapped, so that it can be copied. */
 static void print_literal(FILE *stream, const char *lead, const char *text)
 {
-    char *shown = kt_printable(text);
+    KT_SCOPED_MEMORY char *shown = kt_printable(text);
     fprintf(stream, "%s%s\n", lead, shown);
-    free(shown);
 }
 
 static void print_command(FILE *stream, const char *lead, const char *command,
                           const char *directory, const char *rest)
 {
-    struct kt_text line = {0};
+    KT_SCOPED(kt_text_free) struct kt_text line = {0};
     kt_text_printf(&line, "ktoll %s %s", command, *directory == '-' ? "./" : "");
     kt_text_add_shell_word(&line, directory);
     kt_text_add(&line, rest);
     print_literal(stream, lead, line.data);
-    kt_text_free(&line);
 }
 
 static void print_loader_steps(FILE *stream, const struct plan_side *side)
 {
     const char *kernel = side->kernel_release ? side->kernel_release : side->kernel;
-    char *entry = kernel ? kt_format("the entry for %s", kernel) : kt_copy("the usual entry");
+    KT_SCOPED_MEMORY char *entry =
+        kernel ? kt_format("the entry for %s", kernel) : kt_copy("the usual entry");
     const char *submenu = kernel ? " (look under Advanced options)" : "";
     if (side->flags.count) {
         kt_print_wrapped(stream, "  GRUB:          ",
@@ -45,7 +44,6 @@ static void print_loader_steps(FILE *stream, const struct plan_side *side)
         kt_print_wrapped(stream, "  systemd-boot:  ", "reboot into %s, unedited.%s", entry,
                          kernel ? " Space brings up the menu." : "");
     }
-    free(entry);
 }
 
 void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char *directory)
@@ -65,7 +63,7 @@ void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char
         return;
     }
     const struct plan_side *side = plan_side_at(plan, due);
-    char *flags = kt_strings_join(&side->flags, " ");
+    KT_SCOPED_MEMORY char *flags = kt_strings_join(&side->flags, " ");
     kt_print_wrapped(stream, "", "Next, boot '%s' (%zu of %zu).", side->label, due + 1,
                      plan->position_count);
     print_literal(stream, "  Kernel:        ", side->kernel ? side->kernel : "the usual one");
@@ -73,7 +71,6 @@ void boots_print_next_step(FILE *stream, const struct ledger *ledger, const char
     print_loader_steps(stream, side);
     /* After a reboot the shell starts somewhere else. */
     print_command(stream, "Then run:  ", "boots next", plan->directory, "");
-    free(flags);
 }
 
 void boots_print_first_step(FILE *stream, const struct ledger *ledger, const char *directory)

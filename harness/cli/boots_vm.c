@@ -91,7 +91,7 @@ static int run(struct kt_invocation *call)
     int result = ledger_open(&ledger, call->operands.items[0], true, call->error);
     if (result == 0)
         result = carry_out(vm, call->operands.items[0], call->error);
-    boots_vm_free(vm);
+    kt_json_free(vm->settings);
     ledger_close(&ledger);
     signals_release();
     return result;

@@ -19,11 +19,11 @@
 /* Lists the commands that start with the prefix. */
 static int overview(const char *prefix, struct kt_error *error)
 {
-    struct kt_json *commands = kt_command_specs(error);
+    KT_SCOPED_JSON struct kt_json *commands = kt_command_specs(error);
     if (!commands)
         return -1;
-    struct kt_json *shown = kt_json_new(KT_JSON_ARRAY);
-    struct kt_text examples = {0};
+    KT_SCOPED_JSON struct kt_json *shown = kt_json_new(KT_JSON_ARRAY);
+    KT_SCOPED(kt_text_free) struct kt_text examples = {0};
     kt_text_add(&examples, *prefix ? "" : EXAMPLES);
     KT_JSON_EACH (command, commands) {
         const char *lines = kt_json_string(command, "examples", "");
@@ -37,38 +37,28 @@ static int overview(const char *prefix, struct kt_error *error)
     kt_print_wrapped(stdout, "", PURPOSE);
     kt_print_summaries("Commands", shown);
     kt_print_examples(examples.data);
-    kt_text_free(&examples);
-    kt_json_free(shown);
-    kt_json_free(commands);
     return 0;
 }
 
 /* The first word may still name a group, as "boots" does. */
 static int no_command(size_t count, char **arguments, struct kt_error *error)
 {
-    const struct kt_command **commands = kt_commands();
-    struct kt_strings names = {0};
-    char *group = kt_format("%s ", arguments[0]);
+    KT_SCOPED_MEMORY const struct kt_command **commands = kt_commands();
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    KT_SCOPED_MEMORY char *group = kt_format("%s ", arguments[0]);
     bool is_group = false;
     for (size_t i = 0; commands[i]; i++) {
         kt_strings_add(&names, commands[i]->name);
         is_group = is_group || kt_starts_with(commands[i]->name, group);
     }
     kt_strings_split(&names, "--help --version", " ");
-    int result;
-    if (is_group && (count == 1 || kt_asks_for_help(1, arguments + 1))) {
-        result = overview(group, error);
-    } else {
-        char *typed = is_group ? kt_format("%s%s", group, arguments[1]) : kt_copy(arguments[0]);
-        result = kt_usage(error, "unknown %s '%s' (ktoll --help lists them)%s",
-                          typed[0] == '-' ? "option" : "command", typed,
-                          kt_did_you_mean("", typed, &names).text);
-        free(typed);
-    }
-    free(group);
-    kt_strings_free(&names);
-    free(commands);
-    return result;
+    if (is_group && (count == 1 || kt_asks_for_help(1, arguments + 1)))
+        return overview(group, error);
+    KT_SCOPED_MEMORY char *typed =
+        is_group ? kt_format("%s%s", group, arguments[1]) : kt_copy(arguments[0]);
+    return kt_usage(error, "unknown %s '%s' (ktoll --help lists them)%s",
+                    typed[0] == '-' ? "option" : "command", typed,
+                    kt_did_you_mean("", typed, &names).text);
 }
 
 /* For the man page and the completions. */
@@ -77,13 +67,12 @@ static int describe(struct kt_error *error)
     struct kt_json *commands = kt_command_specs(error);
     if (!commands)
         return -1;
-    struct kt_json *program = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED_JSON struct kt_json *program = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_number(program, "format", KT_FORMAT);
     kt_json_put_string(program, "description", PURPOSE);
     kt_json_put(program, "build", kt_build_record());
     kt_json_put(program, "commands", commands);
     kt_json_print(stdout, program, KT_JSON_ONE_LINE);
-    kt_json_free(program);
     return 0;
 }
 

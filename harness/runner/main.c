@@ -10,7 +10,7 @@ static void print_overview(const char *program, const struct kt_json *descriptio
 {
     const struct kt_json *tests = kt_json_get(description, "tests");
     const struct kt_json *commands = kt_json_get(description, "commands");
-    struct kt_text examples = {0};
+    KT_SCOPED(kt_text_free) struct kt_text examples = {0};
     printf("Usage: %s TEST [OPTION...]\n", program);
     kt_print_summaries("Tests", tests);
     kt_print_summaries("Commands", commands);
@@ -22,19 +22,17 @@ static void print_overview(const char *program, const struct kt_json *descriptio
         kt_text_printf(&examples, "%.*s\n", (int)strcspn(lines, "\n"), lines);
     }
     kt_print_examples(examples.data);
-    kt_text_free(&examples);
 }
 
 static int describe(const char *program, bool json, struct kt_error *error)
 {
-    struct kt_json *description = runner_describe_program(error);
+    KT_SCOPED_JSON struct kt_json *description = runner_describe_program(error);
     if (!description)
         return -1;
     if (json)
         kt_json_print(stdout, description, KT_JSON_ONE_LINE);
     else
         print_overview(program, description);
-    kt_json_free(description);
     return 0;
 }
 
@@ -50,21 +48,19 @@ static const struct kt_command *command_for_foreign_syntax(size_t count, char *c
 
 static int unknown(const char *program, const char *word, struct kt_error *error)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     if (word[0] == '-') {
         kt_strings_split(&names, "--help --version --json", " ");
         kt_error_set(error, KT_USAGE, 0, "unknown option %s (a test's options follow its name)%s",
                      word, kt_did_you_mean("", word, &names).text);
     } else {
-        const struct kt_command **commands = kt_commands();
+        KT_SCOPED_MEMORY const struct kt_command **commands = kt_commands();
         runner_test_names(&names);
         for (size_t i = 0; commands[i]; i++)
             kt_strings_add(&names, commands[i]->name);
-        free(commands);
         kt_error_set(error, KT_USAGE, 0, "unknown test '%s' (%s --help lists them)%s", word,
                      program, kt_did_you_mean("", word, &names).text);
     }
-    kt_strings_free(&names);
     return -1;
 }
 
@@ -101,9 +97,7 @@ int main(int argc, char **argv)
 {
     struct kt_error error = {0};
     kt_program_start();
-    char *program = kt_format("ktoll-%s", runner_family());
+    KT_SCOPED_MEMORY char *program = kt_format("ktoll-%s", runner_family());
     int result = dispatch(program, argc > 0 ? (size_t)argc - 1 : 0, argv + 1, &error);
-    int code = kt_program_finish(program, result, &error);
-    free(program);
-    return code;
+    return kt_program_finish(program, result, &error);
 }

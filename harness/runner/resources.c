@@ -120,12 +120,12 @@ struct kt_resources kt_resources_between(const struct kt_reading *before,
     double user_ticks_ns = after->helper_user_ticks_ns - before->helper_user_ticks_ns;
     double user_share = ticks_ns != 0 ? fmin(1, fmax(0, user_ticks_ns / ticks_ns)) : 0.5;
     return (struct kt_resources){
-        fmax(0, to->user_ns - from->user_ns + helper_ns * user_share),
-        fmax(0, to->system_ns - from->system_ns + helper_ns * (1 - user_share)),
-        fmax(0, to->voluntary_switches - from->voluntary_switches),
-        fmax(0, to->involuntary_switches - from->involuntary_switches),
-        fmax(0, to->minor_faults - from->minor_faults),
-        fmax(0, to->major_faults - from->major_faults)};
+        .user_ns = fmax(0, to->user_ns - from->user_ns + helper_ns * user_share),
+        .system_ns = fmax(0, to->system_ns - from->system_ns + helper_ns * (1 - user_share)),
+        .voluntary_switches = fmax(0, to->voluntary_switches - from->voluntary_switches),
+        .involuntary_switches = fmax(0, to->involuntary_switches - from->involuntary_switches),
+        .minor_faults = fmax(0, to->minor_faults - from->minor_faults),
+        .major_faults = fmax(0, to->major_faults - from->major_faults)};
 }
 
 double runner_huge_faults(void)

@@ -117,8 +117,9 @@ static int run_and_print(const struct runner_settings *settings, struct kt_error
     if (!scored && error->status == KT_OK)
         kt_error_set(error, KT_FAILED, 0, "the test failed without giving a reason");
 
-    char *id = kt_format("%s.%s", runner_family(), test->name);
-    struct kt_json *result = result_of(settings, id, scored ? job.outcome : NULL, error);
+    KT_SCOPED_MEMORY char *id = kt_format("%s.%s", runner_family(), test->name);
+    KT_SCOPED_JSON struct kt_json *result =
+        result_of(settings, id, scored ? job.outcome : NULL, error);
     int code = scored ? KT_OK : error->status == KT_USAGE ? -1 : (int)error->status;
     if (code > 0)
         kt_print_wrapped(stderr, "", "%s %s: %s", id, kt_status_name(error->status),
@@ -127,8 +128,6 @@ static int run_and_print(const struct runner_settings *settings, struct kt_error
         kt_json_print(stdout, result, KT_JSON_ONE_LINE);
     else if (scored)
         print_for_people(result, settings);
-    kt_json_free(result);
-    free(id);
     kt_shared_unmap(job.outcome, sizeof *job.outcome);
     return code;
 }
@@ -141,14 +140,12 @@ int kt_test_main(const struct kt_test *test, const struct kt_strings *arguments,
     bool help = kt_asks_for_help(arguments->count, arguments->items);
     int result = runner_settings_parse(&settings, test, help ? &none : arguments, error);
     if (result == 0 && (help || settings.describe)) {
-        struct kt_json *spec = runner_describe(&settings);
-        char *program = kt_format("ktoll-%s", runner_family());
+        KT_SCOPED_JSON struct kt_json *spec = runner_describe(&settings);
+        KT_SCOPED_MEMORY char *program = kt_format("ktoll-%s", runner_family());
         if (help)
             kt_print_help(program, spec);
         else
             kt_json_print(stdout, spec, KT_JSON_ONE_LINE);
-        free(program);
-        kt_json_free(spec);
     } else if (result == 0) {
         result = run_and_print(&settings, error);
     }

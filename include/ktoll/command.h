@@ -24,7 +24,8 @@ struct kt_command {
     /* Optional: takes a command line that starts with no command's or test's name, to accept
      * another tool's syntax. */
     bool (*claims)(size_t count, char *const *arguments);
-    /* Optional: rewrites another tool's arguments as its own options, before they are parsed. */
+    /* Optional: rewrites another tool's arguments as its own options, before they are parsed.
+     * Anything but 0 ends the command, as if `run` had returned it. */
     int (*translate)(struct kt_strings *arguments, struct kt_error *error);
     /* Returns the exit code, or -1 with the error filled. */
     int (*run)(struct kt_invocation *call);
