@@ -56,9 +56,8 @@ static int parse_documents(struct loader *loader, const char *text, struct kt_js
 
 static int read_document(struct loader *loader, const struct kt_json *document)
 {
-    enum { RUN, AB, PLAN };
-    unsigned kind = RUN;
-
+    static const struct field fields[] = {{"kind", .choices = "run|ab|plan"}, {0}};
+    const char *kind = kt_json_string(document, "kind", "run");
     if (kt_json_get(document, "comparisons"))
         return loader_fail(loader, "it is a printed comparison, without the samples; give the "
                                    "result files that were compared");
@@ -70,12 +69,12 @@ static int read_document(struct loader *loader, const struct kt_json *document)
                    : loader_fail(loader,
                                  "not a result file: \"format\" is missing; " IMPORT_ACCEPTED);
     }
-    if (fields_check_format(loader, document) != 0 ||
-        fields_choice(loader, document, "kind", "run|ab|plan", &kind) != 0)
+    if (fields_check_format(loader, document) != 0 || fields_check(loader, document, fields) != 0)
         return -1;
-    if (kind == PLAN)
-        return result_read_plan(loader, loader_share(loader, document));
-    return kind == AB ? result_read_ab(loader, document) : result_read_run(loader, document);
+    if (strcmp(kind, "plan") == 0)
+        return result_read_plan(loader, document);
+    return strcmp(kind, "ab") == 0 ? result_read_ab(loader, document)
+                                   : result_read_run(loader, document);
 }
 
 int result_read_json(struct loader *loader, const char *text)

@@ -1,10 +1,8 @@
 /* Building runs and adding them to a set. */
-#include "loader.h"
+#include "fields.h"
 
 #include <inttypes.h>
 #include <ktoll/random.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_WARNINGS_PER_FILE = 12, MAX_CREDITS = 100 };
@@ -111,63 +109,27 @@ struct result_test *loader_add_test(struct result_run *run, const char *id, char
     return test;
 }
 
-struct result_metric *loader_add_metric(struct result_test *test, const char *name,
-                                        const char *unit, enum kt_better better)
+/* Gives it all of its strings, and values that outlast the file's. */
+static void complete(struct loader *loader, struct result_run *run)
 {
-    test->metrics = kt_reallocate(test->metrics, test->metric_count + 1, sizeof *test->metrics);
-
-    struct result_metric *metric = &test->metrics[test->metric_count++];
-
-    *metric =
-        (struct result_metric){.name = kt_copy(name), .unit = kt_copy(unit), .better = better};
-    return metric;
-}
-
-static void fill_in(char **string)
-{
-    if (!*string)
-        *string = kt_copy("");
-}
-
-/* The kernel's configuration is most of a system record, and outlasts many boots. */
-static void share_system(struct loader *loader, struct result_run *run)
-{
-    struct kt_json *system = run->system ? kt_json_copy(run->system) : NULL;
+    /* The kernel's configuration is most of a system record, and outlasts many boots. */
+    KT_SCOPED_JSON struct kt_json *system = run->system ? kt_json_copy(run->system) : NULL;
     struct kt_json *kernel = kt_json_get(system, "kernel");
-
     if (kt_json_string(kernel, "config", NULL)) {
         run->kernel_config = loader_share(loader, kt_json_get(kernel, "config"));
         kt_json_remove(kernel, "config");
     }
-    run->system = loader_share(loader, system);
-    kt_json_free(system);
-}
-
-/* Gives it all of its strings, and values that outlast the file's. */
-static void complete(struct loader *loader, struct result_run *run)
-{
-    char **strings[] = {&run->id,      &run->profile, &run->started, &run->host_id,
-                        &run->boot_id, &run->wrap,    &run->cpus};
-    const struct kt_json **values[] = {&run->build, &run->conditions, &run->tags, &run->design};
-
+    run->system = system;
+    fields_complete(loader, result_run_fields, run);
     run->path = kt_copy(loader->name);
-    for (size_t i = 0; i < KT_LENGTH(strings); i++)
-        fill_in(strings[i]);
-    for (size_t i = 0; i < KT_LENGTH(values); i++)
-        *values[i] = loader_share(loader, *values[i]);
-    share_system(loader, run);
-    for (size_t i = 0; i < run->test_count; i++) {
-        struct result_test *test = &run->tests[i];
-
-        fill_in(&test->reason);
-        fill_in(&test->summary);
-        fill_in(&test->operation);
-        fill_in(&test->stands_for);
+    run->host_id = fields_copy(system, "host_id");
+    run->boot_id = fields_copy(system, "boot_id");
+    for (size_t t = 0; t < run->test_count; t++) {
+        struct result_test *test = &run->tests[t];
+        fields_complete(loader, result_test_fields, test);
         test->defining = loader_share(loader, test->defining);
-        test->options = loader_share(loader, test->options);
-        test->notes = loader_share(loader, test->notes);
-        for (size_t r = 0; r < test->round_count; r++)
-            test->rounds[r].state = loader_share(loader, test->rounds[r].state);
+        for (size_t i = 0; i < test->round_count; i++)
+            fields_complete(loader, result_round_fields, &test->rounds[i]);
     }
 }
 

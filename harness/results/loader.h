@@ -34,14 +34,10 @@ int loader_check_name(struct loader *loader, const char *what, const char *name)
 /* Appends a test with this id, which must be new to the run, and a family of the text before the
  * first `separator`. Strings that stay NULL become "" when the run is added. */
 struct result_test *loader_add_test(struct result_run *run, const char *id, char separator);
-struct result_metric *loader_add_metric(struct result_test *test, const char *name,
-                                        const char *unit, enum kt_better better);
 /* Moves the runs of one document into the set, or frees them: either way they are empty afterwards.
  * One without a label is named after the file. */
 int loader_add_runs(struct loader *loader, struct result_run *runs, size_t count);
 
-void result_round_free(struct result_round *round);
-void result_rounds_free(struct result_test *test);
 void result_run_free(struct result_run *run);
 
 /* ktoll's own documents. */

@@ -55,7 +55,7 @@ struct plan {
     struct kt_json *guest;        /* QEMU's settings; NULL for real boots */
 };
 
-/* Both leave a plan to free, even after an error. The first reads only what a comparison needs, so
+/* Both leave a plan to free, even after an error. The first checks only what a comparison needs, so
  * that results outlive damage to the rest. */
 int plan_read_sides(struct plan *plan, const struct kt_json *document, struct kt_error *error);
 int plan_read(struct plan *plan, const struct kt_json *document, struct kt_error *error);

@@ -1,10 +1,75 @@
-/* Looking things up in the model, and releasing it. */
-#include "loader.h"
+/* The model's fields in a file, looking things up in it, and releasing it. */
+#include "fields.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#define RUN(member) FIELD(struct result_run, member)
+const struct field result_run_fields[] = {
+    {"label", RUN(label), .type = KT_JSON_STRING},
+    {"id", RUN(id), .type = KT_JSON_STRING},
+    {"profile", RUN(profile), .type = KT_JSON_STRING},
+    {"started", RUN(started)},
+    {"seed", RUN(seed)},
+    {"complete", RUN(complete), .type = KT_JSON_BOOLEAN},
+    {"cpus", RUN(cpus)},
+    {"wrap", RUN(wrap)},
+    {"tags", RUN(tags), .type = KT_JSON_OBJECT, .sparse = true},
+    {"exploratory", RUN(exploratory), .type = KT_JSON_BOOLEAN, .sparse = true},
+    {"in_guest", RUN(in_guest), .sparse = true},
+    {"changes", RUN(changes), .type = KT_JSON_ARRAY},
+    {"varied", RUN(varied), .type = KT_JSON_ARRAY},
+    {"experiment", RUN(experiment_id), .nullable = true, .sparse = true},
+    {"design", RUN(design), .sparse = true},
+    {"system", RUN(system), .type = KT_JSON_OBJECT, .sparse = true},
+    {"build", RUN(build), .type = KT_JSON_OBJECT, .sparse = true},
+    {"conditions", RUN(conditions), .type = KT_JSON_OBJECT, .sparse = true},
+    {0},
+};
+
+#define TEST(member) FIELD(struct result_test, member)
+const struct field result_test_fields[] = {
+    {"status", TEST(status), .type = KT_JSON_STRING, .required = true,
+     .choices = "ok|skipped|failed|no-effect|not-run"},
+    {"reason", TEST(reason), .type = KT_JSON_STRING, .sparse = true},
+    {"samples"},
+    {"revision", TEST(revision)},
+    {"summary", TEST(summary), .type = KT_JSON_STRING},
+    {"operation", TEST(operation), .type = KT_JSON_STRING},
+    {"stands_for", TEST(stands_for), .type = KT_JSON_STRING},
+    {"metrics", .type = KT_JSON_ARRAY},
+    {"options", TEST(options), .sparse = true},
+    {"defining"},
+    {"notes", TEST(notes), .sparse = true},
+    {"method", .choices = "whole-runs|slices", .sparse = true},
+    {0},
+};
+
+#define METRIC(member) FIELD(struct result_metric, member)
+const struct field result_metric_fields[] = {
+    {"name", METRIC(name), .type = KT_JSON_STRING, .required = true},
+    {"unit", METRIC(unit), .type = KT_JSON_STRING, .required = true},
+    {"better", METRIC(better), .type = KT_JSON_STRING, .required = true,
+     .choices = "lower|higher|neither"},
+    {"value", .type = KT_JSON_NUMBER, .sparse = true},
+    {0},
+};
+
+#define ROUND(member) FIELD(struct result_round, member)
+const struct field result_round_fields[] = {
+    {"round", ROUND(number)},
+    {"boot", ROUND(boot), .sparse = true},
+    {"started", ROUND(started)},
+    {"seed", ROUND(seed)},
+    {"ops", ROUND(ops), .type = KT_JSON_NUMBER},
+    {"seconds", ROUND(seconds), .type = KT_JSON_NUMBER},
+    {"wall_seconds", ROUND(wall_seconds)},
+    {"metrics"},
+    {"usage", .type = KT_JSON_OBJECT},
+    {"state", ROUND(state), .type = KT_JSON_OBJECT, .sparse = true},
+    {"slices", .type = KT_JSON_ARRAY, .sparse = true},
+    {0},
+};
 
 const struct result_test *result_find_test(const struct result_run *run, const char *id)
 {
@@ -90,38 +155,33 @@ bool result_is_native(const struct result_run *run)
            run->origin == RESULT_FROM_WORKLOAD;
 }
 
-void result_round_free(struct result_round *round)
+void result_drop_rounds(struct result_test *test, size_t kept_count)
 {
-    free(round->started);
-    free(round->slices);
-    result_sampled_free(round->sampled);
-}
-
-void result_rounds_free(struct result_test *test)
-{
-    for (size_t i = 0; i < test->round_count; i++)
-        result_round_free(&test->rounds[i]);
-    free(test->rounds);
-    test->rounds = NULL;
-    test->round_count = 0;
+    while (test->round_count > kept_count) {
+        struct result_round *round = &test->rounds[--test->round_count];
+        fields_free(result_round_fields, round);
+        free(round->slices);
+        result_sampled_free(round->sampled);
+    }
+    for (size_t i = 0; i < test->metric_count; i++)
+        test->metrics[i].sample_count = test->round_count;
+    if (!test->round_count && test->status == RESULT_OK)
+        test->status = RESULT_NOT_RUN;
 }
 
 static void free_test(struct result_test *test)
 {
+    result_drop_rounds(test, 0);
+    free(test->rounds);
     for (size_t i = 0; i < test->metric_count; i++) {
-        free(test->metrics[i].name);
-        free(test->metrics[i].unit);
+        fields_free(result_metric_fields, &test->metrics[i]);
         free(test->metrics[i].samples);
     }
     free(test->metrics);
-    result_rounds_free(test);
     result_functions_free(test->functions);
+    fields_free(result_test_fields, test);
     free(test->id);
     free(test->family);
-    free(test->reason);
-    free(test->summary);
-    free(test->operation);
-    free(test->stands_for);
     free(test->sweep.test);
     free(test->sweep.option);
 }
@@ -132,21 +192,13 @@ void result_run_free(struct result_run *run)
         free_test(&run->tests[i]);
     free(run->tests);
     name_index_free(&run->test_index);
-    kt_strings_free(&run->changes);
-    kt_strings_free(&run->varied);
+    fields_free(result_run_fields, run);
     kt_warnings_free(&run->warnings);
     kt_json_free(run->kept);
-    free(run->experiment_id);
     free(run->plan_id);
-    free(run->label);
     free(run->path);
-    free(run->id);
-    free(run->profile);
-    free(run->started);
     free(run->host_id);
     free(run->boot_id);
-    free(run->wrap);
-    free(run->cpus);
     *run = (struct result_run){0};
 }
 

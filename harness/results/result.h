@@ -114,10 +114,10 @@ struct result_run {
     /* Runs that took turns share a number above 0: the sides of an ab file, which stand together in
      * the set with the baseline first, or boots of a plan that were alive together. */
     unsigned experiment;
-    char *experiment_id;   /* what names it across a plan's files; NULL elsewhere */
-    double budget_seconds; /* of that experiment */
-    char *plan_id;         /* NULL unless it is a boot of a plan */
-    unsigned plan_block;   /* from 1, for a boot of a plan: one boot of each variant per block */
+    char *experiment_id;       /* what names it across a plan's files; NULL elsewhere */
+    double budget_seconds;     /* of that experiment */
+    char *plan_id;             /* NULL unless it is a boot of a plan */
+    unsigned plan_block;       /* from 1, for a boot of a plan: one boot of each side per block */
     struct kt_strings changes; /* "seccomp", "set:work=1020" */
     struct kt_strings varied;  /* options that the experiment itself varies */
     struct kt_warnings warnings;
@@ -177,6 +177,8 @@ int result_load_bytes(struct result_set *set, const char *name, const void *byte
 int result_load_json(struct result_set *set, const char *name, const struct kt_json *document,
                      struct kt_error *error);
 void result_set_free(struct result_set *set);
+/* Keeps the first so many rounds. A test that loses them all has not run. */
+void result_drop_rounds(struct result_test *test, size_t kept_count);
 
 /* The label that ran first, where the set starts with another only because a glob would have put
  * its file first. Else NULL. */

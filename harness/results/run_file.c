@@ -1,15 +1,13 @@
 /* The files of `ktoll run` and `ktoll ab`. */
 #include "test_record.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static int read_round(struct loader *loader, const struct kt_json *record, struct result_test *test)
 {
-    static const struct field_rule rules[] = {{"metrics", KT_JSON_OBJECT, true}, {0}};
-
-    if (fields_check(loader, record, rules) != 0 ||
+    static const struct field fields[] = {{"metrics", .type = KT_JSON_OBJECT, .required = true},
+                                          {0}};
+    if (fields_check(loader, record, fields) != 0 ||
         test_record_add_round(loader, record, test) != 0 ||
         result_read_sampled(loader, record, test, &test->rounds[test->round_count - 1]) != 0)
         return -1;
@@ -57,9 +55,8 @@ static int read_samples(struct loader *loader, const struct kt_json *array,
     for (size_t i = 0; i < test->round_count; i++)
         test->rounds[i].slice_count = 0;
     if (count != test->round_count) {
-        result_rounds_free(test);
-        for (size_t i = 1; i < test->metric_count; i++)
-            test->metrics[i].sample_count = 0;
+        result_drop_rounds(test, 0);
+        test->status = RESULT_OK;
     }
     free(test->metrics[0].samples);
     test->metrics[0].samples = samples;
@@ -69,12 +66,14 @@ static int read_samples(struct loader *loader, const struct kt_json *array,
 
 static int read_test(struct loader *loader, const struct kt_json *record, struct result_run *run)
 {
-    static const struct field_rule rules[] = {
-        {"id", KT_JSON_STRING, true}, {"samples", KT_JSON_ARRAY}, {"rounds", KT_JSON_ARRAY}, {0}};
+    static const struct field fields[] = {{"id", .type = KT_JSON_STRING, .required = true},
+                                          {"samples", .type = KT_JSON_ARRAY},
+                                          {"rounds", .type = KT_JSON_ARRAY},
+                                          {0}};
     const char *id = kt_json_string(record, "id", "");
     size_t number = 0;
 
-    if (fields_check(loader, record, rules) != 0 || loader_check_name(loader, "its id", id) != 0)
+    if (fields_check(loader, record, fields) != 0 || loader_check_name(loader, "its id", id) != 0)
         return -1;
     if (result_find_test(run, id))
         return loader_fail(loader, "it is listed twice");
@@ -114,48 +113,24 @@ static int read_warnings(struct loader *loader, const struct kt_json *record,
 
 static int read_run(struct loader *loader, const struct kt_json *record, struct result_run *run)
 {
-    static const struct field_rule rules[] = {{"tests", KT_JSON_ARRAY, true},
-                                              {"label", KT_JSON_STRING},
-                                              {"id", KT_JSON_STRING},
-                                              {"profile", KT_JSON_STRING},
-                                              {"complete", KT_JSON_BOOLEAN},
-                                              {"exploratory", KT_JSON_BOOLEAN},
-                                              {"system", KT_JSON_OBJECT},
-                                              {"build", KT_JSON_OBJECT},
-                                              {"conditions", KT_JSON_OBJECT},
-                                              {"tags", KT_JSON_OBJECT},
-                                              {0}};
-    size_t number = 0;
-
-    if (fields_check(loader, record, rules) != 0 ||
-        fields_strings(loader, record, "changes", &run->changes) != 0 ||
-        fields_strings(loader, record, "varied", &run->varied) != 0 ||
-        loader_check_limit(loader, "tests", fields_get(record, "tests")->count, RESULT_MAX_TESTS) !=
-            0 ||
+    static const struct field fields[] = {{"tests", .type = KT_JSON_ARRAY, .required = true}, {0}};
+    static const struct field plan_fields[] = {{"block", FIELD(struct result_run, plan_block)},
+                                               {0}};
+    const struct kt_json *tests = kt_json_get(record, "tests"), *plan = kt_json_get(record, "plan");
+    if (fields_check(loader, record, fields) != 0 ||
+        fields_check(loader, record, result_run_fields) != 0 ||
+        loader_check_limit(loader, "tests", tests->count, RESULT_MAX_TESTS) != 0 ||
         read_warnings(loader, record, run) != 0 ||
-        fields_count(loader, fields_get(record, "plan"), "block", &run->plan_block) != 0)
+        (kt_json_get(plan, "block") && fields_check(loader, plan, plan_fields) != 0))
         return -1;
-    run->system = fields_get(record, "system");
-    run->build = fields_get(record, "build");
-    run->conditions = fields_get(record, "conditions");
-    run->tags = fields_get(record, "tags");
-    run->design = fields_get(record, "design");
-    run->seed = kt_json_number(record, "seed", NAN);
-    run->in_guest = kt_json_boolean(record, "in_guest", false);
-    run->label = fields_copy(record, "label");
-    run->id = fields_copy(record, "id");
-    run->profile = fields_copy(record, "profile");
-    run->started = fields_copy(record, "started");
-    run->wrap = fields_copy(record, "wrap");
+    run->complete = true;
+    fields_read(record, result_run_fields, run);
+    fields_read(plan, plan_fields, run);
     if (run->plan_block)
-        run->plan_id = fields_copy(fields_get(record, "plan"), "id");
-    run->cpus = fields_copy(record, "cpus");
-    run->host_id = fields_copy(run->system, "host_id");
-    run->boot_id = fields_copy(run->system, "boot_id");
+        run->plan_id = fields_copy(plan, "id");
     run->emulated = kt_json_boolean(run->system, "emulated", false);
-    run->complete = kt_json_boolean(record, "complete", true);
-    run->exploratory = kt_json_boolean(record, "exploratory", false);
-    KT_JSON_EACH (test, fields_get(record, "tests")) {
+    size_t number = 0;
+    KT_JSON_EACH (test, tests) {
         number++;
         if (read_test(loader, test, run) == 0)
             continue;
@@ -172,8 +147,7 @@ int result_read_run(struct loader *loader, const struct kt_json *document)
     struct result_set *set = loader->set;
     int result = read_run(loader, document, &run);
 
-    if (*kt_json_string(document, "experiment", "")) {
-        run.experiment_id = fields_copy(document, "experiment");
+    if (run.experiment_id && *run.experiment_id) {
         run.experiment = (unsigned)name_index_add(&set->experiment_index, run.experiment_id,
                                                   set->experiment_count + 1);
         set->experiment_count += run.experiment > set->experiment_count;
@@ -206,12 +180,13 @@ static int read_side(struct loader *loader, const struct kt_json *record, struct
 
 int result_read_ab(struct loader *loader, const struct kt_json *document)
 {
-    static const struct field_rule rules[] = {
-        {"sides", KT_JSON_ARRAY, true}, {"budget_seconds", KT_JSON_NUMBER}, {0}};
+    static const struct field fields[] = {{"sides", .type = KT_JSON_ARRAY, .required = true},
+                                          {"budget_seconds", .type = KT_JSON_NUMBER},
+                                          {0}};
     size_t runs_before = loader->set->run_count, count = 0;
     int result = 0;
 
-    if (fields_check(loader, document, rules) != 0)
+    if (fields_check(loader, document, fields) != 0)
         return -1;
 
     const struct kt_json *records = fields_get(document, "sides");

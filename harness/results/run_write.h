@@ -16,8 +16,6 @@ void result_set_options(struct result_run *run, struct result_test *test, struct
 /* Appends a round from the output of a workload that scored, for the caller to number. */
 struct result_round *result_add_round(struct result_run *run, struct result_test *test,
                                       const struct kt_json *output);
-/* Keeps the first so many rounds. */
-void result_drop_rounds(struct result_test *test, size_t kept_count);
 
 /* The caller frees the documents. */
 KT_ALLOCATES struct kt_json *result_write_run(const struct result_run *run);

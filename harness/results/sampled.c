@@ -1,10 +1,23 @@
 #include "sampled.h"
 
 #include "fields.h"
-#include <stdlib.h>
 
 /* Keeps all sums and squares finite. */
 #define MOST 1e30
+
+#define SAMPLED(member) FIELD(struct result_sampled, member)
+static const struct field sampled_fields[] = {
+    {"ops", SAMPLED(ops), .type = KT_JSON_NUMBER, .required = true},
+    {"seconds", SAMPLED(seconds)},
+    {"period_ns", SAMPLED(period_ns), .type = KT_JSON_NUMBER, .required = true},
+    {"user_hits", SAMPLED(user_hits), .type = KT_JSON_NUMBER, .required = true},
+    {"kernel_hits", SAMPLED(kernel_hits), .type = KT_JSON_NUMBER, .required = true},
+    {"cycles", SAMPLED(counters[RESULT_CYCLES]), .sparse = true},
+    {"instructions", SAMPLED(counters[RESULT_INSTRUCTIONS]), .sparse = true},
+    {"branch_misses", SAMPLED(counters[RESULT_BRANCH_MISSES]), .sparse = true},
+    {"hits", .type = KT_JSON_ARRAY, .required = true},
+    {0},
+};
 
 size_t result_names_add(struct result_names *names, const char *name)
 {
@@ -41,13 +54,7 @@ struct result_functions *result_test_functions(struct result_test *test)
 static struct result_sampled *with_totals(const struct kt_json *record)
 {
     struct result_sampled *sampled = kt_allocate(1, sizeof *sampled);
-    *sampled = (struct result_sampled){.ops = kt_json_number(record, "ops", NAN),
-                                       .seconds = kt_json_number(record, "seconds", NAN),
-                                       .period_ns = kt_json_number(record, "period_ns", NAN),
-                                       .user_hits = kt_json_number(record, "user_hits", NAN),
-                                       .kernel_hits = kt_json_number(record, "kernel_hits", NAN)};
-    for (enum result_counter counter = 0; counter < RESULT_COUNTERS; counter++)
-        sampled->counters[counter] = kt_json_number(record, result_counter_name(counter), NAN);
+    fields_read(record, sampled_fields, sampled);
     return sampled;
 }
 
@@ -83,12 +90,12 @@ static int read_names(struct loader *loader, const struct kt_json *array,
 int result_read_functions(struct loader *loader, const struct kt_json *entry,
                           struct result_test *test)
 {
-    static const struct field_rule rules[] = {
-        {"functions", KT_JSON_ARRAY}, {"absent_functions", KT_JSON_ARRAY}, {0}};
+    static const struct field fields[] = {
+        {"functions", .type = KT_JSON_ARRAY}, {"absent_functions", .type = KT_JSON_ARRAY}, {0}};
     if (!fields_get(entry, "functions"))
         return 0;
     struct result_functions *functions = result_test_functions(test);
-    if (fields_check(loader, entry, rules) != 0 ||
+    if (fields_check(loader, entry, fields) != 0 ||
         read_names(loader, fields_get(entry, "functions"), &functions->hit) != 0)
         return -1;
     return read_names(loader, fields_get(entry, "absent_functions"), &functions->absent);
@@ -97,14 +104,10 @@ int result_read_functions(struct loader *loader, const struct kt_json *entry,
 int result_read_sampled(struct loader *loader, const struct kt_json *entry,
                         const struct result_test *test, struct result_round *round)
 {
-    static const struct field_rule rules[] = {
-        {"ops", KT_JSON_NUMBER, true},       {"period_ns", KT_JSON_NUMBER, true},
-        {"user_hits", KT_JSON_NUMBER, true}, {"kernel_hits", KT_JSON_NUMBER, true},
-        {"hits", KT_JSON_ARRAY, true},       {0}};
     const struct kt_json *record = fields_get(entry, "sampled");
     if (!record)
         return 0;
-    if (fields_check(loader, record, rules) != 0)
+    if (fields_check(loader, record, sampled_fields) != 0)
         return kt_fail_within(loader->error, "\"sampled\"");
     KT_JSON_EACH (member, record)
         if (member->type == KT_JSON_NUMBER && (member->number < 0 || member->number > MOST))
@@ -139,14 +142,7 @@ void result_write_sampled(struct kt_json *entry, const struct result_sampled *sa
     if (!sampled)
         return;
     struct kt_json *record = kt_json_put_object(entry, "sampled");
-    kt_json_put_number(record, "ops", sampled->ops);
-    kt_json_put_number(record, "seconds", sampled->seconds);
-    kt_json_put_number(record, "period_ns", sampled->period_ns);
-    kt_json_put_number(record, "user_hits", sampled->user_hits);
-    kt_json_put_number(record, "kernel_hits", sampled->kernel_hits);
-    for (enum result_counter counter = 0; counter < RESULT_COUNTERS; counter++)
-        if (!isnan(sampled->counters[counter]))
-            kt_json_put_number(record, result_counter_name(counter), sampled->counters[counter]);
+    fields_write(record, sampled_fields, sampled);
     struct kt_json *hits = kt_json_put_array(record, "hits");
     for (size_t i = 0; i < sampled->hit_count; i++)
         kt_json_put_number(hits, NULL, sampled->hits[i]);

@@ -1,6 +1,5 @@
 #include "test_record.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MAX_OPTIONS = 256 };
@@ -11,26 +10,25 @@ static bool is_score(double value)
     return value >= RESULT_MIN_SCORE && value <= RESULT_MAX_SCORE;
 }
 
+void test_record_add_metric(const struct kt_json *record, struct result_test *test)
+{
+    struct result_metric *metric = KT_APPEND(test->metrics, test->metric_count);
+    metric->better = KT_NEITHER;
+    fields_read(record, result_metric_fields, metric);
+}
+
 static int read_metric(struct loader *loader, const struct kt_json *record,
                        struct result_test *test)
 {
-    static const struct field_rule rules[] = {{"name", KT_JSON_STRING, true},
-                                              {"unit", KT_JSON_STRING, true},
-                                              {"better", KT_JSON_STRING, true},
-                                              {"value", KT_JSON_NUMBER},
-                                              {0}};
     const char *name = kt_json_string(record, "name", "");
-    unsigned better = KT_NEITHER;
-
-    if (fields_check(loader, record, rules) != 0 ||
-        loader_check_name(loader, "its name", name) != 0 ||
-        fields_choice(loader, record, "better", "lower|higher|neither", &better) != 0)
+    if (fields_check(loader, record, result_metric_fields) != 0 ||
+        loader_check_name(loader, "its name", name) != 0)
         return -1;
     if (result_find_metric(test, name))
         return loader_fail(loader, "\"%.100s\" is listed twice", name);
     if (test->metric_count == RESULT_MAX_METRICS)
         return loader_fail(loader, "the limit is %d metrics", RESULT_MAX_METRICS);
-    loader_add_metric(test, name, kt_json_string(record, "unit", ""), (enum kt_better)better);
+    test_record_add_metric(record, test);
     return 0;
 }
 
@@ -48,8 +46,6 @@ int test_record_defining(struct loader *loader, const struct kt_json *record,
 {
     const struct kt_json *options = fields_get(record, "options");
     bool listed = fields_get(record, "defining") != NULL;
-    struct kt_strings names = {0};
-
     *defining = NULL;
     if (!options)
         return 0;
@@ -61,52 +57,33 @@ int test_record_defining(struct loader *loader, const struct kt_json *record,
             return loader_fail(loader,
                                "the option \"%.100s\" must be a plain value or a list of them",
                                option->key);
-
-    int result = fields_strings(loader, record, "defining", &names);
-    struct kt_json *chosen = loader_keep(loader, kt_json_new(KT_JSON_OBJECT));
-
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    if (fields_strings(loader, record, "defining", &names) != 0)
+        return -1;
     /* Without a list, every option counts except those that never define the work. */
     if (!listed)
         kt_strings_split(&names, "seed dir time", " ");
+    struct kt_json *chosen = loader_keep(loader, kt_json_new(KT_JSON_OBJECT));
     KT_JSON_EACH (option, options)
         if (kt_strings_contain(&names, option->key) == listed)
             kt_json_put(chosen, option->key, kt_json_copy(option));
-    kt_strings_free(&names);
     *defining = chosen;
-    return result;
+    return 0;
 }
 
 int test_record_describe(struct loader *loader, const struct kt_json *record,
                          struct result_test *test)
 {
-    static const struct field_rule rules[] = {{"status", KT_JSON_STRING, true},
-                                              {"reason", KT_JSON_STRING},
-                                              {"summary", KT_JSON_STRING},
-                                              {"operation", KT_JSON_STRING},
-                                              {"stands_for", KT_JSON_STRING},
-                                              {"metrics", KT_JSON_ARRAY},
-                                              {0}};
-    unsigned status = RESULT_NOT_RUN, method = 0;
-
-    if (fields_check(loader, record, rules) != 0 ||
-        fields_choice(loader, record, "status", "ok|skipped|failed|no-effect|not-run", &status) !=
-            0 ||
-        fields_choice(loader, record, "method", "whole-runs|slices", &method) != 0 ||
-        fields_count(loader, record, "revision", &test->revision) != 0 ||
+    if (fields_check(loader, record, result_test_fields) != 0 ||
         test_record_defining(loader, record, &test->defining) != 0)
         return -1;
-    test->status = (enum result_status)status;
-    test->sliced = method == 1;
-    test->reason = fields_copy(record, "reason");
-    test->summary = fields_copy(record, "summary");
-    test->operation = fields_copy(record, "operation");
-    test->stands_for = fields_copy(record, "stands_for");
-    test->options = fields_get(record, "options");
-    test->notes = fields_get(record, "notes");
-    if (kt_json_string(fields_get(record, "sweep"), "test", NULL)) {
-        test->sweep.test = fields_copy(fields_get(record, "sweep"), "test");
-        test->sweep.option = fields_copy(fields_get(record, "sweep"), "option");
-        test->sweep.value = kt_json_number(fields_get(record, "sweep"), "value", NAN);
+    fields_read(record, result_test_fields, test);
+    test->sliced = strcmp(kt_json_string(record, "method", ""), "slices") == 0;
+    const struct kt_json *sweep = kt_json_get(record, "sweep");
+    if (kt_json_string(sweep, "test", NULL)) {
+        test->sweep.test = fields_copy(sweep, "test");
+        test->sweep.option = fields_copy(sweep, "option");
+        test->sweep.value = kt_json_number(sweep, "value", NAN);
     }
     KT_JSON_EACH (metric, fields_get(record, "metrics"))
         if (read_metric(loader, metric, test) != 0)
@@ -126,37 +103,29 @@ int test_record_scores(struct loader *loader, const struct kt_json *array, doubl
     return 0;
 }
 
+struct result_round *test_record_new_round(const struct kt_json *record, struct result_test *test)
+{
+    struct result_round *round = KT_APPEND(test->rounds, test->round_count);
+    for (enum result_usage usage = 0; usage < RESULT_USAGE_COUNT; usage++)
+        round->usage[usage] =
+            kt_json_number(kt_json_get(record, "usage"), result_usage_name(usage), NAN);
+    for (size_t i = 0; i < test->metric_count; i++)
+        *KT_APPEND(test->metrics[i].samples, test->metrics[i].sample_count) = NAN;
+    return round;
+}
+
 int test_record_add_round(struct loader *loader, const struct kt_json *record,
                           struct result_test *test)
 {
-    static const struct field_rule rules[] = {
-        {"ops", KT_JSON_NUMBER},   {"seconds", KT_JSON_NUMBER}, {"usage", KT_JSON_OBJECT},
-        {"state", KT_JSON_OBJECT}, {"slices", KT_JSON_ARRAY},   {0}};
-    unsigned previous = test->round_count ? test->rounds[test->round_count - 1].number : 0;
-    unsigned number = previous + 1, boot = 0;
-
-    if (fields_check(loader, record, rules) != 0 ||
-        fields_count(loader, record, "round", &number) != 0 ||
-        fields_count(loader, record, "boot", &boot) != 0)
+    if (fields_check(loader, record, result_round_fields) != 0)
         return -1;
-    if (test->round_count && number <= previous)
-        return loader_fail(loader, "its number is %u, which does not follow %u", number, previous);
-
-    struct result_round *round = KT_APPEND(test->rounds, test->round_count);
-
-    round->number = number;
-    round->boot = boot;
-    round->started = fields_copy(record, "started");
-    round->seed = kt_json_number(record, "seed", NAN);
-    round->wall_seconds = kt_json_number(record, "wall_seconds", NAN);
-    round->ops = kt_json_number(record, "ops", NAN);
-    round->seconds = kt_json_number(record, "seconds", NAN);
-    round->state = fields_get(record, "state");
-    for (enum result_usage usage = 0; usage < RESULT_USAGE_COUNT; usage++)
-        round->usage[usage] =
-            kt_json_number(fields_get(record, "usage"), result_usage_name(usage), NAN);
-    for (size_t i = 0; i < test->metric_count; i++)
-        *KT_APPEND(test->metrics[i].samples, test->metrics[i].sample_count) = NAN;
+    unsigned previous = test->round_count ? test->rounds[test->round_count - 1].number : 0;
+    struct result_round *round = test_record_new_round(record, test);
+    round->number = previous + 1;
+    fields_read(record, result_round_fields, round);
+    if (test->round_count > 1 && round->number <= previous)
+        return loader_fail(loader, "its number is %u, which does not follow %u", round->number,
+                           previous);
     return test_record_scores(loader, fields_get(record, "slices"), &round->slices,
                               &round->slice_count);
 }

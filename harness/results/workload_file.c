@@ -1,9 +1,9 @@
 /* What `ktoll-FAMILY TEST --json` prints. Outputs appended to one file are rounds of one run. */
 #include "test_record.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#define STATUSES "ok|skipped|failed" /* the first of enum result_status */
 
 static int check_same_work(struct loader *loader, const struct kt_json *output,
                            const struct result_test *test)
@@ -42,23 +42,22 @@ static int add_round(struct loader *loader, const struct kt_json *output, struct
 
 static int read_output(struct loader *loader, const struct kt_json *output, struct result_run *run)
 {
-    static const struct field_rule rules[] = {{"test", KT_JSON_STRING, true},
-                                              {"status", KT_JSON_STRING, true},
-                                              {"metrics", KT_JSON_ARRAY},
-                                              {0}};
+    static const struct field fields[] = {
+        {"test", .type = KT_JSON_STRING, .required = true},
+        {"status", .type = KT_JSON_STRING, .required = true, .choices = STATUSES},
+        {"metrics", .type = KT_JSON_ARRAY},
+        {0}};
     const char *id = kt_json_string(output, "test", "");
-    unsigned status = RESULT_FAILED;
-
-    if (fields_check_format(loader, output) != 0 || fields_check(loader, output, rules) != 0 ||
-        fields_choice(loader, output, "status", "ok|skipped|failed", &status) != 0 ||
+    int status = fields_find_choice(kt_json_string(output, "status", ""), STATUSES);
+    if (fields_check_format(loader, output) != 0 || fields_check(loader, output, fields) != 0 ||
         loader_check_name(loader, "\"test\"", id) != 0)
         return -1;
 
     size_t position = name_index_find(&run->test_index, id);
     bool is_new = position >= run->test_count;
 
-    if (is_new && run->test_count == RESULT_MAX_TESTS)
-        return loader_fail(loader, "there are more tests than the limit of %d", RESULT_MAX_TESTS);
+    if (loader_check_limit(loader, "tests", run->test_count + is_new, RESULT_MAX_TESTS) != 0)
+        return -1;
 
     struct result_test *test = is_new ? loader_add_test(run, id, '.') : &run->tests[position];
 
