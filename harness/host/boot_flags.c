@@ -6,25 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Patterns for names, with a space after each. */
+/* A pattern for their names. */
 static const char speed_flags[] =
     /* Mitigations, and the CPU features that they lean on. */
-    "mitigations pti nopti kpti nospectre_* spectre_* *spec_store_bypass_disable ssbd mds tsx "
-    "tsx_async_abort mmio_stale_data reg_file_data_sampling l1tf l1d_flush srbds retbleed tsa "
-    "gather_data_sampling spec_rstack_overflow indirect_target_selection vmscape kvm.* kvm_* "
-    "noibrs noibpb nofsgsbase nopcid noinvpcid nosmap nosmep noxsave* nopku clearcpuid ibt cfi "
-    "split_lock_detect fred arm64.* no_*_flush no_stf_barrier nobp "
+    "@(mitigations|pti|nopti|kpti|nospectre_*|spectre_*|*spec_store_bypass_disable|ssbd|mds|tsx|"
+    "tsx_async_abort|mmio_stale_data|reg_file_data_sampling|l1tf|l1d_flush|srbds|retbleed|tsa|"
+    "gather_data_sampling|spec_rstack_overflow|indirect_target_selection|vmscape|kvm.*|kvm_*|"
+    "noibrs|noibpb|nofsgsbase|nopcid|noinvpcid|nosmap|nosmep|noxsave*|nopku|clearcpuid|ibt|cfi|"
+    "split_lock_detect|fred|arm64.*|no_*_flush|no_stf_barrier|nobp|"
     /* Hardening. */
-    "nokaslr kaslr init_on_* slab_* slub_* page_alloc.* page_poison debug_pagealloc kfence.* "
-    "kasan* randomize_kstack_offset hardened_usercopy vsyscall vdso* rodata audit selinux apparmor "
-    "lsm security lockdown "
+    "nokaslr|kaslr|init_on_*|slab_*|slub_*|page_alloc.*|page_poison|debug_pagealloc|kfence.*|"
+    "kasan*|randomize_kstack_offset|hardened_usercopy|vsyscall|vdso*|rodata|audit|selinux|apparmor|"
+    "lsm|security|lockdown|"
     /* CPUs, scheduling, interrupts and time. */
-    "nosmt smt nosmp maxcpus nr_cpus isolcpus nohz* rcu* irqaffinity threadirqs preempt sched* "
-    "noautogroup skew_tick nowatchdog nmi_watchdog nosoftlockup psi cgroup_* clocksource tsc notsc "
-    "hpet highres no_kvmclock* no_steal_acc nopv* *x2apic "
+    "nosmt|smt|nosmp|maxcpus|nr_cpus|isolcpus|nohz*|rcu*|irqaffinity|threadirqs|preempt|sched*|"
+    "noautogroup|skew_tick|nowatchdog|nmi_watchdog|nosoftlockup|psi|cgroup_*|clocksource|tsc|notsc|"
+    "hpet|highres|no_kvmclock*|no_steal_acc|nopv*|*x2apic|"
     /* Power, memory and I/O. */
-    "idle intel_idle.* processor.* cpuidle* cpufreq.* *_pstate* pcie_aspm* mem numa* "
-    "transparent_hugepage* thp_* *hugepage* zswap.* *iommu* swiotlb mem_encrypt elevator ";
+    "idle|intel_idle.*|processor.*|cpuidle*|cpufreq.*|*_pstate*|pcie_aspm*|mem|numa*|"
+    "transparent_hugepage*|thp_*|*hugepage*|zswap.*|*iommu*|swiotlb|mem_encrypt|elevator)";
 
 void host_flags_split(const char *line, struct kt_strings *flags)
 {
@@ -77,16 +77,9 @@ bool host_flags_contain(const struct kt_strings *flags, const char *flag)
 
 bool host_flag_affects_speed(const char *flag)
 {
-    char *name = host_flag_canonical(flag);
+    KT_SCOPED_MEMORY char *name = host_flag_canonical(flag);
     name[strcspn(name, "=")] = '\0';
-    struct kt_strings patterns = {0};
-    kt_strings_split(&patterns, speed_flags, " ");
-    bool matches = false;
-    for (size_t i = 0; i < patterns.count && !matches; i++)
-        matches = fnmatch(patterns.items[i], name, 0) == 0;
-    kt_strings_free(&patterns);
-    free(name);
-    return matches;
+    return fnmatch(speed_flags, name, FNM_EXTMATCH) == 0;
 }
 
 int host_flags_check(const char *line, struct kt_error *error)

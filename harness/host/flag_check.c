@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct host_evidence canonical_evidence(const char *flag, struct host_boot boot)
+static struct host_evidence evidence_of(const char *typed, struct host_boot boot)
 {
     static const struct {
         const char *prefix, *part, *key;
@@ -15,6 +15,7 @@ static struct host_evidence canonical_evidence(const char *flag, struct host_boo
         {"clocksource=", "clock", "source"},
         {"cpufreq.default_governor=", "cpu", "governor"},
     };
+    KT_SCOPED_MEMORY char *flag = host_flag_canonical(typed);
     struct host_evidence evidence = host_mitigation_evidence(flag, boot);
     const struct kt_json *fsgsbase = kt_json_get(boot.record, "fsgsbase");
     double threads = kt_json_number(kt_json_get(boot.record, "cpu"), "threads_per_core", 0);
@@ -37,14 +38,6 @@ static struct host_evidence canonical_evidence(const char *flag, struct host_boo
             snprintf(evidence.report, sizeof evidence.report, "\"%s\"", value);
         }
     }
-    return evidence;
-}
-
-static struct host_evidence evidence_of(const char *typed, struct host_boot boot)
-{
-    char *flag = host_flag_canonical(typed);
-    struct host_evidence evidence = canonical_evidence(flag, boot);
-    free(flag);
     return evidence;
 }
 

@@ -10,7 +10,6 @@
 /* architecture, virtualization, container, emulated, fsgsbase and page_table_isolation. */
 void host_add_platform(struct kt_json *record, const char *root, const char *cpuinfo);
 void host_add_cpu(struct kt_json *record, const char *root, const char *cpuinfo);
-void host_add_memory(struct kt_json *record, const char *root);
 void host_add_config(struct kt_json *kernel, const char *root, const char *release);
 void host_add_settings(struct kt_json *record, const char *root, const char *scratch);
 void host_add_scratch(struct kt_json *record, const char *root, const char *directory,

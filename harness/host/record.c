@@ -4,6 +4,7 @@
 #include "parts.h"
 #include "tree.h"
 
+#include "harness/base/cgroup.h"
 #include "harness/base/task_state.h"
 #include <ktoll/clock.h>
 #include <ktoll/scratch.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 static void add_boot_flags(struct kt_json *kernel, const char *root, const struct host_names *names,
                            bool anonymous)
@@ -51,6 +53,21 @@ static void add_kernel(struct kt_json *record, const char *root, const struct ho
         description = host_read(root, "/usr/lib/os-release");
     host_put_owned(record, "distribution", host_field(description, "PRETTY_NAME"));
     free(description);
+}
+
+static void add_memory(struct kt_json *record, const char *root)
+{
+    struct kt_json *memory = kt_json_put_object(record, "memory");
+    char *sizes = host_read(root, "/proc/meminfo");
+    kt_json_put_number(memory, "total_bytes", host_field_number(sizes, "MemTotal") * 1024);
+    kt_json_put_number(memory, "swap_bytes", host_field_number(sizes, "SwapTotal") * 1024);
+    kt_json_put_number(memory, "limit_bytes", kt_memory_limit_bytes(root));
+    kt_json_put_number(memory, "page_bytes", *root ? NAN : (double)sysconf(_SC_PAGESIZE));
+    host_put_owned(memory, "huge_pages",
+                   host_read_choice(root, "/sys/kernel/mm/transparent_hugepage/enabled"));
+    host_put_owned(memory, "huge_pages_defrag",
+                   host_read_choice(root, "/sys/kernel/mm/transparent_hugepage/defrag"));
+    free(sizes);
 }
 
 static void add_vulnerabilities(struct kt_json *record, const char *root)
@@ -137,7 +154,7 @@ struct kt_json *host_record(const struct host_request *request)
     host_put_owned(record, "boot_id", host_read(root, "/proc/sys/kernel/random/boot_id"));
     host_add_platform(record, root, cpuinfo);
     host_add_cpu(record, root, cpuinfo);
-    host_add_memory(record, root);
+    add_memory(record, root);
     add_kernel(record, root, &names, request->anonymous);
     add_vulnerabilities(record, root);
     host_add_settings(record, root, scratch);

@@ -32,17 +32,6 @@ struct label {
     struct name_index flags; /* that only some of a host's runs have */
 };
 
-void result_index_labels(struct result_set *set)
-{
-    kt_strings_free(&set->labels);
-    name_index_free(&set->label_index);
-    for (size_t i = 0; i < set->run_count; i++)
-        if (name_index_add(&set->label_index, set->runs[i].label, set->labels.count) ==
-            set->labels.count)
-            kt_strings_add(&set->labels, set->runs[i].label);
-    result_order_labels(set);
-}
-
 static size_t rank_of(const struct system_difference *difference)
 {
     for (size_t i = 0; i < KT_LENGTH(unlike_keys); i++)

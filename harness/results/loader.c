@@ -191,6 +191,21 @@ static void add_name(struct kt_strings *names, struct name_index *index, const c
         kt_strings_add(names, name);
 }
 
+void result_index_labels(struct result_set *set)
+{
+    struct name_index present = {0};
+    kt_strings_free(&set->labels);
+    name_index_free(&set->label_index);
+    for (size_t i = 0; i < set->run_count; i++)
+        name_index_add(&present, set->runs[i].label, i);
+    for (size_t i = 0; set->plan && i < set->plan->side_count; i++)
+        if (name_index_find(&present, set->plan->sides[i].label) != NAME_INDEX_ABSENT)
+            add_name(&set->labels, &set->label_index, set->plan->sides[i].label);
+    for (size_t i = 0; i < set->run_count; i++)
+        add_name(&set->labels, &set->label_index, set->runs[i].label);
+    name_index_free(&present);
+}
+
 static int add_run(struct loader *loader, struct result_run *run, size_t index, size_t count)
 {
     struct result_set *set = loader->set;

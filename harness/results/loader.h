@@ -43,12 +43,11 @@ void result_run_free(struct result_run *run);
 /* ktoll's own documents. */
 int result_read_run(struct loader *loader, const struct kt_json *document);
 int result_read_ab(struct loader *loader, const struct kt_json *document);
+/* A plan says what each label stands for. Its boots are ordinary run files. */
 int result_read_plan(struct loader *loader, const struct kt_json *document);
 /* An array of workloads' outputs. */
 int result_read_workloads(struct loader *loader, const struct kt_json *documents);
-/* Puts the labels of the set's plan first, in the plan's order. */
-void result_order_labels(struct result_set *set);
-/* Makes the list of labels anew, after runs have been moved or relabelled. */
+/* Makes the list of labels anew, after runs have been moved or relabelled, or a plan was read. */
 void result_index_labels(struct result_set *set);
 /* Sorts the runs from this position on. An experiment's sides stay together, and runs without a
  * time go last. */

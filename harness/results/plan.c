@@ -90,7 +90,8 @@ static int read_side(struct loader *loader, struct plan *plan, const struct kt_j
     return loader_check_name(loader, "its label", side->label);
 }
 
-int plan_read_sides(struct plan *plan, const struct kt_json *document, struct kt_error *error)
+/* Checks only what a comparison needs, so that results outlive damage to the rest. */
+static int read_sides(struct loader *loader, struct plan *plan, const struct kt_json *document)
 {
     static const struct field needed[] = {{"variants", .type = KT_JSON_ARRAY, .required = true},
                                           {"preset", .type = KT_JSON_STRING},
@@ -98,17 +99,47 @@ int plan_read_sides(struct plan *plan, const struct kt_json *document, struct kt
                                           {"exploratory", .type = KT_JSON_BOOLEAN},
                                           {"boots", PLAN(boots)},
                                           {0}};
-    struct loader loader = {.error = error};
     const struct kt_json *sides = kt_json_get(document, "variants");
-    *plan = (struct plan){0};
-    if (fields_check(&loader, document, needed) < 0 ||
-        loader_check_limit(&loader, "sides", sides->count, RESULT_MAX_LABELS) < 0)
+    if (fields_check(loader, document, needed) < 0 ||
+        loader_check_limit(loader, "sides", sides->count, RESULT_MAX_LABELS) < 0)
         return -1;
     fields_read(document, plan_fields, plan);
     fields_read(document, needed, plan); /* which allow more boots than ktoll would plan */
     KT_JSON_EACH (entry, sides)
-        if (read_side(&loader, plan, entry) < 0)
-            return kt_fail_within(error, "side %zu", plan->side_count);
+        if (read_side(loader, plan, entry) < 0)
+            return kt_fail_within(loader->error, "side %zu", plan->side_count);
+    return 0;
+}
+
+static bool same_flags(const struct kt_strings *left, const struct kt_strings *right)
+{
+    for (size_t i = 0; i < left->count; i++)
+        if (!kt_strings_contain(right, left->items[i]))
+            return false;
+    return left->count == right->count;
+}
+
+int result_read_plan(struct loader *loader, const struct kt_json *document)
+{
+    struct result_set *set = loader->set;
+    if (!set->plan) {
+        set->plan = kt_allocate(1, sizeof *set->plan);
+        if (read_sides(loader, set->plan, document) < 0)
+            return -1;
+        result_index_labels(set);
+        return 0;
+    }
+    KT_SCOPED(plan_free) struct plan later = {0};
+    if (read_sides(loader, &later, document) < 0)
+        return -1;
+    /* Plans from several hosts pool by label, which is only right if a label means one thing. */
+    for (size_t i = 0; i < later.side_count; i++) {
+        const struct plan_side *known = plan_find_side(set->plan, later.sides[i].label);
+        if (known && !same_flags(&known->flags, &later.sides[i].flags))
+            loader_warn(loader, "\"%.100s\" has other boot flags here than in an earlier plan",
+                        known->label);
+    }
+    set->plan->exploratory |= later.exploratory;
     return 0;
 }
 
@@ -138,7 +169,7 @@ int plan_read(struct plan *plan, const struct kt_json *document, struct kt_error
     *plan = (struct plan){0};
     if (strcmp(kt_json_string(document, "kind", ""), "plan") != 0)
         return kt_usage(error, "not a plan of ktoll's");
-    if (fields_check_format(&loader, document) < 0 || plan_read_sides(plan, document, error) < 0)
+    if (fields_check_format(&loader, document) < 0 || read_sides(&loader, plan, document) < 0)
         return -1;
     if (!kt_profile_find(kt_json_string(document, "profile", ""), &plan->profile))
         return kt_usage(error, "\"profile\" must be one of " KT_PROFILES);

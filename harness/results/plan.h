@@ -55,9 +55,7 @@ struct plan {
     struct kt_json *guest;        /* QEMU's settings; NULL for real boots */
 };
 
-/* Both leave a plan to free, even after an error. The first checks only what a comparison needs, so
- * that results outlive damage to the rest. */
-int plan_read_sides(struct plan *plan, const struct kt_json *document, struct kt_error *error);
+/* Leaves a plan to free, even after an error. */
 int plan_read(struct plan *plan, const struct kt_json *document, struct kt_error *error);
 KT_ALLOCATES struct kt_json *plan_document(const struct plan *plan);
 void plan_free(struct plan *plan);

@@ -104,38 +104,29 @@ static char *show(const struct system_fact *own, const struct system_fact *other
     return kt_strings_join(&own->values, " / ");
 }
 
+void system_diff_add_values(struct system_diff *diff, const char *key, char *before, char *after,
+                            const struct system_meaning *(*meaning_of)(const char *key))
+{
+    if (strcmp(before, after) != 0) {
+        *KT_APPEND(diff->items, diff->count) = (struct system_difference){
+            .key = kt_copy(key), .before = before, .after = after, .meaning = meaning_of(key)};
+    } else {
+        free(before);
+        free(after);
+    }
+}
+
 void system_diff_add(struct system_diff *diff, const struct system_facts *before,
                      const struct system_facts *after)
 {
     for (size_t i = 0; i < after->count; i++) {
         const struct system_fact *now = &after->items[i];
         const struct system_fact *then = system_facts_find(before, now->key);
-        if (!then)
-            continue;
-        char *old = show(then, now), *new = show(now, then);
-        if (strcmp(old, new) == 0) {
-            free(old);
-            free(new);
-            continue;
-        }
-        *KT_APPEND(diff->items, diff->count) =
-            (struct system_difference){.key = kt_copy(now->key),
-                                       .before = old,
-                                       .after = new,
-                                       .meaning = system_meaning(now->key)};
+        if (then)
+            system_diff_add_values(diff, now->key, show(then, now), show(now, then),
+                                   system_meaning);
     }
     system_diff_add_configs(diff, &before->configs, &after->configs);
-}
-
-void system_diff_add_records(struct system_diff *diff, const struct kt_json *before,
-                             const struct kt_json *after)
-{
-    struct system_facts then = {0}, now = {0};
-    system_facts_add_record(&then, before);
-    system_facts_add_record(&now, after);
-    system_diff_add(diff, &then, &now);
-    system_facts_free(&then);
-    system_facts_free(&now);
 }
 
 void system_diff_free(struct system_diff *diff)

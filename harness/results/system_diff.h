@@ -40,7 +40,6 @@ struct system_facts {
     struct kt_strings configs; /* of kernels: the first few distinct ones */
 };
 
-void system_facts_add_record(struct system_facts *facts, const struct kt_json *system);
 /* Its system record, and also its changes, its build, and the state of its processes. */
 void system_facts_add_run(struct system_facts *facts, const struct result_run *run);
 /* NULL if nothing records it. */
@@ -64,9 +63,13 @@ void system_diff_add(struct system_diff *diff, const struct system_facts *before
 /* The same for two system records. */
 void system_diff_add_records(struct system_diff *diff, const struct kt_json *before,
                              const struct kt_json *after);
-/* Only the options. */
+void system_diff_free(struct system_diff *diff);
+
+/* The parts of system_diff_add. The first takes over the two values, and adds them if they differ.
+ */
+void system_diff_add_values(struct system_diff *diff, const char *key, char *before, char *after,
+                            const struct system_meaning *(*meaning_of)(const char *key));
 void system_diff_add_configs(struct system_diff *diff, const struct kt_strings *before,
                              const struct kt_strings *after);
-void system_diff_free(struct system_diff *diff);
 
 #endif

@@ -83,11 +83,6 @@ static const struct kt_json *process_state(const struct result_run *run)
     return NULL;
 }
 
-void system_facts_add_record(struct system_facts *facts, const struct kt_json *system)
-{
-    add_value(facts, "", system);
-}
-
 void system_facts_add_run(struct system_facts *facts, const struct result_run *run)
 {
     if (run->origin == RESULT_FROM_RUN || run->origin == RESULT_FROM_AB) {
@@ -100,10 +95,19 @@ void system_facts_add_run(struct system_facts *facts, const struct result_run *r
         add(facts, "profile", run->profile);
     if (*run->cpus)
         add(facts, "cpus", run->cpus);
-    system_facts_add_record(facts, run->system);
+    add_value(facts, "", run->system);
     add_config(facts, run->kernel_config);
     add_value(facts, "process", process_state(run));
     add_value(facts, "build", run->build);
+}
+
+void system_diff_add_records(struct system_diff *diff, const struct kt_json *before,
+                             const struct kt_json *after)
+{
+    KT_SCOPED(system_facts_free) struct system_facts then = {0}, now = {0};
+    add_value(&then, "", before);
+    add_value(&now, "", after);
+    system_diff_add(diff, &then, &now);
 }
 
 const struct system_fact *system_facts_find(const struct system_facts *facts, const char *key)
