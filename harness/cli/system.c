@@ -6,7 +6,6 @@
 #include "harness/base/terminal.h"
 #include <ktoll/command.h>
 #include <ktoll/version.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -92,11 +91,10 @@ static void add_value(struct kt_text *text, const struct kt_json *value)
 static void add_fact(struct kt_text *row, const struct kt_json *record, const char *fact)
 {
     const char *open = strchr(fact, '{'), *close = strchr(fact, '}');
-    char *path = kt_copy_bytes(open + 1, (size_t)(close - open - 1));
+    KT_SCOPED_MEMORY char *path = kt_copy_bytes(open + 1, (size_t)(close - open - 1));
     const struct kt_json *value = record;
     for (char *rest = path; rest;)
         value = kt_json_get(value, strsep(&rest, "."));
-    free(path);
     if (!value || value->type == KT_JSON_NULL || (value->type == KT_JSON_ARRAY && !value->count))
         return;
     kt_text_printf(row, "%s%.*s", row->length ? ", " : "", (int)(open - fact), fact);
@@ -108,14 +106,13 @@ static void print_facts(const struct kt_json *record)
 {
     struct kt_table table = {.alignment = "ll"};
     for (size_t i = 0; i < KT_LENGTH(rows); i++) {
-        struct kt_text row = {0};
+        KT_SCOPED(kt_text_free) struct kt_text row = {0};
         for (const char *const *fact = rows[i].facts; *fact; fact++)
             add_fact(&row, record, *fact);
         if (row.length) {
             kt_table_add(&table, KT_BOLD, "%s", rows[i].heading);
             kt_table_add(&table, KT_PLAIN, "%s", row.data);
         }
-        kt_text_free(&row);
     }
     kt_table_print(&table, stdout);
 }
@@ -145,8 +142,8 @@ static void print_mitigations(const struct kt_json *record)
             continue;
         struct host_evidence off = host_mitigation_evidence(
             found.flags.items[0], (struct host_boot){.flags = &found.flags, .record = record});
-        char *against = kt_strings_join(&found.vulnerabilities, ", ");
-        char *flags = kt_strings_join(&found.flags, " ");
+        KT_SCOPED_MEMORY char *against = kt_strings_join(&found.vulnerabilities, ", ");
+        KT_SCOPED_MEMORY char *flags = kt_strings_join(&found.flags, " ");
         if (!table.cell_count)
             kt_table_headings(&table, "Active mitigation|Against|Boot flags that turn it off");
         kt_table_add(&table, KT_PLAIN, "%s%s", found.title,
@@ -155,8 +152,6 @@ static void print_mitigations(const struct kt_json *record)
                                                                 : "");
         kt_table_add(&table, KT_PLAIN, "%s", against);
         kt_table_add(&table, KT_PLAIN, "%s", flags);
-        free(against);
-        free(flags);
         kt_strings_free(&found.flags);
         kt_strings_free(&found.vulnerabilities);
         kt_strings_free(&found.overlaps);
@@ -169,21 +164,19 @@ static void print_mitigations(const struct kt_json *record)
 
 static void print_switchable(const struct kt_json *record)
 {
-    struct kt_strings changes = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings changes = {0};
     advice_switchable(record, &changes);
     for (size_t i = 0; i < changes.count; i++)
         puts(changes.items[i]);
-    kt_strings_free(&changes);
 }
 
 static void print_next(const struct kt_json *record, bool is_this_machine)
 {
     struct advice advice = advice_next(record, is_this_machine && advice_has_guests());
-    struct kt_text program = {0};
+    KT_SCOPED(kt_text_free) struct kt_text program = {0};
     kt_text_add_shell_word(&program, program_invocation_name);
     kt_print_wrapped(stdout, "", "%s:", advice.purpose);
     printf("  %s %s\n", program.data, advice.arguments);
-    kt_text_free(&program);
 }
 
 static int check_directory(const char *option, const char *path, struct kt_error *error)
@@ -205,13 +198,12 @@ static int run(struct kt_invocation *call)
         (!settings->root && check_directory("dir", settings->directory, call->error) < 0))
         return -1;
 
-    struct kt_json *record = host_record(&(struct host_request){
+    KT_SCOPED_JSON struct kt_json *record = host_record(&(struct host_request){
         .root = settings->root, .scratch = settings->directory, .anonymous = settings->anonymous});
-    struct kt_strings warnings = {0};
-    struct kt_warnings found = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
+    KT_SCOPED(kt_warnings_free) struct kt_warnings found = {0};
     host_warnings(record, &found);
     kt_warnings_texts(&found, &warnings);
-    kt_warnings_free(&found);
     kt_json_put(record, "build", kt_build_record());
     kt_json_put_strings(record, "warnings", &warnings);
 
@@ -230,8 +222,6 @@ static int run(struct kt_invocation *call)
         for (size_t i = 0; i < warnings.count; i++)
             kt_print_wrapped(stdout, "- ", "%s", warnings.items[i]);
     }
-    kt_strings_free(&warnings);
-    kt_json_free(record);
     return 0;
 }
 

@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A pattern for their names. */
@@ -43,12 +42,10 @@ void host_flags_split(const char *line, struct kt_strings *flags)
 
 bool host_flags_read(const char *root, struct kt_strings *flags)
 {
-    char *line = host_read(root, "/proc/cmdline");
-    if (!line)
-        return false;
-    host_flags_split(line, flags);
-    free(line);
-    return true;
+    KT_SCOPED_MEMORY char *line = host_read(root, "/proc/cmdline");
+    if (line)
+        host_flags_split(line, flags);
+    return line != NULL;
 }
 
 char *host_flag_canonical(const char *flag)
@@ -64,15 +61,13 @@ char *host_flag_canonical(const char *flag)
 
 bool host_flags_contain(const struct kt_strings *flags, const char *flag)
 {
-    char *wanted = host_flag_canonical(flag);
-    bool found = false;
-    for (size_t i = 0; i < flags->count && !found; i++) {
-        char *candidate = host_flag_canonical(flags->items[i]);
-        found = strcmp(candidate, wanted) == 0;
-        free(candidate);
+    KT_SCOPED_MEMORY char *wanted = host_flag_canonical(flag);
+    for (size_t i = 0; i < flags->count; i++) {
+        KT_SCOPED_MEMORY char *candidate = host_flag_canonical(flags->items[i]);
+        if (strcmp(candidate, wanted) == 0)
+            return true;
     }
-    free(wanted);
-    return found;
+    return false;
 }
 
 bool host_flag_affects_speed(const char *flag)
@@ -85,12 +80,11 @@ bool host_flag_affects_speed(const char *flag)
 int host_flags_check(const char *line, struct kt_error *error)
 {
     enum { MAX_BYTES = 1024 }; /* half of the kernel's command line */
-    char *shown = kt_printable(line);
-    bool printable = strcmp(shown, line) == 0, quoted = false;
-    free(shown);
+    KT_SCOPED_MEMORY char *shown = kt_printable(line);
+    bool quoted = false;
     if (strlen(line) > MAX_BYTES)
         return kt_usage(error, "the flags are longer than %d bytes", MAX_BYTES);
-    if (!printable)
+    if (strcmp(shown, line) != 0)
         return kt_usage(error, "the flags hold a control character");
     for (const char *place = line; *place; place++) {
         quoted ^= *place == '"';

@@ -6,7 +6,6 @@
 
 #include <ktoll/clock.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void add_to(double *sum, double value)
@@ -20,7 +19,7 @@ static void add_ticks(struct host_sample *sample, const char *table, unsigned cp
 {
     char name[32];
     snprintf(name, sizeof name, "cpu%u", cpu);
-    char *columns = host_field(table, name);
+    KT_SCOPED_MEMORY char *columns = host_field(table, name);
     char *next = columns;
     for (int column = 1; next && column <= 8; column++) {
         double ticks = strtod(next, &next);
@@ -28,40 +27,34 @@ static void add_ticks(struct host_sample *sample, const char *table, unsigned cp
         if (column == 8)
             add_to(&sample->steal_ticks, ticks);
     }
-    free(columns);
 }
 
 static double stall_us(const char *root, const char *path)
 {
-    char *lines = host_read(root, path);
+    KT_SCOPED_MEMORY char *lines = host_read(root, path);
     const char *total = lines ? strstr(lines, "total=") : NULL; /* "some" comes before "full" */
-    double stalled_us = host_field_number(total, "total");
-    free(lines);
-    return stalled_us;
+    return host_field_number(total, "total");
 }
 
 /* Only a group with a quota counts, and that may be any ancestor. */
 static double throttled_us(const char *root)
 {
-    struct kt_strings groups = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings groups = {0};
     kt_cgroups(root, "cpu", &groups);
     double longest_us = NAN;
     for (size_t i = 0; i < groups.count; i++) {
-        char *path = kt_format("%s/cpu.stat", groups.items[i]);
-        char *counters = host_read(root, path);
+        KT_SCOPED_MEMORY char *path = kt_format("%s/cpu.stat", groups.items[i]);
+        KT_SCOPED_MEMORY char *counters = host_read(root, path);
         longest_us = fmax(longest_us, host_field_number(counters, "throttled_usec"));
         longest_us = fmax(longest_us, host_field_number(counters, "throttled_time") / 1000);
-        free(counters);
-        free(path);
     }
-    kt_strings_free(&groups);
     return longest_us;
 }
 
 struct host_sample host_sample_now(const char *root)
 {
     root = root ? root : "";
-    char *paging = host_read(root, "/proc/vmstat");
+    KT_SCOPED_MEMORY char *paging = host_read(root, "/proc/vmstat");
     struct host_sample sample = {
         .time_ns = kt_now_ns(),
         .total_ticks = NAN,
@@ -73,18 +66,15 @@ struct host_sample host_sample_now(const char *root)
         .swapped_pages = host_field_number(paging, "pswpin") + host_field_number(paging, "pswpout"),
         .thermal_events = NAN,
     };
-    char *table = host_read(root, "/proc/stat");
+    KT_SCOPED_MEMORY char *table = host_read(root, "/proc/stat");
     struct kt_cpus cpus = host_allowed_cpus(root);
     for (size_t i = 0; i < cpus.count; i++) {
         add_ticks(&sample, table, cpus.ids[i]);
-        char *path = kt_format(HOST_CPU_DIRECTORY "/cpu%u/thermal_throttle/core_throttle_count",
-                               cpus.ids[i]);
+        KT_SCOPED_MEMORY char *path = kt_format(
+            HOST_CPU_DIRECTORY "/cpu%u/thermal_throttle/core_throttle_count", cpus.ids[i]);
         add_to(&sample.thermal_events, host_read_number(root, path));
-        free(path);
     }
     free(cpus.ids);
-    free(table);
-    free(paging);
     return sample;
 }
 

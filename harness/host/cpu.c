@@ -2,9 +2,7 @@
 #include "parts.h"
 #include "tree.h"
 
-#include <ktoll/cpus.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Arm's /proc/cpuinfo has only numbers. A part of 0 names the implementer. */
@@ -44,10 +42,8 @@ static const char *arm_name(unsigned long implementer, unsigned long part)
 
 static unsigned long integer_field(const char *text, const char *name)
 {
-    char *value = host_field(text, name);
-    unsigned long number = value ? strtoul(value, NULL, 0) : 0;
-    free(value);
-    return number;
+    KT_SCOPED_MEMORY char *value = host_field(text, name);
+    return value ? strtoul(value, NULL, 0) : 0;
 }
 
 static void add_once(struct kt_strings *set, char *owned)
@@ -129,7 +125,7 @@ static void put_count(struct kt_json *cpu, const char *key, size_t count)
 static void add_topology(struct kt_json *cpu, const char *root, const char *cpuinfo,
                          const struct kt_cpus *online)
 {
-    struct kt_strings packages = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings packages = {0};
     size_t cores = 0, threads_per_core = 0, listed = 0;
     for (size_t i = 0; i < online->count; i++) {
         unsigned id = online->ids[i];
@@ -151,7 +147,6 @@ static void add_topology(struct kt_json *cpu, const char *root, const char *cpui
     put_count(cpu, "threads_per_core", threads_per_core);
     host_put_owned(cpu, "smt", host_read(root, HOST_CPU_DIRECTORY "/smt/control"));
     free(nodes.ids);
-    kt_strings_free(&packages);
 }
 
 static void add_frequency(struct kt_json *cpu, const char *root, const struct kt_cpus *cpus)
@@ -161,10 +156,9 @@ static void add_frequency(struct kt_json *cpu, const char *root, const struct kt
     for (size_t i = 0; i < cpus->count; i++) {
         add_once(&governors, read_of_cpu(root, cpus->ids[i], "cpufreq/scaling_governor"));
         add_once(&drivers, read_of_cpu(root, cpus->ids[i], "cpufreq/scaling_driver"));
-        char *limit = read_of_cpu(root, cpus->ids[i], "cpufreq/scaling_max_freq");
+        KT_SCOPED_MEMORY char *limit = read_of_cpu(root, cpus->ids[i], "cpufreq/scaling_max_freq");
         if (limit)
             max_khz = fmax(max_khz, strtod(limit, NULL));
-        free(limit);
     }
     put_set(cpu, "governor", &governors, ", ");
     put_set(cpu, "frequency_driver", &drivers, ", ");
@@ -187,10 +181,8 @@ struct kt_cpus host_allowed_cpus(const char *root)
     struct kt_error ignored;
     if (!*root && kt_cpus_allowed(&cpus, &ignored) == 0)
         return cpus;
-    char *status = host_read(root, "/proc/self/status");
-    cpus = take_list(host_field(status, "Cpus_allowed_list"));
-    free(status);
-    return cpus;
+    KT_SCOPED_MEMORY char *status = host_read(root, "/proc/self/status");
+    return take_list(host_field(status, "Cpus_allowed_list"));
 }
 
 void host_add_cpu(struct kt_json *record, const char *root, const char *cpuinfo)

@@ -7,7 +7,6 @@
 #include <fnmatch.h>
 #include <ktoll/file.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
@@ -43,7 +42,7 @@ static bool lies_under(const char *path, const char *mount_point)
 static void find_mount(struct mount *mount, const char *root, const char *path, double mount_id)
 {
     enum { ID = 0, MOUNT_POINT = 4, OPTIONS = 5 };
-    char *table = host_read(root, "/proc/self/mountinfo");
+    KT_SCOPED_MEMORY char *table = host_read(root, "/proc/self/mountinfo");
     char *rest = table;
     size_t longest = 0;
     for (char *line; (line = strsep(&rest, "\n"));) {
@@ -70,7 +69,6 @@ static void find_mount(struct mount *mount, const char *root, const char *path, 
         kt_strings_split(&mount->options, fields[OPTIONS], ",");
         kt_strings_split(&mount->options, tail, ",");
     }
-    free(table);
 }
 
 /* Inside a chroot, the mount that holds the root is not in the table. */
@@ -104,19 +102,15 @@ static void describe_unlisted(struct mount *mount, const struct statfs *status)
 /* Returns the free bytes, or NaN. */
 static double examine_live(struct mount *mount, const char *path)
 {
-    int descriptor = open(path, O_PATH | O_CLOEXEC);
+    KT_SCOPED(kt_close) int descriptor = open(path, O_PATH | O_CLOEXEC);
     struct statfs status;
-    double free_bytes = NAN;
-    if (descriptor >= 0 && fstatfs(descriptor, &status) == 0) {
-        char *details = kt_read_setting("/proc/self/fdinfo/%d", descriptor);
-        find_mount(mount, "", path, host_field_number(details, "mnt_id"));
-        free(details);
-        if (!mount->type)
-            describe_unlisted(mount, &status);
-        free_bytes = (double)status.f_bavail * (double)status.f_bsize;
-    }
-    kt_close(&descriptor);
-    return free_bytes;
+    if (descriptor < 0 || fstatfs(descriptor, &status) < 0)
+        return NAN;
+    KT_SCOPED_MEMORY char *details = kt_read_setting("/proc/self/fdinfo/%d", descriptor);
+    find_mount(mount, "", path, host_field_number(details, "mnt_id"));
+    if (!mount->type)
+        describe_unlisted(mount, &status);
+    return (double)status.f_bavail * (double)status.f_bsize;
 }
 
 /* A live system is an overlay whose upper layer is in memory. */
@@ -156,21 +150,19 @@ void host_add_scratch(struct kt_json *record, const char *root, const char *dire
     else
         free_bytes = examine_live(&mount, path);
 
-    struct kt_strings shown = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings shown = {0};
     for (size_t i = 0; i < mount.options.count; i++) {
         const char *option = mount.options.items[i];
-        char *hidden =
+        KT_SCOPED_MEMORY char *hidden =
             strchr(option, '=') ? host_names_hide_setting(names, option) : kt_copy(option);
         if (!kt_strings_contain(&shown, hidden) && !(anonymous && strchr(option, '/')))
             kt_strings_add(&shown, hidden);
-        free(hidden);
     }
     struct kt_json *scratch = kt_json_put_object(record, "scratch");
     host_put_owned(scratch, "path", anonymous ? NULL : host_names_hide(names, path));
     host_put_owned(scratch, "file_system", mount.type);
     kt_json_put_strings(scratch, "mount_options", &shown);
     kt_json_put_number(scratch, "free_bytes", free_bytes);
-    kt_strings_free(&shown);
     kt_strings_free(&mount.options);
     free(resolved);
 }

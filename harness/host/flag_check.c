@@ -3,7 +3,6 @@
 #include "mitigations.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 static struct host_evidence evidence_of(const char *typed, struct host_boot boot)
@@ -99,16 +98,14 @@ int host_check_flags_differ(struct host_boot side, struct host_boot baseline,
     if (kernels_differ(side.record, baseline.record, "release") ||
         kernels_differ(side.record, baseline.record, "version"))
         return 0;
-    struct kt_strings idle = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings idle = {0};
     bool differs = find_idle(side, baseline, &idle);
     differs |= find_idle(baseline, side, &idle);
-    int result = 0;
     if (idle.count && !differs)
-        result = kt_fail(error, "%s, so there is nothing to compare", idle.items[0]);
-    for (size_t i = 0; i < idle.count && differs; i++)
+        return kt_fail(error, "%s, so there is nothing to compare", idle.items[0]);
+    for (size_t i = 0; i < idle.count; i++)
         kt_warn(warnings, "flag-idle", NAN, "%s.", idle.items[i]);
-    kt_strings_free(&idle);
-    return result;
+    return 0;
 }
 
 int host_check_flags(struct host_boot side, struct host_boot baseline, struct kt_warnings *warnings,

@@ -1,6 +1,5 @@
 #include "gunzip.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { HEADER_BYTES = 10, TRAILER_BYTES = 8, MAX_BITS = 15, END_OF_BLOCK = 256, LITERALS = 288 };
@@ -127,22 +126,18 @@ char *host_gunzip(const void *data, size_t size_bytes, size_t limit_bytes)
 {
     if (size_bytes < HEADER_BYTES + TRAILER_BYTES || memcmp(data, "\x1f\x8b\x08\0", 4) != 0)
         return NULL;
-    struct stream *stream = kt_allocate(1, sizeof *stream);
+    KT_SCOPED_MEMORY struct stream *stream = kt_allocate(1, sizeof *stream);
     stream->input = (const uint8_t *)data + HEADER_BYTES;
     stream->end_bit = (size_bytes - HEADER_BYTES - TRAILER_BYTES) * 8;
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     bool sound = true;
     /* Setting up a block is dear, and gzip's hold thousands of bytes. */
     for (size_t last = 0, blocks = 0; sound && !last; blocks++) {
         last = take(stream, 1);
         sound = blocks <= text.length / 1000 && read_block(stream, &text, limit_bytes);
     }
-    free(stream);
     const uint8_t *stated = (const uint8_t *)data + size_bytes - 4;
     for (unsigned i = 0; i < 4; i++)
         sound &= stated[i] == (uint8_t)(text.length >> 8 * i);
-    if (sound)
-        return kt_text_take(&text);
-    kt_text_free(&text);
-    return NULL;
+    return sound ? kt_text_take(&text) : NULL;
 }

@@ -7,7 +7,6 @@
 #include <fnmatch.h>
 #include <ktoll/file.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -44,20 +43,17 @@ static double modified_seconds(const char *path)
 /* Unless the record has one. A file that changed after `latest_seconds` is of a later kernel. */
 static void add_file(struct kt_json *kernel, char *owned_path, double latest_seconds)
 {
-    struct kt_text file = {0}, options = {0};
+    KT_SCOPED_MEMORY char *path = owned_path;
+    KT_SCOPED(kt_text_free) struct kt_text file = {0}, options = {0};
     struct kt_error ignored;
-    if (!kt_json_string(kernel, "config", NULL) && modified_seconds(owned_path) <= latest_seconds &&
-        kt_read_file(owned_path, MAX_FILE_BYTES, &file, &ignored) == 0) {
-        char *unpacked = host_gunzip(file.data, file.length, MAX_FILE_BYTES);
-        for (char *rest = unpacked ? unpacked : file.data, *line; (line = strsep(&rest, "\r\n"));)
-            if (kt_starts_with(line, "CONFIG_"))
-                add_option(&options, line + strlen("CONFIG_"));
-        kt_json_put_string(kernel, "config", options.data);
-        free(unpacked);
-    }
-    kt_text_free(&options);
-    kt_text_free(&file);
-    free(owned_path);
+    if (kt_json_string(kernel, "config", NULL) || !(modified_seconds(path) <= latest_seconds) ||
+        kt_read_file(path, MAX_FILE_BYTES, &file, &ignored) < 0)
+        return;
+    KT_SCOPED_MEMORY char *unpacked = host_gunzip(file.data, file.length, MAX_FILE_BYTES);
+    for (char *rest = unpacked ? unpacked : file.data, *line; (line = strsep(&rest, "\r\n"));)
+        if (kt_starts_with(line, "CONFIG_"))
+            add_option(&options, line + strlen("CONFIG_"));
+    kt_json_put_string(kernel, "config", options.data);
 }
 
 void host_add_config(struct kt_json *kernel, const char *root, const char *release)

@@ -129,13 +129,12 @@ static bool lists(const char *flags, const char *flag)
 
 static bool lists_any(const char *flags, const struct kt_strings *typed)
 {
-    struct kt_strings listed = {0};
-    kt_strings_split(&listed, flags, "|");
-    bool found = false;
-    for (size_t i = 0; i < listed.count; i++)
-        found |= host_flags_contain(typed, listed.items[i]);
-    kt_strings_free(&listed);
-    return found;
+    for (size_t i = 0; i < typed->count; i++) {
+        KT_SCOPED_MEMORY char *flag = host_flag_canonical(typed->items[i]);
+        if (lists(flags, flag))
+            return true;
+    }
+    return false;
 }
 
 /* Where Meltdown spares the CPU, the record may know better than the entry. */

@@ -6,7 +6,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <ktoll/random.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -41,18 +40,17 @@ static void add_host(struct kt_strings *hosts, char *name)
     add_name(hosts, name);
     name[strcspn(name, ".")] = '\0';
     add_name(hosts, name);
-    struct kt_text doubled = {0};
+    KT_SCOPED(kt_text_free) struct kt_text doubled = {0};
     for (const char *letter = name; *letter; letter++)
         kt_text_add_bytes(&doubled, *letter == '-' ? "--" : letter, *letter == '-' ? 2 : 1);
     add_name(hosts, doubled.data);
-    kt_text_free(&doubled);
     free(name);
 }
 
 /* getpwuid would load modules, which a static program cannot. */
 static void add_account(struct host_names *names, const char *root)
 {
-    char *accounts = host_read(root, "/etc/passwd");
+    KT_SCOPED_MEMORY char *accounts = host_read(root, "/etc/passwd");
     char *rest = accounts;
     for (char *line; (line = strsep(&rest, "\n"));) {
         char *fields[6] = {0};
@@ -63,19 +61,19 @@ static void add_account(struct host_names *names, const char *root)
             add_name(&names->homes, fields[5]);
         }
     }
-    free(accounts);
 }
 
-void host_names_find(struct host_names *names, const char *root)
+struct host_names host_names_find(const char *root)
 {
     static const char *const variables[] = {"USER", "LOGNAME", "SUDO_USER", "DOAS_USER"};
-    *names = (struct host_names){0};
-    add_host(&names->hosts, host_name(root));
-    add_host(&names->hosts, host_read(root, "/etc/hostname"));
+    struct host_names names = {0};
+    add_host(&names.hosts, host_name(root));
+    add_host(&names.hosts, host_read(root, "/etc/hostname"));
     for (size_t i = 0; i < KT_LENGTH(variables); i++)
-        add_name(&names->users, getenv(variables[i]));
-    add_name(&names->homes, getenv("HOME"));
-    add_account(names, root);
+        add_name(&names.users, getenv(variables[i]));
+    add_name(&names.homes, getenv("HOME"));
+    add_account(&names, root);
+    return names;
 }
 
 void host_names_free(struct host_names *names)
@@ -151,10 +149,8 @@ char *host_names_hide(const struct host_names *names, const char *text)
 
 static bool key_matches(const char *pattern, const char *setting)
 {
-    char *key = kt_copy_bytes(setting, strcspn(setting, "="));
-    bool matches = fnmatch(pattern, key, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
-    free(key);
-    return matches;
+    KT_SCOPED_MEMORY char *key = kt_copy_bytes(setting, strcspn(setting, "="));
+    return fnmatch(pattern, key, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 bool host_is_secret(const char *setting)
@@ -173,19 +169,14 @@ char *host_names_hide_setting(const struct host_names *names, const char *settin
         return host_names_hide(names, setting);
     bool is_private = host_is_secret(setting) || key_matches(PRIVATE_KEYS, setting) ||
                       strstr(equals, ":/") || strchr(equals, '@') || strstr(equals, "=nfs:");
-    char *value = is_private ? kt_copy("<hidden>") : host_names_hide(names, equals + 1);
-    char *hidden = kt_format("%.*s=%s", (int)(equals - setting), setting, value);
-    free(value);
-    return hidden;
+    KT_SCOPED_MEMORY char *value = host_names_hide(names, equals + 1);
+    return kt_format("%.*s=%s", (int)(equals - setting), setting, is_private ? "<hidden>" : value);
 }
 
 char *host_without_names(const char *text)
 {
-    struct host_names names;
-    host_names_find(&names, "");
-    char *hidden = host_names_hide(&names, text ? text : "");
-    host_names_free(&names);
-    return hidden;
+    KT_SCOPED(host_names_free) struct host_names names = host_names_find("");
+    return host_names_hide(&names, text ? text : "");
 }
 
 /* Adding the earlier state back in keeps a step from being undone. */
@@ -205,12 +196,9 @@ char *host_identity(const char *root)
     if (chosen && *chosen)
         return kt_format("%016" PRIx64, absorb(hash, chosen));
 
-    char *machine_id = host_read(root, "/etc/machine-id");
+    KT_SCOPED_MEMORY char *machine_id = host_read(root, "/etc/machine-id");
     if (!machine_id)
         machine_id = host_read(root, "/var/lib/dbus/machine-id");
-    char *name = host_name(root);
-    hash = absorb(absorb(hash, machine_id), name);
-    free(name);
-    free(machine_id);
-    return kt_format("%016" PRIx64, hash);
+    KT_SCOPED_MEMORY char *name = host_name(root);
+    return kt_format("%016" PRIx64, absorb(absorb(hash, machine_id), name));
 }

@@ -9,7 +9,7 @@ struct host_names {
 };
 
 /* The names of the machine under the root, and those of whoever runs this process. */
-void host_names_find(struct host_names *names, const char *root);
+struct host_names host_names_find(const char *root);
 void host_names_free(struct host_names *names);
 
 /* A copy of the text without them; NULL for NULL. */

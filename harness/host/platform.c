@@ -5,7 +5,6 @@
 
 #include <elf.h>
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -57,9 +56,8 @@ static void gather_signs(struct kt_text *signs, const char *root)
     }
 #endif
     for (size_t i = 0; i < KT_LENGTH(files); i++) {
-        char *text = host_read(root, files[i]);
+        KT_SCOPED_MEMORY char *text = host_read(root, files[i]);
         kt_text_printf(signs, "%s\n", text ? text : "");
-        free(text);
     }
 }
 
@@ -128,13 +126,10 @@ static const char *container(const char *root)
 
 static bool is_emulated(const char *signs, const char *cpuinfo)
 {
-    char *implementer = host_field(cpuinfo, "CPU implementer");
+    KT_SCOPED_MEMORY char *implementer = host_field(cpuinfo, "CPU implementer");
     /* Arm reserves implementer 0 for software. */
-    bool emulated = (implementer && strcmp(implementer, "0x00") == 0) ||
-                    holds(signs, "TCGTCGTCG") || holds(cpuinfo, "QEMU TCG") ||
-                    holds(cpuinfo, "VirtualApple");
-    free(implementer);
-    return emulated;
+    return (implementer && strcmp(implementer, "0x00") == 0) || holds(signs, "TCGTCGTCG") ||
+           holds(cpuinfo, "QEMU TCG") || holds(cpuinfo, "VirtualApple");
 }
 
 /* CPUID and /proc/cpuinfo only say that the CPU has the instructions. */
@@ -147,20 +142,18 @@ static void add_fsgsbase(struct kt_json *record, const char *root, const char *a
         kt_json_put_boolean(record, "fsgsbase", getauxval(AT_HWCAP2) & FSGSBASE_BIT);
         return;
     }
-    char *path = kt_format("%s/proc/self/auxv", root);
-    struct kt_text vector = {0};
+    KT_SCOPED_MEMORY char *path = kt_format("%s/proc/self/auxv", root);
+    KT_SCOPED(kt_text_free) struct kt_text vector = {0};
     struct kt_error ignored;
-    if (kt_read_file(path, 4096, &vector, &ignored) == 0) {
-        bool enabled = false;
-        Elf64_auxv_t entry;
-        for (size_t offset = 0; offset + sizeof entry <= vector.length; offset += sizeof entry) {
-            memcpy(&entry, vector.data + offset, sizeof entry);
-            enabled |= entry.a_type == AT_HWCAP2 && (entry.a_un.a_val & FSGSBASE_BIT);
-        }
-        kt_json_put_boolean(record, "fsgsbase", enabled);
+    if (kt_read_file(path, 4096, &vector, &ignored) < 0)
+        return;
+    bool enabled = false;
+    Elf64_auxv_t entry;
+    for (size_t offset = 0; offset + sizeof entry <= vector.length; offset += sizeof entry) {
+        memcpy(&entry, vector.data + offset, sizeof entry);
+        enabled |= entry.a_type == AT_HWCAP2 && (entry.a_un.a_val & FSGSBASE_BIT);
     }
-    kt_text_free(&vector);
-    free(path);
+    kt_json_put_boolean(record, "fsgsbase", enabled);
 }
 
 /* The meltdown entry hides isolation that a flag, or on Arm KASLR, forces on a CPU that is not
@@ -169,8 +162,8 @@ static void add_fsgsbase(struct kt_json *record, const char *root, const char *a
 static void add_isolation(struct kt_json *record, const char *root, const char *architecture,
                           const char *cpuinfo)
 {
-    char *entry = host_read(root, HOST_CPU_DIRECTORY "/vulnerabilities/meltdown");
-    struct kt_strings flags = {0};
+    KT_SCOPED_MEMORY char *entry = host_read(root, HOST_CPU_DIRECTORY "/vulnerabilities/meltdown");
+    KT_SCOPED(kt_strings_free) struct kt_strings flags = {0};
     host_flags_read(root, &flags);
     bool needless = holds(cpuinfo, " frint") || kt_strings_contain(&flags, "nokaslr");
     bool forced = kt_strings_contain(&flags, "kpti=1") || kt_strings_contain(&flags, "kpti=on");
@@ -182,17 +175,15 @@ static void add_isolation(struct kt_json *record, const char *root, const char *
         kt_json_put_boolean(record, "page_table_isolation", false);
     else
         kt_json_put_null(record, "page_table_isolation");
-    kt_strings_free(&flags);
-    free(entry);
 }
 
 void host_add_platform(struct kt_json *record, const char *root, const char *cpuinfo)
 {
-    char *underneath = kernel_architecture(root, cpuinfo);
+    KT_SCOPED_MEMORY char *underneath = kernel_architecture(root, cpuinfo);
     struct utsname system;
     const char *architecture = !*root && uname(&system) == 0 ? system.machine : underneath;
     bool translated = underneath && is_x86(underneath) != is_x86(architecture);
-    struct kt_text signs = {0};
+    KT_SCOPED(kt_text_free) struct kt_text signs = {0};
     gather_signs(&signs, root);
 
     kt_json_put_string(record, "architecture", architecture);
@@ -202,6 +193,4 @@ void host_add_platform(struct kt_json *record, const char *root, const char *cpu
     kt_json_put_boolean(record, "emulated", translated || is_emulated(signs.data, cpuinfo));
     add_fsgsbase(record, root, architecture);
     add_isolation(record, root, architecture, cpuinfo);
-    kt_text_free(&signs);
-    free(underneath);
 }

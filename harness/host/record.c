@@ -7,9 +7,9 @@
 #include "harness/base/cgroup.h"
 #include "harness/base/task_state.h"
 #include <ktoll/clock.h>
+#include <ktoll/file.h>
 #include <ktoll/scratch.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@
 static void add_boot_flags(struct kt_json *kernel, const char *root, const struct host_names *names,
                            bool anonymous)
 {
-    struct kt_strings flags = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings flags = {0};
     if (!host_flags_read(root, &flags)) {
         kt_json_put_null(kernel, "boot_flags");
         return;
@@ -30,7 +30,6 @@ static void add_boot_flags(struct kt_json *kernel, const char *root, const struc
         else if (!anonymous)
             host_put_owned(shown, NULL, host_names_hide_setting(names, flags.items[i]));
     }
-    kt_strings_free(&flags);
 }
 
 static void add_kernel(struct kt_json *record, const char *root, const struct host_names *names,
@@ -38,27 +37,26 @@ static void add_kernel(struct kt_json *record, const char *root, const struct ho
 {
     struct utsname system;
     bool asked = !*root && uname(&system) == 0;
-    char *release = asked ? kt_copy(system.release) : host_read(root, "/proc/sys/kernel/osrelease");
-    char *version = asked ? kt_copy(system.version) : host_read(root, "/proc/sys/kernel/version");
+    KT_SCOPED_MEMORY char *release =
+        asked ? kt_copy(system.release) : host_read(root, "/proc/sys/kernel/osrelease");
+    KT_SCOPED_MEMORY char *version =
+        asked ? kt_copy(system.version) : host_read(root, "/proc/sys/kernel/version");
     struct kt_json *kernel = kt_json_put_object(record, "kernel");
     host_put_owned(kernel, "release", host_names_hide(names, release));
     host_put_owned(kernel, "version", host_names_hide(names, version));
     add_boot_flags(kernel, root, names, anonymous);
     host_add_config(kernel, root, release);
-    free(version);
-    free(release);
 
-    char *description = host_read(root, "/etc/os-release");
+    KT_SCOPED_MEMORY char *description = host_read(root, "/etc/os-release");
     if (!description)
         description = host_read(root, "/usr/lib/os-release");
     host_put_owned(record, "distribution", host_field(description, "PRETTY_NAME"));
-    free(description);
 }
 
 static void add_memory(struct kt_json *record, const char *root)
 {
     struct kt_json *memory = kt_json_put_object(record, "memory");
-    char *sizes = host_read(root, "/proc/meminfo");
+    KT_SCOPED_MEMORY char *sizes = host_read(root, "/proc/meminfo");
     kt_json_put_number(memory, "total_bytes", host_field_number(sizes, "MemTotal") * 1024);
     kt_json_put_number(memory, "swap_bytes", host_field_number(sizes, "SwapTotal") * 1024);
     kt_json_put_number(memory, "limit_bytes", kt_memory_limit_bytes(root));
@@ -67,21 +65,18 @@ static void add_memory(struct kt_json *record, const char *root)
                    host_read_choice(root, "/sys/kernel/mm/transparent_hugepage/enabled"));
     host_put_owned(memory, "huge_pages_defrag",
                    host_read_choice(root, "/sys/kernel/mm/transparent_hugepage/defrag"));
-    free(sizes);
 }
 
 static void add_vulnerabilities(struct kt_json *record, const char *root)
 {
-    struct kt_strings names = {0};
-    host_list(root, HOST_CPU_DIRECTORY "/vulnerabilities", &names);
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    KT_SCOPED_MEMORY char *directory = kt_format("%s" HOST_CPU_DIRECTORY "/vulnerabilities/", root);
+    struct kt_error ignored;
+    kt_list_directory(directory, &names, &ignored);
     struct kt_json *states = kt_json_put(record, "vulnerabilities",
                                          kt_json_new(names.count ? KT_JSON_OBJECT : KT_JSON_NULL));
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = kt_format(HOST_CPU_DIRECTORY "/vulnerabilities/%s", names.items[i]);
-        host_put_owned(states, names.items[i], host_read(root, path));
-        free(path);
-    }
-    kt_strings_free(&names);
+    for (size_t i = 0; i < names.count; i++)
+        host_put_owned(states, names.items[i], host_read(directory, names.items[i]));
 }
 
 /* The best of several batches, so that an interruption does not count. */
@@ -127,16 +122,14 @@ static void add_clock(struct kt_json *record, const char *root)
 static void add_load(struct kt_json *record, const char *root)
 {
     enum { AVERAGE = 0, RUNNING = 3 };
-    char *line = host_read(root, "/proc/loadavg");
-    struct kt_strings fields = {0};
+    KT_SCOPED_MEMORY char *line = host_read(root, "/proc/loadavg");
+    KT_SCOPED(kt_strings_free) struct kt_strings fields = {0};
     kt_strings_split(&fields, line ? line : "", " ");
     bool known = fields.count > RUNNING;
     struct kt_json *load = kt_json_put_object(record, "load");
     kt_json_put_number(load, "average", known ? strtod(fields.items[AVERAGE], NULL) : NAN);
     kt_json_put_number(load, "running",
                        known ? fmax(strtod(fields.items[RUNNING], NULL) - 1, 0) : NAN);
-    kt_strings_free(&fields);
-    free(line);
 }
 
 struct kt_json *host_record(const struct host_request *request)
@@ -145,9 +138,8 @@ struct kt_json *host_record(const struct host_request *request)
     const char *scratch = request->scratch;
     if (!scratch)
         scratch = *root ? "/var/tmp" : kt_scratch_default_parent();
-    struct host_names names;
-    host_names_find(&names, root);
-    char *cpuinfo = host_read(root, "/proc/cpuinfo");
+    KT_SCOPED(host_names_free) struct host_names names = host_names_find(root);
+    KT_SCOPED_MEMORY char *cpuinfo = host_read(root, "/proc/cpuinfo");
 
     struct kt_json *record = kt_json_new(KT_JSON_OBJECT);
     host_put_owned(record, "host_id", host_identity(root));
@@ -163,9 +155,6 @@ struct kt_json *host_record(const struct host_request *request)
     host_add_scratch(record, root, scratch, &names, request->anonymous);
     add_load(record, root);
     kt_json_put_boolean(record, "anonymous", request->anonymous);
-
-    free(cpuinfo);
-    host_names_free(&names);
     return record;
 }
 

@@ -3,7 +3,6 @@
 #include "parts.h"
 #include "tree.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -45,11 +44,11 @@ static const struct group {
 
 static void add_group(struct kt_json *settings, const char *root, const struct group *group)
 {
-    struct kt_strings files = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings files = {0};
     kt_strings_split(&files, group->files, " ");
     for (size_t i = 0; i < files.count; i++) {
-        char *path = kt_format("%s/%s", group->directory, files.items[i]);
-        char *key = kt_format("%s%s", group->prefix, files.items[i]);
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", group->directory, files.items[i]);
+        KT_SCOPED_MEMORY char *key = kt_format("%s%s", group->prefix, files.items[i]);
         char *value = host_read_choice(root, path);
         for (char *place = key; (place = strchr(place, '/'));)
             *place = '.';
@@ -57,10 +56,7 @@ static void add_group(struct kt_json *settings, const char *root, const struct g
             *place = ' ';
         if (value)
             host_put_owned(settings, key, value);
-        free(key);
-        free(path);
     }
-    kt_strings_free(&files);
 }
 
 void host_add_settings(struct kt_json *record, const char *root, const char *scratch)
@@ -73,10 +69,10 @@ void host_add_settings(struct kt_json *record, const char *root, const char *scr
         return;
     /* A partition has the queue of its disk. */
     for (int parent = 0; parent < 2; parent++) {
-        char *queue = kt_format("/sys/dev/block/%u:%u/%squeue", major(status.st_dev),
-                                minor(status.st_dev), parent ? "../" : "");
+        KT_SCOPED_MEMORY char *queue =
+            kt_format("/sys/dev/block/%u:%u/%squeue", major(status.st_dev), minor(status.st_dev),
+                      parent ? "../" : "");
         add_group(settings, root,
                   &(struct group){.prefix = "block.", .directory = queue, .files = QUEUE_FILES});
-        free(queue);
     }
 }

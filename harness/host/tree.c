@@ -2,7 +2,6 @@
 
 #include <ktoll/file.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,40 +10,30 @@
 
 char *host_read(const char *root, const char *path)
 {
-    char *full_path = kt_format("%s%s", root, path);
-    struct kt_text contents = {0};
+    KT_SCOPED_MEMORY char *full_path = kt_format("%s%s", root, path);
+    KT_SCOPED(kt_text_free) struct kt_text contents = {0};
     struct kt_error ignored;
-    char *result = NULL;
-    if (kt_read_file(full_path, MAX_FILE_BYTES, &contents, &ignored) == 0) {
-        const char *trimmed = kt_trim(contents.data);
-        result = *trimmed ? kt_copy(trimmed) : NULL;
-    }
-    kt_text_free(&contents);
-    free(full_path);
-    return result;
+    if (kt_read_file(full_path, MAX_FILE_BYTES, &contents, &ignored) < 0)
+        return NULL;
+    return *kt_trim(contents.data) ? kt_text_take(&contents) : NULL;
 }
 
 char *host_read_choice(const char *root, const char *path)
 {
-    char *text = host_read(root, path);
-    const char *bracket = text ? strchr(text, '[') : NULL;
-    if (!bracket)
-        return text;
-    char *choice = kt_copy_bytes(bracket + 1, strcspn(bracket + 1, "]"));
-    free(text);
-    return choice;
+    KT_SCOPED_MEMORY char *text = host_read(root, path);
+    if (!text)
+        return NULL;
+    const char *bracket = strchr(text, '[');
+    return bracket ? kt_copy_bytes(bracket + 1, strcspn(bracket + 1, "]")) : kt_copy(text);
 }
 
 static double take_number(char *text)
 {
-    if (!text)
-        return NAN;
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text)
-        number = NAN;
+    char *end = text;
+    double number = text ? strtod(text, &end) : NAN;
+    bool found = end != text;
     free(text);
-    return number;
+    return found ? number : NAN;
 }
 
 double host_read_number(const char *root, const char *path)
@@ -54,18 +43,8 @@ double host_read_number(const char *root, const char *path)
 
 bool host_exists(const char *root, const char *path)
 {
-    char *full_path = kt_format("%s%s", root, path);
-    bool exists = access(full_path, F_OK) == 0;
-    free(full_path);
-    return exists;
-}
-
-void host_list(const char *root, const char *path, struct kt_strings *names)
-{
-    char *full_path = kt_format("%s%s", root, path);
-    struct kt_error ignored;
-    kt_list_directory(full_path, names, &ignored);
-    free(full_path);
+    KT_SCOPED_MEMORY char *full_path = kt_format("%s%s", root, path);
+    return access(full_path, F_OK) == 0;
 }
 
 /* What follows a name on its line, or NULL if the name goes on: "model" is not "model name". */

@@ -13,8 +13,6 @@ char *host_read_choice(const char *root, const char *path);
 /* The number that a file starts with, or NaN. */
 double host_read_number(const char *root, const char *path);
 bool host_exists(const char *root, const char *path);
-/* Adds the sorted names in a directory, if it can be read. */
-void host_list(const char *root, const char *path, struct kt_strings *names);
 
 /* The value on the first line that reads "NAME: value", "NAME=value" or "NAME value", for the
  * caller to free; NULL if there is none, or no text. */

@@ -2,7 +2,6 @@
 #include "system_diff.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NOT_SET "not set"
@@ -58,7 +57,7 @@ struct options {
 
 static void add_config(struct options *options, const char *config, size_t side, size_t most)
 {
-    char *copy = kt_copy(config);
+    KT_SCOPED_MEMORY char *copy = kt_copy(config);
     for (char *rest = copy, *value; (value = strsep(&rest, " "));) {
         const char *name = strsep(&value, "=");
         for (size_t i = 0; i < KT_LENGTH(new_names); i++)
@@ -69,7 +68,6 @@ static void add_config(struct options *options, const char *config, size_t side,
         if (*name && options->items[place].values[side].count < most)
             kt_strings_add(&options->items[place].values[side], value ? value : "y");
     }
-    free(copy);
 }
 
 /* Frees the values. */

@@ -2,8 +2,6 @@
 #include "loader.h"
 #include "system_diff.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -42,18 +40,17 @@ static size_t rank_of(const struct system_difference *difference)
 
 static void add_flags(struct label *label, const char *flags)
 {
-    struct kt_strings words = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings words = {0};
 
     kt_strings_split(&words, flags, " ");
     for (size_t i = 0; i < words.count; i++)
         name_index_add(&label->flags, words.items[i], 0);
-    kt_strings_free(&words);
 }
 
 static void examine(struct label *label, const struct system_facts *first,
                     const struct system_facts *own, size_t rank_limit)
 {
-    struct system_diff diff = {0};
+    KT_SCOPED(system_diff_free) struct system_diff diff = {0};
 
     system_diff_add(&diff, first, own);
     for (size_t i = 0; i < diff.count; i++) {
@@ -69,14 +66,13 @@ static void examine(struct label *label, const struct system_facts *first,
             label->rank = rank;
         }
     }
-    system_diff_free(&diff);
 }
 
 /* Compares each run with the first of its label, and the first of its label on its host. */
 static void find_differences(const struct result_set *set, struct label *labels)
 {
-    struct system_facts *facts = kt_allocate(set->run_count + 1, sizeof *facts);
-    struct name_index firsts = {0};
+    KT_SCOPED_MEMORY struct system_facts *facts = kt_allocate(set->run_count + 1, sizeof *facts);
+    KT_SCOPED(name_index_free) struct name_index firsts = {0};
 
     for (size_t i = 0; i < set->run_count; i++) {
         const struct result_run *run = &set->runs[i];
@@ -85,11 +81,10 @@ static void find_differences(const struct result_set *set, struct label *labels)
         if (name_index_find(&set->given_labels, run->label) != NAME_INDEX_ABSENT)
             continue;
 
-        char *place = kt_format("%s\r%s", run->label, run->host_id);
+        KT_SCOPED_MEMORY char *place = kt_format("%s\r%s", run->label, run->host_id);
         size_t of_label = name_index_add(&firsts, run->label, i);
         size_t of_host = name_index_add(&firsts, place, i);
 
-        free(place);
         system_facts_add_run(&facts[i], run);
         if (of_label != of_host)
             examine(label, &facts[of_label], &facts[i], ACROSS_HOSTS);
@@ -100,42 +95,34 @@ static void find_differences(const struct result_set *set, struct label *labels)
     }
     for (size_t i = 0; i < set->run_count; i++)
         system_facts_free(&facts[i]);
-    free(facts);
-    name_index_free(&firsts);
 }
 
 /* "seccomp", "preempt=full", "cpu.governor=powersave". */
 static char *name_kind(const struct label *label, const struct result_run *run)
 {
-    struct system_facts facts = {0};
-    struct kt_strings words = {0}, own = {0};
+    KT_SCOPED(system_facts_free) struct system_facts facts = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings words = {0}, own = {0};
 
     system_facts_add_run(&facts, run);
 
     const struct system_fact *fact = system_facts_find(&facts, label->key);
     const char *value = fact ? fact->values.items[0] : "unknown";
-    bool is_flags = fact && strcmp(label->key, SYSTEM_BOOT_FLAGS) == 0;
 
-    kt_strings_split(&words, is_flags ? value : "", " ");
+    if (!fact || strcmp(label->key, SYSTEM_BOOT_FLAGS) != 0)
+        return label->rank == 0 || kt_starts_with(label->key, "kernel.")
+                   ? kt_copy(value)
+                   : kt_format("%s=%s", label->key, value);
+    kt_strings_split(&words, value, " ");
     for (size_t i = 0; i < words.count; i++)
         if (name_index_find(&label->flags, words.items[i]) != NAME_INDEX_ABSENT)
             kt_strings_add(&own, words.items[i]);
-
-    char *kind = own.count  ? kt_strings_join(&own, " ")
-                 : is_flags ? kt_copy("no extra flag")
-                 : label->rank == 0 || kt_starts_with(label->key, "kernel.")
-                     ? kt_copy(value)
-                     : kt_format("%s=%s", label->key, value);
-
-    kt_strings_free(&words);
-    kt_strings_free(&own);
-    system_facts_free(&facts);
-    return kind;
+    return own.count ? kt_strings_join(&own, " ") : kt_copy("no extra flag");
 }
 
 static void relabel(struct result_set *set, struct label *label, struct result_run *run)
 {
-    char *kind = name_kind(label, run), *old = run->label;
+    KT_SCOPED_MEMORY char *kind = name_kind(label, run);
+    char *old = run->label;
 
     if (!label->first_kind) {
         label->first_kind = kt_copy(kind);
@@ -149,7 +136,6 @@ static void relabel(struct result_set *set, struct label *label, struct result_r
         run->label = kt_format("%s (%.200s)", old, kind);
         free(old);
     }
-    free(kind);
 }
 
 void result_split_unlike(struct result_set *set)
@@ -158,7 +144,7 @@ void result_split_unlike(struct result_set *set)
 
     for (int pass = 0; split && pass < MAX_SPLITS; pass++) {
         size_t count = set->labels.count;
-        struct label *labels = kt_allocate(count + 1, sizeof *labels);
+        KT_SCOPED_MEMORY struct label *labels = kt_allocate(count + 1, sizeof *labels);
 
         split = false;
         for (size_t i = 0; i < count; i++)
@@ -176,7 +162,6 @@ void result_split_unlike(struct result_set *set)
             free(labels[i].first_kind);
             name_index_free(&labels[i].flags);
         }
-        free(labels);
         result_index_labels(set);
     }
 }
@@ -199,7 +184,7 @@ static int by_start(const void *left_item, const void *right_item)
 void result_sort_by_start(struct result_set *set, size_t first)
 {
     size_t count = set->run_count - first;
-    struct timed_run *timed = kt_allocate(count + 1, sizeof *timed);
+    KT_SCOPED_MEMORY struct timed_run *timed = kt_allocate(count + 1, sizeof *timed);
 
     for (size_t i = 0; i < count; i++) {
         const struct result_run *run = &set->runs[first + i];
@@ -212,7 +197,6 @@ void result_sort_by_start(struct result_set *set, size_t first)
     qsort(timed, count, sizeof *timed, by_start);
     for (size_t i = 0; i < count; i++)
         set->runs[first + i] = timed[i].run;
-    free(timed);
     result_index_labels(set);
 }
 

@@ -4,7 +4,6 @@
 
 #include <fnmatch.h>
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,6 +25,7 @@ static void blank_fence(char *text)
 
 static int read_text(struct loader *loader, char *text)
 {
+    loader->content_hash = name_index_hash(text, strlen(text));
     blank_fence(text);
 
     const char *start = text + strspn(text, " \t\n");
@@ -48,116 +48,90 @@ static int read_text(struct loader *loader, char *text)
     return loader_fail(loader, "not a result file; " IMPORT_ACCEPTED);
 }
 
-static int load_bytes(struct loader *loader, const void *bytes, size_t length)
+static void free_loader(struct loader *loader)
 {
-    char *text = NULL;
-    int result = -1;
-
-    if (length > RESULT_MAX_BYTES)
-        result =
-            loader_fail(loader, "it is larger than the limit of %zu MiB", RESULT_MAX_BYTES >> 20);
-    else
-        text = result_decode(bytes, length, loader->error);
-    if (text) {
-        loader->content_hash = name_index_hash(text, strlen(text));
-        result = read_text(loader, text);
-    }
-    free(text);
     free(loader->own_label);
     kt_json_free(loader->kept);
     kt_json_pool_free(&loader->pool);
-    if (result == 0)
+}
+
+static int load_bytes(struct result_set *set, const char *name, const char *label,
+                      const void *bytes, size_t length, struct kt_error *error)
+{
+    if (length > RESULT_MAX_BYTES)
+        return kt_usage(error, "%s: it is larger than the limit of %zu MiB", name,
+                        RESULT_MAX_BYTES >> 20);
+    KT_SCOPED_MEMORY char *text = result_decode(bytes, length, error);
+    KT_SCOPED(free_loader)
+    struct loader loader = {.set = set, .name = name, .label = label, .error = error};
+    if (text && read_text(&loader, text) == 0)
         return 0;
-    loader->error->status = KT_USAGE;
-    return kt_fail_within(loader->error, "%s", loader->name);
+    error->status = KT_USAGE;
+    return kt_fail_within(error, "%s", name);
 }
 
 int result_load_bytes(struct result_set *set, const char *name, const void *bytes, size_t length,
                       struct kt_error *error)
 {
-    struct loader loader = {.set = set, .name = name, .error = error};
-
-    return load_bytes(&loader, bytes, length);
+    return load_bytes(set, name, NULL, bytes, length, error);
 }
 
 int result_load_json(struct result_set *set, const char *name, const struct kt_json *document,
                      struct kt_error *error)
 {
-    struct kt_text text = {0};
-
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     kt_json_write(&text, document, KT_JSON_ONE_LINE);
-
-    int result = result_load_bytes(set, name, text.data, text.length, error);
-
-    kt_text_free(&text);
-    return result;
+    return result_load_bytes(set, name, text.data, text.length, error);
 }
 
 static int load_file(struct result_set *set, const char *path, const char *label,
                      struct kt_error *error)
 {
-    struct loader loader = {.set = set,
-                            .name = strcmp(path, "-") == 0 ? "stdin" : path,
-                            .label = label,
-                            .error = error};
-    struct kt_text contents = {0};
-    int result = kt_read_file(path, RESULT_MAX_BYTES, &contents, error);
-
-    if (result == 0)
-        result = load_bytes(&loader, contents.data, contents.length);
-    else
+    KT_SCOPED(kt_text_free) struct kt_text contents = {0};
+    if (kt_read_file(path, RESULT_MAX_BYTES, &contents, error) != 0) {
         error->status = KT_USAGE;
-    kt_text_free(&contents);
-    return result;
+        return -1;
+    }
+    const char *name = strcmp(path, "-") == 0 ? "stdin" : path;
+    return load_bytes(set, name, label, contents.data, contents.length, error);
 }
 
-static int load_matching(struct result_set *set, const char *directory,
-                         const struct kt_strings *names, const char *pattern, const char *label,
-                         struct kt_error *error)
+static int load_entry(struct result_set *set, const char *directory, const char *name,
+                      const char *label, struct kt_error *error)
 {
     const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    int result = 0;
-
-    for (size_t i = 0; i < names->count && result == 0; i++) {
-        if (fnmatch(pattern, names->items[i], FNM_PERIOD) != 0)
-            continue;
-
-        char *path = kt_format("%s%s%s", directory, slash, names->items[i]);
-
-        result = load_file(set, path, label, error);
-        free(path);
-    }
-    return result;
+    KT_SCOPED_MEMORY char *path = kt_format("%s%s%s", directory, slash, name);
+    return load_file(set, path, label, error);
 }
 
 static int load_directory(struct result_set *set, const char *path, const char *label,
                           struct kt_error *error)
 {
-    struct kt_strings names = {0};
-    size_t runs_before = set->run_count, entries_before = runs_before + set->warnings.count;
-    int result = kt_list_directory(path, &names, error);
-    bool is_plan = kt_strings_contain(&names, "plan.json");
-    const char *pattern = is_plan                                       ? "boot-*.json"
-                          : kt_strings_contain(&names, "composite.xml") ? "composite.xml"
-                                                                        : "*.json";
-
-    if (result != 0)
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    if (kt_list_directory(path, &names, error) != 0) {
         error->status = KT_USAGE;
-    else if (is_plan && label)
-        result = kt_usage(error, "%s: a plan labels its boots itself", path);
-    else
-        result = load_matching(set, path, &names, pattern, label, error);
-    if (result == 0 && set->run_count + set->warnings.count == entries_before)
-        result = kt_usage(error, "%s: %s", path,
-                          is_plan ? "no boot of this plan has finished; see `ktoll boots status`"
-                                  : "the directory holds no plan.json, composite.xml or other "
-                                    ".json file");
-    if (result == 0 && is_plan)
-        result = load_matching(set, path, &names, "plan.json", NULL, error);
-    else if (result == 0 && *pattern == '*')
-        result_sort_by_start(set, runs_before);
-    kt_strings_free(&names);
-    return result;
+        return -1;
+    }
+    bool is_plan = kt_strings_contain(&names, "plan.json");
+    if (is_plan && label)
+        return kt_usage(error, "%s: a plan labels its boots itself", path);
+    if (!is_plan && kt_strings_contain(&names, "composite.xml"))
+        return load_entry(set, path, "composite.xml", label, error);
+
+    size_t runs_before = set->run_count, entries_before = runs_before + set->warnings.count;
+    for (size_t i = 0; i < names.count; i++)
+        if (fnmatch(is_plan ? "boot-*.json" : "*.json", names.items[i], FNM_PERIOD) == 0 &&
+            load_entry(set, path, names.items[i], label, error) != 0)
+            return -1;
+    if (set->run_count + set->warnings.count == entries_before)
+        return kt_usage(error, "%s: %s", path,
+                        is_plan ? "no boot of this plan has finished; see `ktoll boots status`"
+                                : "the directory holds no plan.json, composite.xml or other "
+                                  ".json file");
+    if (is_plan)
+        return load_entry(set, path, "plan.json", NULL, error);
+    result_sort_by_start(set, runs_before);
+    return 0;
 }
 
 static int load_path(struct result_set *set, const char *path, const char *label,
@@ -184,12 +158,8 @@ static int load_operand(struct result_set *set, const char *operand, struct kt_e
     for (const char *equals = strchr(operand + 1, '='); equals; equals = strchr(equals + 1, '=')) {
         if (strcmp(equals + 1, "-") != 0 && access(equals + 1, F_OK) != 0)
             continue;
-
-        char *label = kt_copy_bytes(operand, (size_t)(equals - operand));
-        int result = load_path(set, equals + 1, label, error);
-
-        free(label);
-        return result;
+        KT_SCOPED_MEMORY char *label = kt_copy_bytes(operand, (size_t)(equals - operand));
+        return load_path(set, equals + 1, label, error);
     }
     return result_load(set, operand, error);
 }

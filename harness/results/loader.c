@@ -193,7 +193,7 @@ static void add_name(struct kt_strings *names, struct name_index *index, const c
 
 void result_index_labels(struct result_set *set)
 {
-    struct name_index present = {0};
+    KT_SCOPED(name_index_free) struct name_index present = {0};
     kt_strings_free(&set->labels);
     name_index_free(&set->label_index);
     for (size_t i = 0; i < set->run_count; i++)
@@ -203,7 +203,6 @@ void result_index_labels(struct result_set *set)
             add_name(&set->labels, &set->label_index, set->plan->sides[i].label);
     for (size_t i = 0; i < set->run_count; i++)
         add_name(&set->labels, &set->label_index, set->runs[i].label);
-    name_index_free(&present);
 }
 
 static int add_run(struct loader *loader, struct result_run *run, size_t index, size_t count)
@@ -216,10 +215,8 @@ static int add_run(struct loader *loader, struct result_run *run, size_t index, 
     }
     complete(loader, run);
 
-    char *key = identity(loader, run);
+    KT_SCOPED_MEMORY char *key = identity(loader, run);
     size_t position = name_index_add(&set->run_id_index, key, set->run_count);
-
-    free(key);
     if (position != set->run_count) {
         loader_warn(loader, "\"%.100s\" is the same run as in %.200s, and counts only once",
                     run->label, set->run_paths.items[position]);

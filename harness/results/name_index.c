@@ -2,7 +2,6 @@
 
 #include <ktoll/memory.h>
 #include <ktoll/random.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct name_slot {

@@ -55,12 +55,11 @@ struct plan_side *plan_add_side(struct plan *plan, const char *label, const char
 
 void plan_side_changes(const struct plan_side *side, struct kt_strings *changes)
 {
-    char *flags = kt_strings_join(&side->flags, " ");
+    KT_SCOPED_MEMORY char *flags = kt_strings_join(&side->flags, " ");
     if (side->kernel)
         kt_strings_printf(changes, "kernel:%s", side->kernel);
     if (*flags)
         kt_strings_printf(changes, "boot:%s", flags);
-    free(flags);
 }
 
 struct plan_side *plan_find_side(const struct plan *plan, const char *label)

@@ -126,12 +126,12 @@ double result_start_seconds(const struct result_run *run)
 
 char *result_describe_work(const struct result_test *test, const struct kt_strings *varied)
 {
-    struct kt_strings parts = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings parts = {0};
 
     if (test->revision)
         kt_strings_printf(&parts, "revision=%u", test->revision);
     KT_JSON_EACH (option, test->defining) {
-        struct kt_text value = {0};
+        KT_SCOPED(kt_text_free) struct kt_text value = {0};
 
         /* An option that is off is as good as one that an earlier release lacked. */
         if (option->type == KT_JSON_NULL || !kt_json_boolean(option, NULL, true) ||
@@ -139,14 +139,9 @@ char *result_describe_work(const struct result_test *test, const struct kt_strin
             continue;
         kt_json_write(&value, option, KT_JSON_ONE_LINE);
         kt_strings_printf(&parts, "%s=%s", option->key, kt_json_string(option, NULL, value.data));
-        kt_text_free(&value);
     }
     kt_strings_sort(&parts);
-
-    char *work = kt_strings_join(&parts, " ");
-
-    kt_strings_free(&parts);
-    return work;
+    return kt_strings_join(&parts, " ");
 }
 
 bool result_is_native(const struct result_run *run)

@@ -99,7 +99,7 @@ static int read_test(struct loader *loader, const struct kt_json *record, struct
 static int read_warnings(struct loader *loader, const struct kt_json *record,
                          struct result_run *run)
 {
-    struct kt_strings texts = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings texts = {0};
     int result = fields_strings(loader, record, "warnings", &texts);
     const struct kt_json *codes = fields_get(record, "warning_codes");
     const struct kt_json *code = codes && codes->count == texts.count ? codes->first : NULL;
@@ -107,7 +107,6 @@ static int read_warnings(struct loader *loader, const struct kt_json *record,
     for (size_t i = 0; i < texts.count; i++, code = code ? code->next : NULL)
         kt_warn(&run->warnings, kt_json_string(code, "code", ""),
                 kt_json_number(code, "value", NAN), "%s", texts.items[i]);
-    kt_strings_free(&texts);
     return result;
 }
 
@@ -143,19 +142,17 @@ static int read_run(struct loader *loader, const struct kt_json *record, struct 
 
 int result_read_run(struct loader *loader, const struct kt_json *document)
 {
-    struct result_run run = {.origin = RESULT_FROM_RUN};
+    KT_SCOPED(result_run_free) struct result_run run = {.origin = RESULT_FROM_RUN};
     struct result_set *set = loader->set;
-    int result = read_run(loader, document, &run);
 
+    if (read_run(loader, document, &run) != 0)
+        return -1;
     if (run.experiment_id && *run.experiment_id) {
         run.experiment = (unsigned)name_index_add(&set->experiment_index, run.experiment_id,
                                                   set->experiment_count + 1);
         set->experiment_count += run.experiment > set->experiment_count;
     }
-    if (result == 0)
-        result = loader_add_runs(loader, &run, 1);
-    result_run_free(&run);
-    return result;
+    return loader_add_runs(loader, &run, 1);
 }
 
 static int read_side(struct loader *loader, const struct kt_json *record, struct result_run *sides,
@@ -194,7 +191,7 @@ int result_read_ab(struct loader *loader, const struct kt_json *document)
     if (records->count < 2 || records->count > RESULT_MAX_SIDES)
         return loader_fail(loader, "\"sides\" must hold 2 to %d runs", RESULT_MAX_SIDES);
 
-    struct result_run *sides = kt_allocate(records->count, sizeof *sides);
+    KT_SCOPED_MEMORY struct result_run *sides = kt_allocate(records->count, sizeof *sides);
 
     loader->set->experiment_count++;
     for (const struct kt_json *record = records->first; record && !result; record = record->next) {
@@ -205,7 +202,6 @@ int result_read_ab(struct loader *loader, const struct kt_json *document)
         result = loader_add_runs(loader, sides, count);
     for (size_t i = 0; i < count; i++)
         result_run_free(&sides[i]);
-    free(sides);
 
     size_t added = loader->set->run_count - runs_before;
 

@@ -1,6 +1,5 @@
 #include "harness/results/system_diff.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The first match counts. */
@@ -82,19 +81,16 @@ static struct kt_strings words_of(const struct system_fact *fact)
 /* The boot flags that only `own` has; "-" if there are none. */
 static char *flags_apart(const struct system_fact *own, const struct system_fact *other)
 {
-    struct kt_strings words = words_of(own), others = words_of(other), apart = {0};
-    struct name_index seen = {0};
+    KT_SCOPED(kt_strings_free)
+    struct kt_strings words = words_of(own),
+                      others = words_of(other), apart = {0};
+    KT_SCOPED(name_index_free) struct name_index seen = {0};
     for (size_t i = 0; i < others.count; i++)
         name_index_add(&seen, others.items[i], words.count);
     for (size_t i = 0; i < words.count; i++)
         if (name_index_add(&seen, words.items[i], i) == i && !is_plumbing(words.items[i]))
             kt_strings_add(&apart, words.items[i]);
-    char *text = apart.count ? kt_strings_join(&apart, " ") : kt_copy("-");
-    name_index_free(&seen);
-    kt_strings_free(&apart);
-    kt_strings_free(&others);
-    kt_strings_free(&words);
-    return text;
+    return apart.count ? kt_strings_join(&apart, " ") : kt_copy("-");
 }
 
 static char *show(const struct system_fact *own, const struct system_fact *other)

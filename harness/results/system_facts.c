@@ -1,7 +1,6 @@
 /* Flattens a system record into facts. */
 #include "harness/results/system_diff.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Bounds on what one run can add, far above what ktoll records. */
@@ -16,12 +15,11 @@ static void add(struct system_facts *facts, const char *key, const char *value)
     if (place >= facts->count)
         KT_APPEND(facts->items, facts->count)->key = kt_copy(key);
     struct kt_strings *values = &facts->items[place].values;
-    char *kept = kt_copy_bytes(value, strnlen(value, MAX_VALUE_BYTES));
+    KT_SCOPED_MEMORY char *kept = kt_copy_bytes(value, strnlen(value, MAX_VALUE_BYTES));
     if (values->count < MAX_VALUES && !kt_strings_contain(values, kept)) {
         kt_strings_add(values, kept);
         kt_strings_sort(values);
     }
-    free(kept);
 }
 
 static void add_config(struct system_facts *facts, const struct kt_json *value)
@@ -57,13 +55,12 @@ static void add_value(struct system_facts *facts, const char *key, const struct 
     }
     if (value->type == KT_JSON_OBJECT) {
         KT_JSON_EACH (member, value) {
-            char *path = kt_format("%s%s%s", key, *key ? "." : "", member->key);
+            KT_SCOPED_MEMORY char *path = kt_format("%s%s%s", key, *key ? "." : "", member->key);
             add_value(facts, path, member);
-            free(path);
         }
         return;
     }
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     if (value->type != KT_JSON_ARRAY)
         write_scalar(&text, key, value);
     KT_JSON_EACH (item, value) {
@@ -71,7 +68,6 @@ static void add_value(struct system_facts *facts, const char *key, const struct 
         write_scalar(&text, key, item);
     }
     add(facts, key, text.length ? text.data : "none");
-    kt_text_free(&text);
 }
 
 /* The state that a workload really ran in, which a change of ab's or a wrapper alters. */
@@ -86,10 +82,9 @@ static const struct kt_json *process_state(const struct result_run *run)
 void system_facts_add_run(struct system_facts *facts, const struct result_run *run)
 {
     if (run->origin == RESULT_FROM_RUN || run->origin == RESULT_FROM_AB) {
-        char *changes = kt_strings_join(&run->changes, ", ");
+        KT_SCOPED_MEMORY char *changes = kt_strings_join(&run->changes, ", ");
         add(facts, "changes", *changes ? changes : "none");
         add(facts, "wrap", *run->wrap ? run->wrap : "none");
-        free(changes);
     }
     if (*run->profile)
         add(facts, "profile", run->profile);

@@ -79,22 +79,19 @@ static int read_output(struct loader *loader, const struct kt_json *output, stru
 
 int result_read_workloads(struct loader *loader, const struct kt_json *documents)
 {
+    KT_SCOPED(result_run_free)
     struct result_run run = {.origin = RESULT_FROM_WORKLOAD, .complete = true};
     size_t number = 0;
-    int result = 0;
 
     run.build = kt_json_get(documents->first, "build");
-    for (struct kt_json *output = documents->first; output && result == 0; output = output->next) {
+    KT_JSON_EACH (output, documents) {
         number++;
-        result = read_output(loader, output, &run);
+        if (read_output(loader, output, &run) != 0)
+            return documents->count > 1 ? kt_fail_within(loader->error, "document %zu", number)
+                                        : -1;
     }
-    if (result != 0 && documents->count > 1)
-        kt_error_prefix(loader->error, "document %zu", number);
-    for (size_t i = 0; i < run.test_count && result == 0; i++)
+    for (size_t i = 0; i < run.test_count; i++)
         if (test_record_check(loader, &run.tests[i]) != 0)
-            result = kt_fail_within(loader->error, "test %.100s", run.tests[i].id);
-    if (result == 0)
-        result = loader_add_runs(loader, &run, 1);
-    result_run_free(&run);
-    return result;
+            return kt_fail_within(loader->error, "test %.100s", run.tests[i].id);
+    return loader_add_runs(loader, &run, 1);
 }
