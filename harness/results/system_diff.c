@@ -81,9 +81,8 @@ static struct kt_strings words_of(const struct system_fact *fact)
 /* The boot flags that only `own` has; "-" if there are none. */
 static char *flags_apart(const struct system_fact *own, const struct system_fact *other)
 {
-    KT_SCOPED(kt_strings_free)
-    struct kt_strings words = words_of(own),
-                      others = words_of(other), apart = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings words = words_of(own), others = words_of(other);
+    KT_SCOPED(kt_strings_free) struct kt_strings apart = {0};
     KT_SCOPED(name_index_free) struct name_index seen = {0};
     for (size_t i = 0; i < others.count; i++)
         name_index_add(&seen, others.items[i], words.count);
