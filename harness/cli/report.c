@@ -1,12 +1,10 @@
 /* ktoll report: results as one HTML page. */
 #include "harness/report/html/document.h"
-#include "harness/report/html/markup.h"
 
 #include "harness/base/terminal.h"
 #include <fcntl.h>
 #include <ktoll/command.h>
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -60,18 +58,25 @@ static int check_output(const char *path, const char *mark, bool force,
                     path);
 }
 
-static int for_each_chart(const struct settings *settings, const struct html_files *charts,
-                          const struct result_set *set, bool saving, struct kt_error *error)
+static int check_charts(const struct settings *settings, const struct html_files *charts,
+                        const struct result_set *set, struct kt_error *error)
 {
-    int result = saving && settings->svg ? kt_make_directories(settings->svg, error) : 0;
+    for (size_t i = 0; i < charts->names.count; i++) {
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", settings->svg, charts->names.items[i]);
+        if (check_output(path, SVG_FILE_START, settings->force, set, error) < 0)
+            return -1;
+    }
+    return 0;
+}
 
+static int save_charts(const char *directory, const struct html_files *charts,
+                       struct kt_error *error)
+{
+    int result = kt_make_directories(directory, error);
     for (size_t i = 0; result == 0 && i < charts->names.count; i++) {
-        char *path = kt_format("%s/%s", settings->svg, charts->names.items[i]);
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", directory, charts->names.items[i]);
         const char *text = charts->contents.items[i];
-
-        result = saving ? kt_save_file(path, text, strlen(text), true, error)
-                        : check_output(path, SVG_FILE_START, settings->force, set, error);
-        free(path);
+        result = kt_save_file(path, text, strlen(text), true, error);
     }
     return result;
 }
@@ -80,33 +85,24 @@ static int for_each_chart(const struct settings *settings, const struct html_fil
 static int write_page(const struct settings *settings, const struct comparison *comparison,
                       struct kt_error *error)
 {
-    struct html_files charts = {0};
-    char *page = NULL;
-    size_t size_bytes = 0;
-    FILE *stream = html_open_buffer(&page, &size_bytes);
-    bool to_file = strcmp(settings->output, "-") != 0;
+    KT_SCOPED(html_files_free) struct html_files charts = {0};
+    KT_SCOPED_MEMORY char *page = html_report(comparison, settings->svg ? &charts : NULL);
+    const char *path = strcmp(settings->output, "-") == 0 ? NULL : settings->output;
 
-    html_write(stream, comparison, settings->svg ? &charts : NULL);
-
-    bool failed = ferror(stream);
-    int result = fclose(stream) != 0 || failed ? kt_fail_code(error, ENOMEM, "make the page") : 0;
-
-    if (result == 0 && to_file)
-        result = check_output(settings->output, HTML_PAGE_START, settings->force, comparison->set,
-                              error);
-    for (int saving = 0; result == 0 && saving < 2; saving++)
-        result = for_each_chart(settings, &charts, comparison->set, saving, error);
-    if (result == 0 && to_file)
-        result = kt_save_file(settings->output, page, size_bytes, true, error);
-    if (result == 0 && to_file)
-        kt_print_wrapped(stderr, "", "Wrote %s", settings->output);
-    else if (result == 0)
-        fwrite(page, 1, size_bytes, stdout);
-    if (result == 0 && settings->svg)
+    if (path && check_output(path, HTML_PAGE_START, settings->force, comparison->set, error) < 0)
+        return -1;
+    if (settings->svg && (check_charts(settings, &charts, comparison->set, error) < 0 ||
+                          save_charts(settings->svg, &charts, error) < 0))
+        return -1;
+    if (path && kt_save_file(path, page, strlen(page), true, error) < 0)
+        return -1;
+    if (path)
+        kt_print_wrapped(stderr, "", "Wrote %s", path);
+    else
+        fputs(page, stdout);
+    if (settings->svg)
         kt_print_wrapped(stderr, "", "Wrote %zu charts to %s", charts.names.count, settings->svg);
-    html_files_free(&charts);
-    free(page);
-    return result;
+    return 0;
 }
 
 static int run(struct kt_invocation *call)

@@ -1,5 +1,6 @@
 #include "bisect.h"
 
+#include "json.h"
 #include "wording.h"
 #include <ktoll/version.h>
 
@@ -26,8 +27,7 @@ static void add_name(struct kt_text *text, const struct bisect *bisect, size_t p
 static void add_speed(struct kt_text *text, const struct bisect *bisect,
                       struct comparison_ratio ratio, size_t baseline)
 {
-    kt_text_printf(text, "%s (%s) against ", wording_change(ratio.speedup).text,
-                   wording_interval(ratio).text);
+    kt_text_printf(text, "%s against ", wording_ratio(ratio).text);
     add_name(text, bisect, baseline);
 }
 
@@ -113,19 +113,11 @@ void report_bisect_text(FILE *stream, const struct bisect *bisect,
         kt_text_add(&text, ", so here \"bad\" means faster");
     kt_text_printf(&text,
                    ". Intervals are 95%% ones. Each verdict has a chance of error of at most %g%%, "
-                   "over all its looks; this took %u experiment%s",
-                   bisect->risk * 100, bisect->experiment_count,
-                   wording_plural(bisect->experiment_count));
+                   "over all its looks; this took %s",
+                   bisect->risk * 100, wording_count(bisect->experiment_count, "experiment").text);
     print_paragraph(stream, "", &text);
     for (size_t i = 0; i < subject->warnings.count; i++)
         kt_print_wrapped(stream, "Warning: ", "%s", subject->warnings.items[i]);
-}
-
-static void put_ratio(struct kt_json *object, struct comparison_ratio ratio)
-{
-    kt_json_put_number(object, "speedup", ratio.speedup);
-    kt_json_put_number(object, "low", ratio.low);
-    kt_json_put_number(object, "high", ratio.high);
 }
 
 static struct kt_json *put_position(struct kt_json *parent, const char *key,
@@ -150,12 +142,12 @@ void report_bisect_json(FILE *stream, const struct bisect *bisect,
     kt_json_put_boolean(document, "emulated", subject->emulated);
     struct kt_json *ends = kt_json_put_object(document, "ends");
     kt_json_put_boolean(ends, "differ", bisect->ends_differ);
-    put_ratio(ends, bisect->ends);
+    json_put_ratio(ends, bisect->ends);
     struct kt_json *steps = kt_json_put_array(document, "steps");
     for (size_t i = 0; i < bisect->step_count; i++) {
         const struct bisect_step *step = &bisect->steps[i];
         struct kt_json *entry = put_position(steps, NULL, bisect, step->after);
-        put_ratio(put_position(entry, "against", bisect, step->before), step->ratio);
+        json_put_ratio(put_position(entry, "against", bisect, step->before), step->ratio);
         kt_json_put_boolean(entry, "confirmed", step->confirmed);
         kt_json_put_boolean(entry, "rest_is_open", step->rest_is_open);
     }
@@ -165,8 +157,8 @@ void report_bisect_json(FILE *stream, const struct bisect *bisect,
         struct kt_json *entry = put_position(candidates, NULL, bisect, candidate->position);
         kt_json_put_string(entry, "verdict", verdicts[candidate->verdict].name);
         kt_json_put_string(entry, "reason", candidate->reason);
-        put_ratio(put_position(entry, "good", bisect, candidate->good), candidate->over_good);
-        put_ratio(put_position(entry, "bad", bisect, candidate->bad), candidate->over_bad);
+        json_put_ratio(put_position(entry, "good", bisect, candidate->good), candidate->over_good);
+        json_put_ratio(put_position(entry, "bad", bisect, candidate->bad), candidate->over_bad);
     }
     kt_json_put_strings(document, "warnings", &subject->warnings);
     kt_json_print(stream, document, KT_JSON_INDENTED);

@@ -10,9 +10,15 @@
 static const char header[] = "baseline,label,kind,id,metric,unit,better,baseline_value,label_value,"
                              "speedup,share,low,high,verdict,needed,emulated,exploratory,note\n";
 
+struct table {
+    FILE *stream;
+    const struct comparison *comparison;
+    const char *baseline, *label; /* of the rows that follow */
+};
+
 /* Absent text is NULL, and an absent part too. */
 struct row {
-    const char *baseline, *label, *kind, *id, *metric, *note;
+    const char *kind, *id, *metric, *note;
     const struct comparison_test *test;
     const struct comparison_effect *effect;
     const struct comparison_share *share;
@@ -42,12 +48,13 @@ static void write_number(FILE *stream, double value)
     fputc(',', stream);
 }
 
-static void write_row(FILE *stream, const struct comparison *comparison, struct row row)
+static void write_row(const struct table *table, struct row row)
 {
+    FILE *stream = table->stream;
     const struct comparison_test *test = row.test;
     const struct comparison_effect *effect = row.effect;
-    write_text(stream, row.baseline ? row.baseline : comparison->baseline, ',');
-    write_text(stream, row.label, ',');
+    write_text(stream, table->baseline, ',');
+    write_text(stream, table->label, ',');
     write_text(stream, row.kind, ',');
     write_text(stream, row.id, ',');
     write_text(stream, row.metric, ',');
@@ -61,8 +68,8 @@ static void write_row(FILE *stream, const struct comparison *comparison, struct 
     write_number(stream, effect ? effect->ratio.high : row.share ? row.share->high : NAN);
     write_text(stream, effect ? stats_verdict_name(effect->verdict) : NULL, ',');
     write_number(stream, effect && effect->needed.count ? (double)effect->needed.count : NAN);
-    write_text(stream, comparison->emulated ? "yes" : "no", ',');
-    write_text(stream, comparison->exploratory ? "yes" : "no", ',');
+    write_text(stream, table->comparison->emulated ? "yes" : "no", ',');
+    write_text(stream, table->comparison->exploratory ? "yes" : "no", ',');
     write_text(stream,
                !effect || effect->gate == COMPARISON_PASSED ? row.note
                : effect->gate == COMPARISON_FAILED          ? "fails --fail-slower"
@@ -70,92 +77,83 @@ static void write_row(FILE *stream, const struct comparison *comparison, struct 
                '\n');
 }
 
-/* Frees the lines. */
-static void write_warnings(FILE *stream, const struct comparison *comparison, struct row row,
-                           struct kt_strings *lines)
+static void write_warnings(const struct table *table, const struct kt_strings *lines)
 {
-    row.kind = "warning";
-    for (size_t i = 0; i < lines->count; i++) {
-        row.note = lines->items[i];
-        write_row(stream, comparison, row);
-    }
-    kt_strings_free(lines);
+    for (size_t i = 0; i < lines->count; i++)
+        write_row(table, (struct row){.kind = "warning", .note = lines->items[i]});
 }
 
-#define ROW(...)                                                                                   \
-    (struct row)                                                                                   \
-    {                                                                                              \
-        .baseline = side->baseline, .label = side->label, __VA_ARGS__                              \
-    }
-
-static void write_side(FILE *stream, const struct comparison *comparison,
-                       const struct comparison_side *side)
+static void write_mean(const struct table *table, const char *kind, const char *id,
+                       const struct comparison_mean *mean)
 {
-    struct kt_strings warnings = {0};
+    if (mean->test_count)
+        write_row(table, (struct row){.kind = kind, .id = id, .effect = &mean->effect});
+}
+
+static void write_side(struct table table, const struct comparison_side *side)
+{
+    table.baseline = side->baseline;
+    table.label = side->label;
     for (size_t i = 0; i < side->test_count; i++) {
         const struct comparison_test *test = &side->tests[i];
-        write_row(stream, comparison,
-                  ROW(.kind = "test", .id = test->test->id, .metric = test->metric->name,
-                      .test = test, .effect = &test->effect));
+        write_row(&table, (struct row){.kind = "test",
+                                       .id = test->test->id,
+                                       .metric = test->metric->name,
+                                       .test = test,
+                                       .effect = &test->effect});
     }
     for (size_t i = 0; i < side->family_count; i++)
-        write_row(stream, comparison,
-                  ROW(.kind = "family", .id = side->families[i].family,
-                      .effect = &side->families[i].effect));
-    if (side->geomean.test_count)
-        write_row(stream, comparison, ROW(.kind = "geomean", .effect = &side->geomean.effect));
-    if (side->common.test_count && side->common.test_count < side->geomean.test_count)
-        write_row(stream, comparison, ROW(.kind = "common", .effect = &side->common.effect));
+        write_mean(&table, "family", side->families[i].family, &side->families[i]);
+    write_mean(&table, "geomean", NULL, &side->geomean);
+    if (side->common.test_count < side->geomean.test_count)
+        write_mean(&table, "common", NULL, &side->common);
     for (size_t i = 0; i < side->left_out.count; i++) {
-        char *reason = sentence_warning(&side->left_out.items[i]);
-        write_row(stream, comparison,
-                  ROW(.kind = "left-out", .id = side->left_out.items[i].test, .note = reason));
-        free(reason);
+        const struct comparison_warning *left_out = &side->left_out.items[i];
+        KT_SCOPED_MEMORY char *reason = sentence_warning(left_out);
+        write_row(&table, (struct row){.kind = "left-out", .id = left_out->test, .note = reason});
     }
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     sentences_of_warnings(&warnings, &side->warnings);
     kt_warnings_texts(&side->run_warnings, &warnings);
-    write_warnings(stream, comparison, ROW(.note = NULL), &warnings);
+    write_warnings(&table, &warnings);
 }
 
-static void write_machine(FILE *stream, const struct comparison *comparison,
-                          const struct comparison_side *side)
+static void write_machine(struct table table, const struct comparison_side *side)
 {
-    const char *machine = wording_machine(comparison->grid, side->runs[OTHER_SIDE]);
-    if (side->geomean.test_count)
-        write_row(stream, comparison,
-                  ROW(.kind = "machine", .id = machine, .effect = &side->geomean.effect));
+    const char *machine = wording_machine(table.comparison->grid, side->runs[OTHER_SIDE]);
+    table.baseline = side->baseline;
+    table.label = side->label;
+    write_mean(&table, "machine", machine, &side->geomean);
 }
 
-static void write_split(FILE *stream, const struct comparison *comparison,
-                        const struct comparison_split *split)
+static void write_split(struct table table, const struct comparison_split *split)
 {
-    const struct comparison_attribution *attribution = comparison->attribution;
+    const struct comparison_attribution *attribution = table.comparison->attribution;
     for (size_t i = 0; split->shares && i <= attribution->mitigation_count; i++) {
-        const char *label =
-            i < attribution->mitigation_count ? attribution->mitigations[i]->label : NULL;
-        write_row(stream, comparison,
-                  (struct row){.label = label,
-                               .kind = label ? "share" : "remainder",
-                               .id = split->id,
-                               .metric = split->metric,
-                               .share = &split->shares[i]});
+        table.label = i < attribution->mitigation_count ? attribution->mitigations[i]->label : NULL;
+        write_row(&table, (struct row){.kind = table.label ? "share" : "remainder",
+                                       .id = split->id,
+                                       .metric = split->metric,
+                                       .share = &split->shares[i]});
     }
 }
 
 void report_csv(FILE *stream, const struct comparison *comparison)
 {
     const struct comparison_attribution *attribution = comparison->attribution;
-    struct kt_strings warnings = {0};
+    struct table table = {
+        .stream = stream, .comparison = comparison, .baseline = comparison->baseline};
     fputs(header, stream);
     for (size_t i = 0; i < comparison->side_count; i++)
-        write_side(stream, comparison, &comparison->sides[i]);
+        write_side(table, &comparison->sides[i]);
     for (size_t i = 0; comparison->grid && i < comparison->grid->machines.side_count; i++)
-        write_machine(stream, comparison, &comparison->grid->machines.sides[i]);
+        write_machine(table, &comparison->grid->machines.sides[i]);
     for (size_t i = 0; attribution && i < attribution->test_count; i++)
-        write_split(stream, comparison, &attribution->tests[i]);
+        write_split(table, &attribution->tests[i]);
     if (attribution)
-        write_split(stream, comparison, &attribution->overall);
-    kt_strings_add_all(&warnings, &comparison->set->warnings);
+        write_split(table, &attribution->overall);
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     sentences_of_warnings(&warnings, &comparison->warnings);
-    write_warnings(stream, comparison, (struct row){0}, &warnings);
+    write_warnings(&table, &comparison->set->warnings);
+    write_warnings(&table, &warnings);
 }

@@ -20,7 +20,8 @@ static void add_usage_cell(struct page *page, const struct comparison_test *row,
         before += side_usage(row->runs[BASELINE_SIDE], usage);
         after += side_usage(row->runs[OTHER_SIDE], usage);
     }
-    page_cell(page, KT_PLAIN, "%s to %s", amount(before).text, amount(after).text);
+    page_cell(page, KT_PLAIN,
+              wording_short("%s to %s", amount(before).text, amount(after).text).text);
 }
 
 static void add_usage(struct page *page, const struct comparison_side *side)
@@ -35,11 +36,10 @@ static void add_usage(struct page *page, const struct comparison_side *side)
             page_paragraph(page, KT_BOLD,
                            "Where it went, per operation, from %s to %s:", side->baseline,
                            side->label);
-            page_begin_table(page, "lllll");
-            page_headings(page, "Test|User ns|System ns|Switches|Faults");
+            page_columns(page, "Test|User ns|System ns|Switches|Faults");
         }
         previous = row->test;
-        page_cell(page, KT_PLAIN, "%s", row->test->id);
+        page_cell(page, KT_PLAIN, row->test->id);
         add_usage_cell(page, row, RESULT_USER_NS, RESULT_USER_NS);
         add_usage_cell(page, row, RESULT_SYSTEM_NS, RESULT_SYSTEM_NS);
         add_usage_cell(page, row, RESULT_VOLUNTARY_SWITCHES, RESULT_INVOLUNTARY_SWITCHES);
@@ -55,12 +55,10 @@ static void add_estimates(struct page *page, const struct comparison_effect *eff
                           size_t set_aside)
 {
     static const char *const choices[] = {"robust", "extended", "total"};
-    page_cell(page, KT_PLAIN, "%s", wording_change(effect->robust.speedup).text);
-    page_cell(page, KT_PLAIN, "%s", wording_interval(effect->robust).text);
-    page_cell(page, KT_PLAIN, "%s", wording_change(effect->total.speedup).text);
-    page_cell(page, KT_PLAIN, "%s", wording_interval(effect->total).text);
-    page_cell(page, KT_PLAIN, "%zu", set_aside);
-    page_cell(page, KT_PLAIN, "%s", choices[effect->choice]);
+    page_cells(page, wording_change(effect->robust.speedup).text,
+               wording_interval(effect->robust).text, wording_change(effect->total.speedup).text,
+               wording_interval(effect->total).text, wording_short("%zu", set_aside).text,
+               choices[effect->choice], NULL);
 }
 
 static void add_needs(struct page *page, const struct comparison *comparison,
@@ -68,15 +66,14 @@ static void add_needs(struct page *page, const struct comparison *comparison,
 {
     page_paragraph(page, KT_BOLD,
                    "Fresh experiments with an 80%% chance to settle the inconclusive tests:");
-    page_begin_table(page, "lrl");
-    page_headings(page, "Test|Change to find|Size");
+    page_columns(page, "Test|>Change to find|Size");
     for (const struct comparison_test *row = side->tests; row < side->tests + side->test_count;
          row++) {
         if (!row->effect.needed.count)
             continue;
         section_test_cell(page, comparison, row->test->id, row->metric->name);
-        page_cell(page, KT_PLAIN, "%.1f%%", 100 * row->effect.needed.change);
-        page_cell(page, KT_PLAIN, "%s", wording_needed(&row->effect).text);
+        page_cells(page, wording_short("%.1f%%", 100 * row->effect.needed.change).text,
+                   wording_needed(&row->effect).text, NULL);
     }
     page_end_table(page);
 }
@@ -87,8 +84,7 @@ void section_details(struct page *page, const struct comparison *comparison,
     size_t set_aside = 0;
     add_usage(page, side);
     page_paragraph(page, KT_BOLD, "Without and with stalls and outliers:");
-    page_begin_table(page, "lrrrrrl");
-    page_headings(page, "Test|Robust|95% interval|Total|95% interval|Outliers|Reported");
+    page_columns(page, "Test|>Robust|>95% interval|>Total|>95% interval|>Outliers|Reported");
     for (const struct comparison_test *row = side->tests; row < side->tests + side->test_count;
          row++) {
         section_test_cell(page, comparison, row->test->id, row->metric->name);

@@ -93,7 +93,7 @@ static bool add_functions(struct explanation_table *table, const struct comparis
         }
     }
     if (first < end) {
-        table->more = kt_format("%zu more function%s", end - first, wording_plural(end - first));
+        table->more = kt_copy(wording_count(end - first, "more function").text);
         add_line(table, table->more, more, kt_copy("listed by --format json"));
     }
     return follows_interrupts_off;
@@ -166,21 +166,19 @@ static void write_table(struct page *page, const struct comparison_side *side,
 {
     struct explanation_table table = explanation_table(side, test);
     page_paragraph(page, KT_BOLD, "%s, CPU time per operation:", test->test->id);
-    page_begin_table(page, "lrrrrl");
-    page_headings(page, "Where");
-    page_cell(page, KT_PLAIN, "%s", side->baseline);
-    page_cell(page, KT_PLAIN, "%s", side->label);
-    page_headings(page, "Change|95% interval|Note");
+    page_columns(page, "Where");
+    page_column(page, true, side->baseline);
+    page_column(page, true, side->label);
+    page_columns(page, ">Change|>95% interval|Note");
     for (const struct explanation_line *line = table.lines; line < table.lines + table.line_count;
          line++) {
         enum kt_color color = line->is_total ? KT_BOLD : KT_PLAIN;
-        page_cell(page, color, "%s", line->row.name);
+        page_cell(page, color, line->row.name);
         for (int i = 0; i < BOTH_SIDES; i++)
-            page_cell(page, KT_PLAIN, "%s",
+            page_cell(page, KT_PLAIN,
                       line->row.absent[i] ? "-" : explanation_time(line->row.values[i]).text);
-        page_cell(page, color, "%s", wording_added_time(line->difference_ns).text);
-        page_cell(page, KT_PLAIN, "%s", explanation_interval(line->row.interval).text);
-        page_cell(page, KT_PLAIN, "%s", line->note);
+        page_cell(page, color, wording_added_time(line->difference_ns).text);
+        page_cells(page, explanation_interval(line->row.interval).text, line->note, NULL);
     }
     page_end_table(page);
     page_list(page, NULL, &table.below);

@@ -8,34 +8,27 @@
 static void add_loss(struct kt_strings *causes, enum comparison_gate status, const char *name,
                      const struct comparison_side *side, const struct comparison_effect *effect)
 {
-    struct kt_short_text change = wording_change(effect->ratio.speedup),
-                         interval = wording_interval(effect->ratio);
     if (effect->gate != status)
         return;
     if (isnan(effect->ratio.low))
         kt_strings_printf(causes, "%s in %s: %s, without an interval", name, side->label,
-                          change.text);
+                          wording_change(effect->ratio.speedup).text);
     else if (status == COMPARISON_UNDECIDED && effect->choice != STATS_ROBUST)
         kt_strings_printf(causes, "%s in %s: %s without outliers, %s with them", name, side->label,
                           wording_change(effect->robust.speedup).text,
                           wording_change(effect->total.speedup).text);
     else
         kt_strings_printf(
-            causes, "%s in %s: %s (%s)%s", name, side->label, change.text, interval.text,
+            causes, "%s in %s: %s%s", name, side->label, wording_ratio(effect->ratio).text,
             status == COMPARISON_FAILED ? "" : ", which may be chance among so many tests");
 }
 
 static void add_unseen(struct kt_strings *causes, const struct comparison_warnings *warnings,
-                       bool left_out)
+                       char *(*sentence)(const struct comparison_warning *))
 {
-    for (size_t i = 0; i < warnings->count; i++) {
-        if (!warnings->items[i].blinds_gate)
-            continue;
-        char *sentence = sentence_warning(&warnings->items[i]);
-        kt_strings_printf(causes, "%s%s%s", left_out ? warnings->items[i].test : "",
-                          left_out ? ": " : "", sentence);
-        free(sentence);
-    }
+    for (size_t i = 0; i < warnings->count; i++)
+        if (warnings->items[i].blinds_gate)
+            wording_list(causes, sentence(&warnings->items[i]));
 }
 
 static char *passed(const struct comparison *comparison)
@@ -67,8 +60,8 @@ char *sentence_gate(const struct comparison *comparison, struct kt_strings *caus
         add_loss(causes, status, "the geometric mean", side, &side->geomean.effect);
         if (status == COMPARISON_FAILED)
             continue;
-        add_unseen(causes, &side->left_out, true);
-        add_unseen(causes, &side->warnings, false);
+        add_unseen(causes, &side->left_out, sentence_left_out);
+        add_unseen(causes, &side->warnings, sentence_warning);
         if (side->left_out_unnamed)
             kt_strings_printf(causes, "%zu more tests are missing from %s", side->left_out_unnamed,
                               side->label);
@@ -78,7 +71,7 @@ char *sentence_gate(const struct comparison *comparison, struct kt_strings *caus
     if (status == COMPARISON_FAILED)
         return kt_format("Failed: more than %g%% slower, with 95%% confidence.",
                          100 * comparison->gate.limit);
-    add_unseen(causes, &comparison->warnings, false);
+    add_unseen(causes, &comparison->warnings, sentence_warning);
     if (!comparison->leading_count)
         kt_strings_add(causes, "there is only one side");
     if (comparison->gate.reversed)

@@ -3,8 +3,7 @@
 #include "harness/report/sentences.h"
 #include "harness/report/wording.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 enum {
     MOST_FIGURES_QUOTED = 4,
@@ -21,6 +20,12 @@ const char *wording_machine(const struct grid *grid, const struct side_runs *run
 const char *wording_setting(const struct grid *grid, const struct side_runs *runs)
 {
     return grid->settings.names.items[grid_cell_of(grid, runs)->setting];
+}
+
+const char *wording_in_line(const struct grid *grid, const struct grid_lines *lines,
+                            const struct side_runs *runs)
+{
+    return lines == &grid->machines ? wording_setting(grid, runs) : wording_machine(grid, runs);
 }
 
 bool wording_is_uniform(const struct grid *grid, int which)
@@ -69,14 +74,13 @@ char *sentence_machines(const struct comparison *comparison)
         add_figure(&text, grid, &sides[order[known - 1]], " by between ");
         add_figure(&text, grid, &sides[order[0]], " and ");
     }
-    for (size_t i = 0, done = 0; known <= MOST_FIGURES_QUOTED && done < known; i++)
-        if (sides[i].common.test_count) {
-            add_figure(&text, grid, &sides[i],
-                       done == 0          ? " by "
-                       : done + 1 < known ? ", "
-                                          : " and ");
-            done++;
-        }
+    for (size_t i = 0, done = 0; known <= MOST_FIGURES_QUOTED && done < known; i++) {
+        const char *joint = done + 1 < known ? ", " : " and ";
+        if (!sides[i].common.test_count)
+            continue;
+        add_figure(&text, grid, &sides[i], done ? joint : " by ");
+        done++;
+    }
     kt_text_add(&text, ".");
     free(order);
     return kt_text_take(&text);
@@ -86,21 +90,39 @@ static void add_lines(struct page *page, const struct grid *grid, const struct g
 {
     bool by_machine = lines == &grid->machines;
     bool uniform = by_machine && wording_is_uniform(grid, BASELINE_SIDE);
-    page_begin_table(page, uniform ? "llrrrl" : "lllrrrl");
-    page_headings(page, by_machine ? "Machine|Setting" : "Setting|Machine");
-    page_headings(page, uniform ? "Tests|Speed|95% interval|Verdict"
-                                : "Against|Tests|Speed|95% interval|Verdict");
+    page_columns(page, by_machine ? "Machine|Setting" : "Setting|Machine");
+    page_columns(page, uniform ? MEAN_COLUMNS : "Against|" MEAN_COLUMNS);
     for (size_t l = 0; l < lines->names.count; l++)
         for (size_t i = 0; i < lines->lines[l].side_count; i++) {
             const struct comparison_side *side = &lines->lines[l].sides[i];
-            page_cell(page, KT_PLAIN, "%s", lines->names.items[l]);
-            for (int which = OTHER_SIDE; which >= (uniform ? OTHER_SIDE : BASELINE_SIDE); which--)
-                page_cell(
-                    page, KT_PLAIN, "%s",
-                    (by_machine ? wording_setting : wording_machine)(grid, side->runs[which]));
+            page_cells(page, lines->names.items[l],
+                       wording_in_line(grid, lines, side->runs[OTHER_SIDE]), NULL);
+            if (!uniform)
+                page_cell(page, KT_PLAIN, wording_in_line(grid, lines, side->runs[BASELINE_SIDE]));
             section_mean_cells(page, &side->common);
         }
     page_end_table(page);
+}
+
+static void add_machine_column(struct page *page, const struct grid *grid,
+                               const struct side_runs *runs)
+{
+    KT_SCOPED(kt_text_free) struct kt_text heading = {0};
+    kt_text_add(&heading, wording_machine(grid, runs));
+    if (!wording_is_uniform(grid, OTHER_SIDE))
+        kt_text_printf(&heading, ": %s", wording_setting(grid, runs));
+    page_column(page, kt_display_width(heading.data) <= WIDEST_UNWRAPPED, heading.data);
+}
+
+static void add_change(struct page *page, const struct comparison_test *test)
+{
+    struct kt_short_text change = wording_change(test ? test->effect.ratio.speedup : NAN);
+    enum stats_verdict verdict = test ? test->effect.verdict : STATS_UNKNOWN;
+    if (verdict == STATS_FASTER || verdict == STATS_SLOWER)
+        page_cell(page, verdict == STATS_FASTER ? KT_GREEN : KT_RED,
+                  wording_short("*%s", change.text).text);
+    else
+        page_cell(page, KT_PLAIN, change.text);
 }
 
 /* A row for each test that any of these few sides has, and a column for each side. */
@@ -112,14 +134,9 @@ static void add_tests(struct page *page, const struct comparison *comparison,
     } *rows = NULL;
     struct name_index index = {0};
     size_t row_count = 0;
-    char alignment[MACHINES_IN_A_TABLE + 2] = "l", *headings[MACHINES_IN_A_TABLE];
+    page_columns(page, "Test");
     for (size_t s = 0; s < count; s++) {
-        const char *machine = wording_machine(comparison->grid, sides[s].runs[OTHER_SIDE]);
-        headings[s] = wording_is_uniform(comparison->grid, OTHER_SIDE)
-                          ? kt_copy(machine)
-                          : kt_format("%s: %s", machine,
-                                      wording_setting(comparison->grid, sides[s].runs[OTHER_SIDE]));
-        alignment[s + 1] = kt_display_width(headings[s]) <= WIDEST_UNWRAPPED ? 'r' : 'l';
+        add_machine_column(page, comparison->grid, sides[s].runs[OTHER_SIDE]);
         for (size_t t = 0; t < sides[s].test_count; t++) {
             const struct comparison_test *test = &sides[s].tests[t];
             char *key = kt_format("%zu %s", test->runs[OTHER_SIDE]->position, test->metric->name);
@@ -130,26 +147,10 @@ static void add_tests(struct page *page, const struct comparison *comparison,
             free(key);
         }
     }
-    page_begin_table(page, alignment);
-    page_headings(page, "Test");
-    for (size_t s = 0; s < count; s++) {
-        page_cell(page, KT_BOLD, "%s", headings[s]);
-        free(headings[s]);
-    }
     for (size_t r = 0; r < row_count; r++) {
         section_test_cell(page, comparison, rows[r].any->test->id, rows[r].any->metric->name);
-        for (size_t s = 0; s < count; s++) {
-            const struct comparison_effect *effect =
-                rows[r].cells[s] ? &rows[r].cells[s]->effect : NULL;
-            bool faster = effect && effect->verdict == STATS_FASTER,
-                 slower = effect && effect->verdict == STATS_SLOWER;
-            page_cell(page,
-                      faster   ? KT_GREEN
-                      : slower ? KT_RED
-                               : KT_PLAIN,
-                      "%s%s", faster || slower ? "*" : "",
-                      effect ? wording_change(effect->ratio.speedup).text : "-");
-        }
+        for (size_t s = 0; s < count; s++)
+            add_change(page, rows[r].cells[s]);
     }
     page_end_table(page);
     free(rows);

@@ -1,6 +1,7 @@
 /* A history as text, Markdown and JSON. harness/docs/history.md lists the keys. */
 #include "harness/report/history.h"
 
+#include "harness/report/json.h"
 #include "harness/report/page.h"
 #include "harness/report/wording.h"
 
@@ -8,51 +9,44 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Frees both. */
-static void print_list(struct page *page, enum kt_color color, char *lead, struct kt_strings *items)
-{
-    page_sentence(page, color, lead);
-    page_list(page, NULL, items);
-    kt_strings_free(items);
-}
-
 static void print_event(struct page *page, const struct history *history,
                         const struct history_event *event)
 {
     char *heading = history_run_name(&history->set->runs[event->run]);
-    struct kt_strings differences = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings differences = {0};
 
     page_heading(page, "At %s", heading);
     free(heading);
-    page_begin_table(page, "lrlr");
-    page_headings(page, "Test|Speed|95% interval|Runs after");
+    page_columns(page, "Test|>Speed|95% interval|>Runs after");
     for (size_t i = 0; i < event->step_count; i++) {
         const struct history_step *step = &event->steps[i];
         char *name = history_series_name(history, step->series->id, event->track);
 
-        page_cell(page, KT_PLAIN, "%s", name);
-        page_cell(page, step->ratio.speedup < 1 ? KT_RED : KT_GREEN, "%s",
+        page_cell(page, KT_PLAIN, name);
+        page_cell(page, step->ratio.speedup < 1 ? KT_RED : KT_GREEN,
                   wording_change(step->ratio.speedup).text);
-        page_cell(page, KT_PLAIN, "%s", wording_interval(step->ratio).text);
-        page_cell(page, KT_PLAIN, "%zu", step->stretch->end - step->stretch->first);
+        page_cells(page, wording_interval(step->ratio).text,
+                   wording_short("%zu", step->stretch->end - step->stretch->first).text, NULL);
         free(name);
     }
     page_end_table(page);
     history_list_differences(event, &differences);
-    print_list(page, KT_PLAIN, history_event_range(history, event), &differences);
+    page_sentence(page, KT_PLAIN, history_event_range(history, event));
+    page_list(page, NULL, &differences);
 }
 
 void report_history_text(FILE *stream, const struct history *history, const char *title,
                          bool markdown)
 {
     struct page page = {.stream = stream, .markdown = markdown};
-    struct kt_strings items = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings causes = {0};
 
     if (title)
         page_heading(&page, "%s", title);
     page_sentence(&page, KT_BOLD, history_summary(history));
     if (!isnan(history->gate.limit))
-        print_list(&page, KT_BOLD, history_gate_sentence(history, &items), &items);
+        page_sentence(&page, KT_BOLD, history_gate_sentence(history, &causes));
+    page_list(&page, NULL, &causes);
     for (size_t e = 0; e < history->event_count; e++)
         print_event(&page, history, &history->events[e]);
     page_sentence(&page, KT_PLAIN, history_method(history));
@@ -67,9 +61,7 @@ static struct kt_json *put_effect(struct kt_json *array, const struct history *h
     kt_json_put_string(object, "id", id);
     if (history->track_count > 1)
         kt_json_put_string(object, "track", history->tracks[track].name);
-    kt_json_put_number(object, "speedup", ratio.speedup);
-    kt_json_put_number(object, "low", ratio.low);
-    kt_json_put_number(object, "high", ratio.high);
+    json_put_ratio(object, ratio);
     return object;
 }
 
@@ -89,13 +81,9 @@ static void put_event(struct kt_json *document, const struct history *history, s
     put_run(kt_json_put_object(object, "after"), &history->set->runs[event->after]);
 
     struct kt_json *differences = kt_json_put_array(object, "differences");
-
     for (size_t i = 0; i < event->differences.count; i++) {
-        struct kt_json *difference = kt_json_put_object(differences, NULL);
-
-        kt_json_put_string(difference, "key", event->differences.items[i].key);
-        kt_json_put_string(difference, "baseline_value", event->differences.items[i].before);
-        kt_json_put_string(difference, "value", event->differences.items[i].after);
+        const struct system_difference *difference = &event->differences.items[i];
+        json_put_difference(differences, difference->key, difference->before, difference->after);
     }
     for (size_t i = 0; i < event->step_count; i++) {
         const struct history_step *step = &event->steps[i];
@@ -111,14 +99,12 @@ static void put_gate(struct kt_json *gate, const struct history *history)
 {
     const struct history_check *least = history->gate.least_certain;
     struct kt_strings causes = {0};
-    char *summary = history_gate_sentence(history, &causes);
 
     kt_json_put_number(gate, "exit_code", history->gate.status);
-    kt_json_put_string(gate, "summary", summary);
+    json_put_sentence(gate, "summary", history_gate_sentence(history, &causes));
     kt_json_put_strings(gate, "causes", &causes);
     kt_json_put_number(gate, "unseen_loss", least ? 1 - least->ratio.low : NAN);
     kt_strings_free(&causes);
-    free(summary);
 
     struct kt_json *tests = kt_json_put_array(gate, "tests");
 
@@ -133,11 +119,10 @@ static void put_gate(struct kt_json *gate, const struct history *history)
 void report_history_json(FILE *stream, const struct history *history)
 {
     struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
-    char *summary = history_summary(history);
 
     kt_json_put_number(document, "format", KT_FORMAT);
     kt_json_put_string(document, "kind", "history");
-    kt_json_put_string(document, "summary", summary);
+    json_put_sentence(document, "summary", history_summary(history));
     kt_json_put_number(document, "runs", (double)history->set->run_count);
     kt_json_put_number(document, "set_aside", (double)history->set_aside_count);
     kt_json_put_strings(document, "warnings", &history->warnings);
@@ -151,5 +136,4 @@ void report_history_json(FILE *stream, const struct history *history)
         put_gate(kt_json_put_object(document, "gate"), history);
     kt_json_print(stream, document, KT_JSON_INDENTED);
     kt_json_free(document);
-    free(summary);
 }

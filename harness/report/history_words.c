@@ -37,16 +37,15 @@ char *history_summary(const struct history *history)
         if (history->series[s].steps.stretch_count > 1)
             name_index_add(&stepped, history->series[s].id, s);
     }
+    struct kt_short_text all = wording_count(tests.count, "test");
     if (!history->step_count)
-        kt_text_printf(&text, "No step shows in %zu test%s", tests.count,
-                       wording_plural(tests.count));
+        kt_text_printf(&text, "No step shows in %s", all.text);
     else if (!stepped.count)
         kt_text_printf(&text, "The mean of %zu tests stepped", tests.count);
     else
-        kt_text_printf(&text, "%zu of %zu test%s stepped", stepped.count, tests.count,
-                       wording_plural(tests.count));
-    kt_text_printf(&text, " over %zu run%s, from %s to %s.", set->run_count,
-                   wording_plural(set->run_count), first, last);
+        kt_text_printf(&text, "%zu of %s stepped", stepped.count, all.text);
+    kt_text_printf(&text, " over %s, from %s to %s.", wording_count(set->run_count, "run").text,
+                   first, last);
     name_index_free(&tests);
     name_index_free(&stepped);
     free(first);
@@ -66,8 +65,8 @@ char *history_method(const struct history *history)
                        " The runs alternate between %zu hosts or labels, each followed apart.",
                        history->track_count);
     if (history->set_aside_count)
-        kt_text_printf(&text, " Set aside as far from the runs around them: %zu score%s.",
-                       history->set_aside_count, wording_plural(history->set_aside_count));
+        kt_text_printf(&text, " Set aside as far from the runs around them: %s.",
+                       wording_count(history->set_aside_count, "score").text);
     return kt_text_take(&text);
 }
 
@@ -110,8 +109,7 @@ static void add_check(const struct history *history, const struct history_check 
                           wording_change(check->ratio.speedup).text);
     else
         kt_strings_printf(
-            tests, "%s: %s (%s)%s", name, wording_change(check->ratio.speedup).text,
-            wording_interval(check->ratio).text,
+            tests, "%s: %s%s", name, wording_ratio(check->ratio).text,
             check->status == COMPARISON_FAILED ? "" : ", which may be chance among so many");
     free(name);
 }

@@ -1,4 +1,6 @@
 /* The comparison as JSON. harness/docs/output.md lists the keys, which are a public interface. */
+#include "harness/report/json.h"
+
 #include "harness/report/explanation.h"
 #include "harness/report/report.h"
 #include "harness/report/sentences.h"
@@ -8,29 +10,39 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void put_sentence(struct kt_json *object, const char *key, char *sentence)
+void json_put_sentence(struct kt_json *object, const char *key, char *sentence)
 {
     kt_json_put_string(object, key, sentence);
     free(sentence);
 }
 
-static void put_ratio(struct kt_json *object, struct comparison_ratio ratio)
+void json_put_ratio(struct kt_json *object, struct comparison_ratio ratio)
 {
     kt_json_put_number(object, "speedup", ratio.speedup);
     kt_json_put_number(object, "low", ratio.low);
     kt_json_put_number(object, "high", ratio.high);
 }
 
+struct kt_json *json_put_difference(struct kt_json *array, const char *key,
+                                    const char *baseline_value, const char *value)
+{
+    struct kt_json *object = kt_json_put_object(array, NULL);
+    kt_json_put_string(object, "key", key);
+    kt_json_put_string(object, "baseline_value", baseline_value);
+    kt_json_put_string(object, "value", value);
+    return object;
+}
+
 static void put_effect(struct kt_json *object, const struct comparison_effect *effect)
 {
     static const char *const choices[] = {"robust", "stretched", "total"};
-    put_ratio(object, effect->ratio);
+    json_put_ratio(object, effect->ratio);
     kt_json_put_string(object, "verdict", stats_verdict_name(effect->verdict));
     kt_json_put_number(object, "p_value", effect->p_value);
     kt_json_put_number(object, "corrected_p_value", effect->corrected_p_value);
     kt_json_put_string(object, "estimate", choices[effect->choice]);
-    put_ratio(kt_json_put_object(object, "robust"), effect->robust);
-    put_ratio(kt_json_put_object(object, "total"), effect->total);
+    json_put_ratio(kt_json_put_object(object, "robust"), effect->robust);
+    json_put_ratio(kt_json_put_object(object, "total"), effect->total);
     kt_json_put_string(object, "replicate", wording_replicate(effect->design.replicate, 1));
     kt_json_put_number(object, "baseline_count", (double)effect->design.counts[BASELINE_SIDE]);
     kt_json_put_number(object, "count", (double)effect->design.counts[OTHER_SIDE]);
@@ -50,15 +62,14 @@ static void put_effect(struct kt_json *object, const struct comparison_effect *e
 
 static void put_usage(struct kt_json *object, const char *key, const struct side_test *test)
 {
-    struct kt_json *usage = kt_json_put_null(object, key);
+    struct kt_json *usage = kt_json_put_object(object, key);
     for (enum result_usage kind = 0; kind < RESULT_USAGE_COUNT; kind++) {
         double value = side_usage(test, kind);
-        if (isnan(value))
-            continue;
-        if (usage->type == KT_JSON_NULL)
-            usage = kt_json_put_object(object, key);
-        kt_json_put_number(usage, result_usage_name(kind), value);
+        if (!isnan(value))
+            kt_json_put_number(usage, result_usage_name(kind), value);
     }
+    if (!usage->count)
+        kt_json_put_null(object, key);
 }
 
 static void put_test(struct kt_json *object, const struct comparison_test *row)
@@ -103,16 +114,14 @@ static void put_checks(struct kt_json *object, const struct comparison_side *sid
     for (size_t i = 0; i < side->left_out.count; i++) {
         struct kt_json *item = kt_json_put_object(list, NULL);
         kt_json_put_string(item, "id", side->left_out.items[i].test);
-        put_sentence(item, "reason", sentence_warning(&side->left_out.items[i]));
+        json_put_sentence(item, "reason", sentence_warning(&side->left_out.items[i]));
     }
     kt_json_put_number(object, "left_out_unnamed", (double)side->left_out_unnamed);
     list = kt_json_put_array(object, "differences");
     for (size_t i = 0; i < side->difference_count; i++) {
         const struct comparison_difference *difference = &side->differences[i];
-        struct kt_json *item = kt_json_put_object(list, NULL);
-        kt_json_put_string(item, "key", difference->key);
-        kt_json_put_string(item, "baseline_value", difference->baseline_value);
-        kt_json_put_string(item, "value", difference->value);
+        struct kt_json *item = json_put_difference(list, difference->key,
+                                                   difference->baseline_value, difference->value);
         kt_json_put_boolean(item, "confounder", difference->confounder);
         kt_json_put_boolean(item, "folded", difference->folded);
     }
@@ -126,8 +135,8 @@ static void put_side(struct kt_json *object, const struct comparison *comparison
 {
     struct kt_strings warnings = {0};
     kt_json_put_string(object, "label", side->label);
-    put_sentence(object, "summary", sentence_result(comparison, side));
-    put_sentence(object, "method", sentence_method(comparison, side));
+    json_put_sentence(object, "summary", sentence_result(comparison, side));
+    json_put_sentence(object, "method", sentence_method(comparison, side));
     sentences_of_warnings(&warnings, &side->warnings);
     kt_warnings_texts(&side->run_warnings, &warnings);
     sentences_of_marks(&warnings, side->emulated, side->exploratory);
@@ -178,7 +187,7 @@ static void put_split(struct kt_json *object, const struct comparison_attributio
         kt_json_put_string(object, "id", split->id);
         kt_json_put_string(object, "metric", split->metric);
     }
-    put_ratio(kt_json_put_object(object, "total"), split->total);
+    json_put_ratio(kt_json_put_object(object, "total"), split->total);
     if (!split->shares) {
         kt_json_put_null(object, "shares");
         kt_json_put_null(object, "remainder");
@@ -227,7 +236,7 @@ static void put_gate(struct kt_json *object, const struct comparison *comparison
     const struct comparison_test *least_certain = comparison->gate.least_certain;
     struct kt_strings causes = {0};
     kt_json_put_number(object, "exit_code", comparison->gate.status);
-    put_sentence(object, "summary", sentence_gate(comparison, &causes));
+    json_put_sentence(object, "summary", sentence_gate(comparison, &causes));
     kt_json_put_strings(object, "causes", &causes);
     kt_json_put_number(object, "unseen_loss",
                        least_certain ? 1 - least_certain->effect.ratio.low : NAN);
@@ -239,8 +248,7 @@ void report_json(FILE *stream, const struct comparison *comparison)
     struct kt_json *root = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_number(root, "format", KT_FORMAT);
     kt_json_put_string(root, "title", comparison->title);
-    put_sentence(root, "summary",
-                 comparison->grid ? sentence_machines(comparison) : sentence_answer(comparison));
+    json_put_sentence(root, "summary", sentence_headline(comparison));
     kt_json_put_string(root, "baseline", comparison->baseline);
     kt_json_put_string(root, "weights",
                        comparison->weights == COMPARISON_BY_METRIC ? "metric" : "test");

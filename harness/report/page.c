@@ -1,16 +1,10 @@
 #include "harness/report/page.h"
 
+#include "harness/report/wording.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define FORMAT_ARGUMENTS(text, format)                                                             \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        kt_text_vprintf(&(text), format, arguments);                                               \
-        va_end(arguments);                                                                         \
-    } while (0)
 
 /* Where a line starts, "- ", "1. " and their like would open a list or underline a heading. */
 static const char *block_marker(const char *line)
@@ -35,17 +29,21 @@ static bool is_markup(const char *start, const char *at)
     return strchr("\\`*[]|#~$", *at) != NULL;
 }
 
-static void write_markdown(FILE *stream, const char *text, bool starts_line)
+static char *as_markdown(const char *text, bool starts_line, bool strong)
 {
-    char *printable = kt_printable(text);
+    KT_SCOPED_MEMORY char *printable = kt_printable(text);
     const char *start = kt_trim(printable), *marker = starts_line ? block_marker(start) : NULL;
+    struct kt_text markdown = {0};
+    kt_text_add(&markdown, strong ? "**" : "");
     for (const char *at = start; *at; at++) {
         if (*at == '<' || *at == '>' || *at == '&')
-            fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", stream);
+            kt_text_add(&markdown, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else
-            fprintf(stream, "%s%c", at == marker || is_markup(start, at) ? "\\" : "", *at);
+            kt_text_printf(&markdown, "%s%c", at == marker || is_markup(start, at) ? "\\" : "",
+                           *at);
     }
-    free(printable);
+    kt_text_add(&markdown, strong ? "**" : "");
+    return kt_text_take(&markdown);
 }
 
 /* Also in a pipe, since that mostly ends in a log or a pager. */
@@ -66,10 +64,8 @@ static void write_line(struct page *page, enum kt_color color, const char *lead,
 {
     FILE *stream = page->stream;
     if (page->markdown) {
-        const char *emphasis = color == KT_PLAIN ? "" : "**";
-        fprintf(stream, "%s%s", lead, emphasis);
-        write_markdown(stream, text, true);
-        fprintf(stream, "%s\n", emphasis);
+        KT_SCOPED_MEMORY char *markdown = as_markdown(text, true, color != KT_PLAIN);
+        fprintf(stream, "%s%s\n", lead, markdown);
         return;
     }
     fputs(color == KT_PLAIN ? "" : kt_color_code(stream, color), stream);
@@ -80,7 +76,10 @@ static void write_line(struct page *page, enum kt_color color, const char *lead,
 void page_heading(struct page *page, const char *format, ...)
 {
     struct kt_text text = {0};
-    FORMAT_ARGUMENTS(text, format);
+    va_list arguments;
+    va_start(arguments, format);
+    kt_text_vprintf(&text, format, arguments);
+    va_end(arguments);
     begin_block(page);
     write_line(page, page->markdown ? KT_PLAIN : KT_BOLD,
                page->markdown ? "## " : "== ", text.data);
@@ -90,7 +89,10 @@ void page_heading(struct page *page, const char *format, ...)
 void page_paragraph(struct page *page, enum kt_color color, const char *format, ...)
 {
     struct kt_text text = {0};
-    FORMAT_ARGUMENTS(text, format);
+    va_list arguments;
+    va_start(arguments, format);
+    kt_text_vprintf(&text, format, arguments);
+    va_end(arguments);
     begin_block(page);
     write_line(page, color, "", text.data);
     kt_text_free(&text);
@@ -114,61 +116,71 @@ void page_list(struct page *page, const char *title, const struct kt_strings *it
         write_line(page, KT_PLAIN, "- ", items->items[i]);
 }
 
-void page_begin_table(struct page *page, const char *alignment)
+void page_column(struct page *page, bool to_right, const char *heading)
 {
-    begin_block(page);
-    page->table = (struct kt_table){.alignment = alignment, .width = width_of(page)};
+    kt_text_add(&page->alignment, to_right ? "r" : "l");
+    page_cell(page, page->markdown ? KT_PLAIN : KT_BOLD, heading);
 }
 
-void page_headings(struct page *page, const char *headings)
+void page_columns(struct page *page, const char *headings)
 {
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     kt_strings_split(&names, headings, "|");
-    for (size_t i = 0; i < names.count; i++)
-        page_cell(page, KT_BOLD, "%s", names.items[i]);
-    kt_strings_free(&names);
-}
-
-static void end_markdown_cell(struct page *page)
-{
-    size_t columns = strlen(page->table.alignment);
-    fputs(++page->table.cell_count % columns ? " " : " |\n", page->stream);
-    if (page->table.cell_count != columns)
-        return;
-    for (size_t i = 0; i < columns; i++)
-        fputs(page->table.alignment[i] == 'r' ? "|--:" : "|---", page->stream);
-    fputs("|\n", page->stream);
-}
-
-void page_cell(struct page *page, enum kt_color color, const char *format, ...)
-{
-    struct kt_text text = {0};
-    FORMAT_ARGUMENTS(text, format);
-    if (page->markdown) {
-        bool heading = page->table.cell_count < strlen(page->table.alignment);
-        bool strong = color != KT_PLAIN && color != KT_DIM && !heading && text.length;
-        fputs(strong ? "| **" : "| ", page->stream);
-        write_markdown(page->stream, text.data, false);
-        fputs(strong ? "**" : "", page->stream);
-        end_markdown_cell(page);
-    } else {
-        kt_table_add(&page->table, color, "%s", text.data);
+    for (size_t i = 0; i < names.count; i++) {
+        bool to_right = names.items[i][0] == '>';
+        page_column(page, to_right, names.items[i] + to_right);
     }
-    kt_text_free(&text);
+}
+
+void page_cell(struct page *page, enum kt_color color, const char *text)
+{
+    if (page->markdown) {
+        bool strong = color != KT_PLAIN && color != KT_DIM && *text;
+        wording_list(&page->markdown_cells, as_markdown(text, false, strong));
+    } else {
+        kt_table_add(&page->table, color, "%s", text);
+    }
+}
+
+void page_cells(struct page *page, ...)
+{
+    va_list cells;
+    va_start(cells, page);
+    for (const char *text; (text = va_arg(cells, const char *));)
+        page_cell(page, KT_PLAIN, text);
+    va_end(cells);
 }
 
 void page_code_cell(struct page *page, const char *text)
 {
-    if (page->markdown) {
-        fprintf(page->stream, "| `%s`", text);
-        end_markdown_cell(page);
-    } else {
-        kt_table_add(&page->table, KT_PLAIN, "%s", text);
+    if (page->markdown && *text)
+        kt_strings_printf(&page->markdown_cells, "`%s`", text);
+    else
+        page_cell(page, KT_PLAIN, text);
+}
+
+static void write_markdown_table(struct page *page)
+{
+    size_t columns = page->alignment.length;
+    for (size_t first = 0; first < page->markdown_cells.count; first += columns) {
+        for (size_t i = 0; i < columns; i++)
+            fprintf(page->stream, "| %s ", page->markdown_cells.items[first + i]);
+        fputs("|\n", page->stream);
+        for (size_t i = 0; first == 0 && i < columns; i++)
+            fputs(page->alignment.data[i] == 'r' ? "|--:" : "|---", page->stream);
+        fputs(first == 0 ? "|\n" : "", page->stream);
     }
+    kt_strings_free(&page->markdown_cells);
 }
 
 void page_end_table(struct page *page)
 {
-    if (!page->markdown)
+    begin_block(page);
+    page->table.alignment = page->alignment.data;
+    page->table.width = width_of(page);
+    if (page->markdown)
+        write_markdown_table(page);
+    else
         kt_table_print(&page->table, page->stream);
+    kt_text_free(&page->alignment);
 }

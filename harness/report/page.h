@@ -12,7 +12,11 @@ struct page {
     FILE *stream;
     bool markdown;
     bool started;
-    struct kt_table table; /* under way; Markdown uses only its alignment and its count of cells */
+    /* The table under way: a letter for each column, and the cells in the one format or the other.
+     */
+    struct kt_text alignment;
+    struct kt_table table;
+    struct kt_strings markdown_cells;
 };
 
 void page_heading(struct page *page, const char *format, ...) KT_PRINTF(2);
@@ -23,11 +27,13 @@ void page_sentence(struct page *page, enum kt_color color, char *text);
 /* Nothing for an empty list. The title may be NULL. */
 void page_list(struct page *page, const char *title, const struct kt_strings *items);
 
-/* The alignment is that of a kt_table, and must last until the table ends. The first row holds the
- * headings; page_headings adds some of them, given as "Unit|Verdict". */
-void page_begin_table(struct page *page, const char *alignment);
-void page_headings(struct page *page, const char *headings);
-void page_cell(struct page *page, enum kt_color color, const char *format, ...) KT_PRINTF(3);
+/* A table is its columns, then its cells row by row. page_columns adds several columns, given as
+ * "Test|>Speed", where > aligns one to the right. */
+void page_column(struct page *page, bool to_right, const char *heading);
+void page_columns(struct page *page, const char *headings);
+void page_cell(struct page *page, enum kt_color color, const char *text);
+/* Plain cells, up to a NULL. */
+void page_cells(struct page *page, ...) __attribute__((sentinel));
 /* A cell in a fixed-width font. The text must be our own. */
 void page_code_cell(struct page *page, const char *text);
 void page_end_table(struct page *page);

@@ -1,11 +1,11 @@
 /* The Phoronix Test Suite's composite.xml. A label's entry holds the samples of all its runs. */
 #include "harness/report/export.h"
+#include "harness/report/html/markup.h"
 #include "harness/results/fields.h"
 
 #include <ctype.h>
 #include <ktoll/version.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -30,41 +30,23 @@ struct charts {
     struct name_index by_key, first_by_test;
 };
 
+/* NULL is empty. */
 static void element(FILE *stream, int depth, const char *name, const char *text)
 {
-    char *printable = kt_printable(text);
+    KT_SCOPED(kt_text_free) struct kt_text escaped = {0};
 
-    fprintf(stream, "%*s<%s>", 2 * depth, "", name);
-    for (const char *at = printable; *at; at++) {
-        /* U+FFFE and U+FFFF are no characters in XML. */
-        bool is_banned = kt_starts_with(at, "\xef\xbf\xbe") || kt_starts_with(at, "\xef\xbf\xbf");
-
-        if (is_banned || strchr("<>&", *at))
-            fputs(is_banned ? "?" : *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", stream);
-        else
-            fputc(*at, stream);
-        at += is_banned ? 2 : 0;
-    }
-    fprintf(stream, "</%s>\n", name);
-    free(printable);
+    markup_escape(&escaped, text ? text : "", "&<>");
+    fprintf(stream, "%*s<%s>%s</%s>\n", 2 * depth, "", name, escaped.data ? escaped.data : "",
+            name);
 }
 
-/* These two free what they print. */
-static void text_element(FILE *stream, int depth, const char *name, struct kt_text *text)
+static void json_element(FILE *stream, int depth, const struct kt_json *object)
 {
-    element(stream, depth, name, text->data ? text->data : "");
-    kt_text_free(text);
-}
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
 
-static void json_element(FILE *stream, int depth, struct kt_json *object)
-{
-    struct kt_text text = {0};
-
-    if (object->count) {
-        kt_json_write(&text, object, KT_JSON_ONE_LINE);
-        text_element(stream, depth, "JSON", &text);
-    }
-    kt_json_free(object);
+    kt_json_write(&text, object, KT_JSON_ONE_LINE);
+    if (object->count)
+        element(stream, depth, "JSON", text.data);
 }
 
 static void add_part(struct kt_text *parts, const char *separator, const char *key,
@@ -111,8 +93,8 @@ static void print_system(FILE *stream, const struct result_run *run)
     const struct kt_json *cpu = kt_json_get(run->system, "cpu");
     double memory_bytes = kt_json_number(kt_json_get(run->system, "memory"), "total_bytes", 0);
     const char *architecture = kt_json_string(run->system, "architecture", "");
-    struct kt_text hardware = {0}, software = {0}, notes = {0};
-    struct kt_json *details = details_of(run);
+    KT_SCOPED(kt_text_free) struct kt_text hardware = {0}, software = {0}, notes = {0};
+    KT_SCOPED_JSON struct kt_json *details = details_of(run);
     char started[32] = "";
     time_t seconds = isnan(result_start_seconds(run)) ? 0 : (time_t)result_start_seconds(run);
 
@@ -146,29 +128,31 @@ static void print_system(FILE *stream, const struct result_run *run)
         strftime(started, sizeof started, "%F %T", gmtime(&seconds));
     fputs("  <System>\n", stream);
     element(stream, 2, "Identifier", run->label);
-    text_element(stream, 2, "Hardware", &hardware);
-    text_element(stream, 2, "Software", &software);
+    element(stream, 2, "Hardware", hardware.data);
+    element(stream, 2, "Software", software.data);
     element(stream, 2, "User", "");
     element(stream, 2, "TimeStamp", started);
     element(stream, 2, "TestClientVersion", "");
-    text_element(stream, 2, "Notes", &notes);
+    element(stream, 2, "Notes", notes.data);
     json_element(stream, 2, details);
     fputs("  </System>\n", stream);
 }
 
-static struct chart *find_chart(struct charts *charts, const struct result_test *test,
-                                const struct result_metric *metric, const char *work)
+/* A failure, which has no metric, joins the test's first chart. */
+static void add_bar(struct charts *charts, const struct result_test *test, const char *work,
+                    struct bar bar)
 {
-    char *key = kt_format("%s\r%s\r%s\r%s", test->id, work, metric ? metric->name : "",
-                          metric ? metric->unit : "");
-    size_t first = name_index_add(&charts->first_by_test, test->id, charts->count);
-    size_t position = metric ? name_index_add(&charts->by_key, key, charts->count) : first;
+    size_t position = name_index_add(&charts->first_by_test, test->id, charts->count);
 
-    free(key);
+    if (bar.metric) {
+        KT_SCOPED_MEMORY char *key =
+            kt_format("%s\r%s\r%s\r%s", test->id, work, bar.metric->name, bar.metric->unit);
+        position = name_index_add(&charts->by_key, key, charts->count);
+    }
     if (position == charts->count)
         *KT_APPEND(charts->items, charts->count) =
-            (struct chart){.test = test, .metric = metric, .work = kt_copy(work)};
-    return &charts->items[position];
+            (struct chart){.test = test, .metric = bar.metric, .work = kt_copy(work)};
+    *KT_APPEND(charts->items[position].bars, charts->items[position].bar_count) = bar;
 }
 
 /* As in a comparison, ktoll's own further metrics count only on request. */
@@ -180,13 +164,10 @@ static void add_scores(struct charts *charts, const struct result_test *test, si
     for (size_t m = 0; m < test->metric_count; m++) {
         const struct result_metric *metric = &test->metrics[m];
 
-        if (settings->metric ? strcmp(metric->name, settings->metric) != 0
-                             : m && test->round_count && settings->weights == COMPARISON_BY_TEST)
-            continue;
-
-        struct chart *chart = find_chart(charts, test, metric, work);
-
-        *KT_APPEND(chart->bars, chart->bar_count) = (struct bar){.label = label, .metric = metric};
+        if (settings->metric
+                ? strcmp(metric->name, settings->metric) == 0
+                : m == 0 || !test->round_count || settings->weights == COMPARISON_BY_METRIC)
+            add_bar(charts, test, work, (struct bar){.label = label, .metric = metric});
     }
     free(work);
 }
@@ -206,15 +187,10 @@ static void gather(struct charts *charts, const struct result_set *set,
                 if ((test->status != RESULT_OK) != failures ||
                     !comparison_includes(settings, test->id))
                     continue;
-                if (!failures) {
+                if (failures)
+                    add_bar(charts, test, "", (struct bar){.label = label, .reason = test->reason});
+                else
                     add_scores(charts, test, label, settings, &varied);
-                    continue;
-                }
-
-                struct chart *chart = find_chart(charts, test, NULL, "");
-
-                *KT_APPEND(chart->bars, chart->bar_count) =
-                    (struct bar){.label = label, .reason = test->reason};
             }
     kt_strings_free(&varied);
 }
@@ -223,8 +199,8 @@ static void gather(struct charts *charts, const struct result_set *set,
 static const struct bar *print_entry(FILE *stream, const char *label, const struct bar *bar,
                                      const struct bar *end)
 {
-    struct kt_json *details = kt_json_new(KT_JSON_OBJECT);
-    struct kt_text raw = {0}, mean = {0};
+    KT_SCOPED_JSON struct kt_json *details = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED(kt_text_free) struct kt_text raw = {0}, mean = {0};
     double sum = 0, count = 0;
 
     for (size_t own = bar->label; bar < end && bar->label == own; bar++) {
@@ -240,8 +216,8 @@ static const struct bar *print_entry(FILE *stream, const char *label, const stru
         kt_text_printf(&mean, "%.12g", sum / count);
     fputs("      <Entry>\n", stream);
     element(stream, 4, "Identifier", label);
-    text_element(stream, 4, "Value", &mean);
-    text_element(stream, 4, "RawString", &raw);
+    element(stream, 4, "Value", mean.data);
+    element(stream, 4, "RawString", raw.data);
     json_element(stream, 4, details);
     fputs("      </Entry>\n", stream);
     return bar;
@@ -255,7 +231,7 @@ static void print_names(FILE *stream, const struct chart *chart)
     char *title = kt_copy(test->id);
     size_t length = kt_starts_with(title, test->family) ? strlen(test->family) : 0;
     char *description = strstr(title + length, ": "), *version = NULL;
-    struct kt_text identifier = {0};
+    KT_SCOPED(kt_text_free) struct kt_text identifier = {0};
 
     if (description)
         *description = '\0';
@@ -265,7 +241,7 @@ static void print_names(FILE *stream, const struct chart *chart)
     }
     /* Results are told apart by their profile, not by their title. */
     kt_text_printf(&identifier, "%s%s", profile ? "" : "local/", profile ? profile : test->id);
-    text_element(stream, 2, "Identifier", &identifier);
+    element(stream, 2, "Identifier", identifier.data);
     element(stream, 2, "Title", title);
     element(stream, 2, "AppVersion", version ? version : "");
     element(stream, 2, "Arguments",
@@ -287,14 +263,14 @@ static void print_chart(FILE *stream, const struct result_set *set, struct chart
         [KT_LOWER] = "LIB", [KT_HIGHER] = "HIB", [KT_NEITHER] = "ABSTRACT"};
     const struct result_metric *metric = chart->metric;
     const struct bar *end = chart->bars + chart->bar_count;
-    struct kt_text scale = {0};
+    KT_SCOPED(kt_text_free) struct kt_text scale = {0};
 
     kt_text_add(&scale, metric ? metric->unit : "");
     if (metric && metric != chart->test->metrics && strcmp(metric->name, metric->unit) != 0)
         kt_text_printf(&scale, "%s%s", scale.length ? ", " : "", metric->name);
     fputs("  <Result>\n", stream);
     print_names(stream, chart);
-    text_element(stream, 2, "Scale", &scale);
+    element(stream, 2, "Scale", scale.data);
     element(stream, 2, "Proportion", metric ? proportions[metric->better] : "");
     element(stream, 2, "DisplayFormat", "BAR_GRAPH");
     if (*chart->test->summary)

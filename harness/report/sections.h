@@ -11,14 +11,15 @@
 void section_results(struct page *page, const struct comparison *comparison,
                      const struct comparison_side *side);
 /* The sides by the mean of their common tests, the fastest first. */
-void section_ranking(struct page *page, const char *heading, const struct comparison_side *sides,
-                     size_t count);
+void section_ranking(struct page *page, const struct comparison_side *sides, size_t count);
 void section_differences(struct page *page, const struct comparison_side *side);
 /* A test's id, with the metric where a test may have several rows. */
 void section_test_cell(struct page *page, const struct comparison *comparison, const char *id,
                        const char *metric);
 
-/* The number of tests, the change, its interval and the verdict. */
+#define EFFECT_COLUMNS ">Speed|>95% interval|Verdict"
+#define MEAN_COLUMNS ">Tests|" EFFECT_COLUMNS
+/* Fills MEAN_COLUMNS. */
 void section_mean_cells(struct page *page, const struct comparison_mean *mean);
 
 /* grid.c: each machine against itself, and the machines against each other. */

@@ -113,10 +113,9 @@ static char *attribution_answer(const struct comparison *comparison,
     for (size_t i = 0; shares && i < attribution->mitigation_count; i++)
         largest = shares[i].share > shares[largest].share ? i : largest;
     if (shares)
-        kt_text_printf(&text, " The largest share of that is estimated for %s: %s (%s).",
+        kt_text_printf(&text, " The largest share of that is estimated for %s: %s.",
                        attribution->mitigations[largest]->title,
-                       wording_share(shares[largest].share).text,
-                       wording_share_interval(shares[largest]).text);
+                       wording_whole_share(shares[largest]).text);
     return kt_text_take(&text);
 }
 
@@ -147,6 +146,11 @@ char *sentence_answer(const struct comparison *comparison)
                      comparison->baseline, wording_change(lowest->common.effect.ratio.speedup).text,
                      lowest->label, wording_change(highest->common.effect.ratio.speedup).text,
                      highest->label);
+}
+
+char *sentence_headline(const struct comparison *comparison)
+{
+    return comparison->grid ? sentence_machines(comparison) : sentence_answer(comparison);
 }
 
 char *sentence_ranking(const struct comparison_side *sides, size_t count)

@@ -12,6 +12,8 @@ KT_ALLOCATES char *sentence_result(const struct comparison *comparison,
                                    const struct comparison_side *side);
 /* The same for all of comparison->sides, of which there is at least one. */
 KT_ALLOCATES char *sentence_answer(const struct comparison *comparison);
+/* What a report leads with: that, or for a grid sentence_machines. */
+KT_ALLOCATES char *sentence_headline(const struct comparison *comparison);
 /* What the side's intervals rest on, and what was set aside; "" without a test. */
 KT_ALLOCATES char *sentence_method(const struct comparison *comparison,
                                    const struct comparison_side *side);
@@ -24,6 +26,8 @@ KT_ALLOCATES char *sentence_machines(const struct comparison *comparison);
 /* warnings.c */
 
 KT_ALLOCATES char *sentence_warning(const struct comparison_warning *warning);
+/* The same after the name of the test. */
+KT_ALLOCATES char *sentence_left_out(const struct comparison_warning *warning);
 void sentences_of_warnings(struct kt_strings *lines, const struct comparison_warnings *warnings);
 /* Whether its CPU was emulated, and whether it is exploratory. */
 void sentences_of_marks(struct kt_strings *lines, bool emulated, bool exploratory);

@@ -3,17 +3,16 @@
 #include "harness/report/wording.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Characters for the whole cost, and the most that one share may take. */
 enum { BAR_WIDTH = 40, LONGEST_SEGMENT = 2 * BAR_WIDTH };
 enum { SHARES_IN_A_TABLE = 3 };
 
 /* Position `count` is the remainder. */
-static char mark_of(size_t position, size_t count)
+static struct kt_short_text mark_of(size_t position, size_t count)
 {
     static const char marks[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-    return (char)(position == count ? '.' : marks[position % (sizeof(marks) - 1)]);
+    return wording_short("%c", position == count ? '.' : marks[position % (sizeof(marks) - 1)]);
 }
 
 static void add_overall(struct page *page, const struct comparison_attribution *attribution)
@@ -29,17 +28,13 @@ static void add_overall(struct page *page, const struct comparison_attribution *
                        wording_change(overall->total.speedup).text,
                        wording_interval(overall->total).text,
                        overall->shares ? "" : ", which may be no change, so it has no shares");
-    page_begin_table(page, overall->shares ? "llrl" : "ll");
-    page_headings(page, overall->shares ? "Key|Mitigation|Share|95% interval" : "Key|Mitigation");
+    page_columns(page, overall->shares ? "Key|Mitigation|>Share|95% interval" : "Key|Mitigation");
     for (size_t i = 0; i <= count; i++) {
-        page_cell(page, KT_PLAIN, "%c", mark_of(i, count));
-        page_cell(page, KT_PLAIN, "%s",
-                  i == count ? "unexplained remainder" : attribution->mitigations[i]->title);
-        if (!overall->shares)
-            continue;
-        struct comparison_share share = overall->shares[i];
-        page_cell(page, KT_PLAIN, "%s", wording_share(share.share).text);
-        page_cell(page, KT_PLAIN, "%s", wording_share_interval(share).text);
+        page_cells(page, mark_of(i, count).text,
+                   i == count ? "unexplained remainder" : attribution->mitigations[i]->title, NULL);
+        if (overall->shares)
+            page_cells(page, wording_share(overall->shares[i].share).text,
+                       wording_share_interval(overall->shares[i]).text, NULL);
     }
     page_end_table(page);
 }
@@ -49,21 +44,17 @@ static void add_tests(struct page *page, const struct comparison *comparison, si
 {
     const struct comparison_attribution *attribution = comparison->attribution;
     size_t count = attribution->mitigation_count, end = first + SHARES_IN_A_TABLE;
-    char alignment[SHARES_IN_A_TABLE + 3] = "lr";
     end = end > count ? count + 1 : end;
-    memset(alignment + 2, 'l', end - first);
-    page_begin_table(page, alignment);
-    page_headings(page, "Test|All off");
+    page_columns(page, "Test|>All off");
     for (size_t i = first; i < end; i++)
-        page_cell(page, KT_BOLD, "%s", i == count ? "Remainder" : (char[]){mark_of(i, count), 0});
+        page_column(page, false, i == count ? "Remainder" : mark_of(i, count).text);
     for (size_t t = 0; t < attribution->test_count; t++) {
         const struct comparison_split *split = &attribution->tests[t];
         section_test_cell(page, comparison, split->id, split->metric);
-        page_cell(page, KT_PLAIN, "%s", wording_change(split->total.speedup).text);
+        page_cell(page, KT_PLAIN, wording_change(split->total.speedup).text);
         for (size_t i = first; i < end; i++) {
             if (split->shares)
-                page_cell(page, KT_PLAIN, "%s (%s)", wording_share(split->shares[i].share).text,
-                          wording_share_interval(split->shares[i]).text);
+                page_cell(page, KT_PLAIN, wording_whole_share(split->shares[i]).text);
             else
                 page_cell(page, KT_DIM, "-");
         }
@@ -72,31 +63,24 @@ static void add_tests(struct page *page, const struct comparison *comparison, si
 }
 
 /* The shares of one sign, side by side. Rounding the running sum keeps the whole length true. */
-static void add_segments(struct kt_text *bar, const struct comparison_split *split, size_t count,
+static void add_segments(struct page *page, const struct comparison_split *split, size_t count,
                          double sign)
 {
+    KT_SCOPED(kt_text_free) struct kt_text bar = {0};
     double sum = 0;
-    size_t start = bar->length;
     for (size_t i = 0; i <= count; i++) {
-        char mark = mark_of(i, count);
         sum += fmin(fmax(sign * split->shares[i].share * BAR_WIDTH, 0), LONGEST_SEGMENT);
-        while ((double)(bar->length - start) < round(sum))
-            kt_text_add_bytes(bar, &mark, 1);
+        while ((double)bar.length < round(sum))
+            kt_text_add(&bar, mark_of(i, count).text);
     }
+    const char *nothing = sign > 0 ? "-" : "";
+    page_code_cell(page, bar.length ? bar.data : nothing);
 }
 
 static void add_bar(struct page *page, const struct comparison_split *split, size_t count)
 {
-    struct kt_text negative = {0}, positive = {0};
-    add_segments(&negative, split, count, -1);
-    add_segments(&positive, split, count, 1);
-    if (negative.length)
-        page_code_cell(page, negative.data);
-    else
-        page_cell(page, KT_PLAIN, "%s", "");
-    page_code_cell(page, positive.length ? positive.data : "-");
-    kt_text_free(&negative);
-    kt_text_free(&positive);
+    add_segments(page, split, count, -1);
+    add_segments(page, split, count, 1);
 }
 
 static void add_chart(struct page *page, const struct comparison *comparison)
@@ -107,9 +91,8 @@ static void add_chart(struct page *page, const struct comparison *comparison)
         any |= attribution->tests[i].shares != NULL;
     if (!any)
         return;
-    page_begin_table(page, "lrl");
-    page_headings(page, "Test|Below 0");
-    page_cell(page, KT_BOLD, "Shares, stacked (%d marks are 100%%)", BAR_WIDTH);
+    page_columns(page, "Test|>Below 0");
+    page_column(page, false, wording_short("Shares, stacked (%d marks are 100%%)", BAR_WIDTH).text);
     for (size_t i = 0; i < attribution->test_count; i++) {
         const struct comparison_split *split = &attribution->tests[i];
         if (!split->shares)

@@ -16,27 +16,25 @@ static void add_effect(struct page *page, const struct comparison_effect *effect
         [STATS_INCONCLUSIVE] = KT_DIM,
     };
     enum kt_color color = colors[effect->verdict];
-    page_cell(page, color == KT_DIM ? KT_PLAIN : color, "%s",
-              wording_change(effect->ratio.speedup).text);
-    page_cell(page, KT_PLAIN, "%s", wording_interval(effect->ratio).text);
-    page_cell(page, color, "%s", wording_verdict(effect).text);
+    page_cell(page, color == KT_DIM ? KT_PLAIN : color, wording_change(effect->ratio.speedup).text);
+    page_cell(page, KT_PLAIN, wording_interval(effect->ratio).text);
+    page_cell(page, color, wording_verdict(effect).text);
 }
 
-static void add_side_headings(struct page *page, const struct comparison_side *side, size_t widest)
+static void add_side_columns(struct page *page, const struct comparison_side *side, bool to_right,
+                             size_t widest)
 {
     bool fit = page->markdown || (kt_display_width(side->baseline) <= widest &&
                                   kt_display_width(side->label) <= widest);
-    page_cell(page, KT_BOLD, "%s", fit ? side->baseline : "Baseline");
-    page_cell(page, KT_BOLD, "%s", fit ? side->label : "Compared");
+    page_column(page, to_right, fit ? side->baseline : "Baseline");
+    page_column(page, to_right, fit ? side->label : "Compared");
 }
 
 void section_test_cell(struct page *page, const struct comparison *comparison, const char *id,
                        const char *metric)
 {
-    if (comparison->weights == COMPARISON_BY_METRIC)
-        page_cell(page, KT_PLAIN, "%s (%s)", id, metric);
-    else
-        page_cell(page, KT_PLAIN, "%s", id);
+    KT_SCOPED_MEMORY char *with_metric = kt_format("%s (%s)", id, metric);
+    page_cell(page, KT_PLAIN, comparison->weights == COMPARISON_BY_METRIC ? with_metric : id);
 }
 
 /* Of tests that are all points of one sweep, or of none. */
@@ -47,24 +45,21 @@ static void add_tests(struct page *page, const struct comparison *comparison,
     bool timed = false;
     for (size_t i = first; i < end; i++)
         timed |= !isnan(side->tests[i].added_ns);
-    page_begin_table(page, timed ? "lrrlrrrl" : "lrrlrrl");
-    if (model->sweep.test)
-        page_cell(page, KT_BOLD, "%s by %s", model->sweep.test, model->sweep.option);
-    else
-        page_headings(page, "Test");
-    add_side_headings(page, side, 8);
-    page_headings(page, timed ? "Unit|Time/op|Speed|95% interval|Verdict"
-                              : "Unit|Speed|95% interval|Verdict");
+    KT_SCOPED_MEMORY char *heading =
+        model->sweep.test ? kt_format("%s by %s", model->sweep.test, model->sweep.option)
+                          : kt_copy("Test");
+    page_column(page, false, heading);
+    add_side_columns(page, side, true, 8);
+    page_columns(page, timed ? "Unit|>Time/op|" EFFECT_COLUMNS : "Unit|" EFFECT_COLUMNS);
     for (const struct comparison_test *row = side->tests + first; row < side->tests + end; row++) {
         section_test_cell(page, comparison,
                           model->sweep.test ? wording_option_value(row->test->sweep.value).text
                                             : row->test->id,
                           row->metric->name);
-        page_cell(page, KT_PLAIN, "%s", kt_number(row->baseline_value).text);
-        page_cell(page, KT_PLAIN, "%s", kt_number(row->value).text);
-        page_cell(page, KT_PLAIN, "%s", row->metric->unit);
+        page_cells(page, kt_number(row->baseline_value).text, kt_number(row->value).text,
+                   row->metric->unit, NULL);
         if (timed)
-            page_cell(page, KT_PLAIN, "%s", wording_added_time(row->added_ns).text);
+            page_cell(page, KT_PLAIN, wording_added_time(row->added_ns).text);
         add_effect(page, &row->effect);
     }
     page_end_table(page);
@@ -72,22 +67,8 @@ static void add_tests(struct page *page, const struct comparison *comparison,
 
 void section_mean_cells(struct page *page, const struct comparison_mean *mean)
 {
-    page_cell(page, KT_PLAIN, "%zu", mean->test_count);
+    page_cell(page, KT_PLAIN, wording_short("%zu", mean->test_count).text);
     add_effect(page, &mean->effect);
-}
-
-static void begin_means(struct page *page, const char *heading)
-{
-    page_begin_table(page, "lrrrl");
-    page_cell(page, KT_BOLD, "%s", heading);
-    page_headings(page, "Tests|Speed|95% interval|Verdict");
-}
-
-static void add_mean(struct page *page, enum kt_color color, const char *name,
-                     const struct comparison_mean *mean)
-{
-    page_cell(page, color, "%s", name);
-    section_mean_cells(page, mean);
 }
 
 static void add_key(struct page *page, const struct comparison *comparison,
@@ -121,38 +102,40 @@ void section_results(struct page *page, const struct comparison *comparison,
         add_tests(page, comparison, side, first, end);
     }
     if (side->geomean.test_count > 1) {
-        begin_means(page, "Mean");
-        for (size_t i = 0; wording_shows_families(side) && i < side->family_count; i++)
-            add_mean(page, KT_PLAIN, side->families[i].family, &side->families[i]);
-        add_mean(page, KT_BOLD, "Geometric mean", &side->geomean);
+        page_columns(page, "Mean|" MEAN_COLUMNS);
+        for (size_t i = 0; wording_shows_families(side) && i < side->family_count; i++) {
+            page_cell(page, KT_PLAIN, side->families[i].family);
+            section_mean_cells(page, &side->families[i]);
+        }
+        page_cell(page, KT_BOLD, "Geometric mean");
+        section_mean_cells(page, &side->geomean);
         page_end_table(page);
     }
     add_key(page, comparison, side);
 }
 
-void section_ranking(struct page *page, const char *heading, const struct comparison_side *sides,
-                     size_t count)
+void section_ranking(struct page *page, const struct comparison_side *sides, size_t count)
 {
     size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
-    begin_means(page, heading);
-    for (size_t i = 0; i < count; i++)
-        add_mean(page, KT_PLAIN, sides[order[i]].label, &sides[order[i]].common);
+    page_columns(page, "Side|" MEAN_COLUMNS);
+    for (size_t i = 0; i < count; i++) {
+        page_cell(page, KT_PLAIN, sides[order[i]].label);
+        section_mean_cells(page, &sides[order[i]].common);
+    }
     page_end_table(page);
     free(order);
 }
 
 static void list_differences(struct page *page, const struct comparison_side *side, bool folded)
 {
-    page_begin_table(page, "lll");
-    page_headings(page, folded ? "Option" : "What differs");
-    add_side_headings(page, side, 24);
+    page_columns(page, folded ? "Option" : "What differs");
+    add_side_columns(page, side, false, 24);
     for (size_t i = 0; i < side->difference_count; i++) {
         const struct comparison_difference *difference = &side->differences[i];
         if (difference->folded != folded)
             continue;
-        page_cell(page, difference->confounder ? KT_YELLOW : KT_PLAIN, "%s", difference->key);
-        page_cell(page, KT_PLAIN, "%s", difference->baseline_value);
-        page_cell(page, KT_PLAIN, "%s", difference->value);
+        page_cell(page, difference->confounder ? KT_YELLOW : KT_PLAIN, difference->key);
+        page_cells(page, difference->baseline_value, difference->value, NULL);
     }
     page_end_table(page);
 }

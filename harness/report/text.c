@@ -6,38 +6,31 @@
 
 #include <math.h>
 
-static void add_warnings(struct page *page, struct kt_strings *lines)
-{
-    page_list(page, "Warnings:", lines);
-    kt_strings_free(lines);
-}
-
-static void add_left_out(struct page *page, const struct comparison_side *side)
-{
-    struct kt_strings lines = {0};
-    sentences_of_left_out(&lines, side);
-    page_list(page, "Left out:", &lines);
-    kt_strings_free(&lines);
-}
-
+/* Without `in_full`, only what must not go unsaid. */
 static void add_side(struct page *page, const struct comparison *comparison,
-                     const struct comparison_side *side, bool details)
+                     const struct comparison_side *side, bool in_full, bool details)
 {
-    if (side->test_count)
-        section_results(page, comparison, side);
-    section_explanations(page, side);
-    if (side->test_count && details)
-        section_details(page, comparison, side);
-    section_differences(page, side);
-    add_left_out(page, side);
+    if (in_full) {
+        if (side->test_count)
+            section_results(page, comparison, side);
+        section_explanations(page, side);
+        if (side->test_count && details)
+            section_details(page, comparison, side);
+        section_differences(page, side);
+    } else if (side->test_count) {
+        page_sentence(page, KT_PLAIN, sentence_method(comparison, side));
+    }
+    KT_SCOPED(kt_strings_free) struct kt_strings left_out = {0};
+    sentences_of_left_out(&left_out, side);
+    page_list(page, "Left out:", &left_out);
 }
 
-/* Without `in_full`, only what must not go unsaid; and nothing if there is none. */
+/* One of several sides, under a heading; nothing if there is nothing to say. */
 static void add_part(struct page *page, const struct comparison *comparison,
                      const struct comparison_side *side, const char *machine, bool in_full,
                      bool details)
 {
-    struct kt_strings warnings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     sentences_of_own_warnings(&warnings, comparison, side);
     bool set_aside = false;
     for (size_t i = 0; i < side->test_count; i++)
@@ -47,23 +40,17 @@ static void add_part(struct page *page, const struct comparison *comparison,
     page_heading(page, "%s%s%s against %s", machine, *machine ? ": " : "", side->label,
                  side->baseline);
     page_sentence(page, KT_BOLD, sentence_result(comparison, side));
-    add_warnings(page, &warnings);
-    if (in_full) {
-        add_side(page, comparison, side, details);
-        return;
-    }
-    if (side->test_count)
-        page_sentence(page, KT_PLAIN, sentence_method(comparison, side));
-    add_left_out(page, side);
+    page_list(page, "Warnings:", &warnings);
+    add_side(page, comparison, side, in_full, details);
 }
 
 static void add_sides(struct page *page, const struct comparison *comparison, bool details)
 {
     if (comparison->side_count == 1) {
-        add_side(page, comparison, comparison->sides, details);
+        add_side(page, comparison, comparison->sides, true, details);
         return;
     }
-    section_ranking(page, "Side", comparison->sides, comparison->side_count);
+    section_ranking(page, comparison->sides, comparison->side_count);
     page_sentence(page, KT_PLAIN, sentence_ranking(comparison->sides, comparison->side_count));
     if (comparison->attribution)
         section_shares(page, comparison);
@@ -103,13 +90,12 @@ static void add_gate(struct page *page, const struct comparison *comparison)
 
 static void write_report(struct page *page, const struct comparison *comparison, bool details)
 {
-    struct kt_strings warnings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     if (comparison->title)
         page_heading(page, "%s", comparison->title);
-    page_sentence(page, KT_BOLD,
-                  comparison->grid ? sentence_machines(comparison) : sentence_answer(comparison));
+    page_sentence(page, KT_BOLD, sentence_headline(comparison));
     sentences_of_shared_warnings(&warnings, comparison);
-    add_warnings(page, &warnings);
+    page_list(page, "Warnings:", &warnings);
     if (comparison->grid)
         add_grid(page, comparison, details);
     else

@@ -94,7 +94,7 @@ char *sentence_warning(const struct comparison_warning *warning)
     struct kt_short_text change = wording_change(warning->figure);
     const char *const strings[] = {
         warning->test,   warning->label, warning->other_label,           warning->subject,
-        warning->before, warning->after, wording_plural(warning->count), change.text};
+        warning->before, warning->after, warning->count == 1 ? "" : "s", change.text};
     struct kt_text text = {0};
     for (const char *at = templates[warning->kind]; *at; at++) {
         if (*at != '$')
@@ -109,17 +109,16 @@ char *sentence_warning(const struct comparison_warning *warning)
     return kt_text_take(&text);
 }
 
-static void add_warning(struct kt_strings *lines, const struct comparison_warning *warning)
+char *sentence_left_out(const struct comparison_warning *warning)
 {
-    char *sentence = sentence_warning(warning);
-    kt_strings_add(lines, sentence);
-    free(sentence);
+    KT_SCOPED_MEMORY char *reason = sentence_warning(warning);
+    return kt_format("%s: %s", warning->test, reason);
 }
 
 void sentences_of_warnings(struct kt_strings *lines, const struct comparison_warnings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++)
-        add_warning(lines, &warnings->items[i]);
+        wording_list(lines, sentence_warning(&warnings->items[i]));
 }
 
 void sentences_of_marks(struct kt_strings *lines, bool emulated, bool exploratory)
@@ -161,7 +160,7 @@ static void add_side_warnings(struct kt_strings *lines, const struct comparison 
             everywhere =
                 &comparison->leading[s] == side || has_warning(&comparison->leading[s], warning);
         if (everywhere == shared)
-            add_warning(lines, warning);
+            wording_list(lines, sentence_warning(warning));
     }
 }
 
@@ -207,11 +206,8 @@ void sentences_of_own_warnings(struct kt_strings *lines, const struct comparison
 
 void sentences_of_left_out(struct kt_strings *lines, const struct comparison_side *side)
 {
-    for (size_t i = 0; i < side->left_out.count; i++) {
-        char *reason = sentence_warning(&side->left_out.items[i]);
-        kt_strings_printf(lines, "%s: %s", side->left_out.items[i].test, reason);
-        free(reason);
-    }
+    for (size_t i = 0; i < side->left_out.count; i++)
+        wording_list(lines, sentence_left_out(&side->left_out.items[i]));
     if (side->left_out_unnamed)
         kt_strings_printf(lines, "%zu more that are missing from %s", side->left_out_unnamed,
                           side->label);

@@ -35,6 +35,12 @@ struct kt_short_text wording_interval(struct comparison_ratio ratio)
                          wording_change(ratio.high).text);
 }
 
+struct kt_short_text wording_ratio(struct comparison_ratio ratio)
+{
+    return wording_short("%s (%s)", wording_change(ratio.speedup).text,
+                         wording_interval(ratio).text);
+}
+
 struct kt_short_text wording_share(double share)
 {
     if (isnan(share))
@@ -48,6 +54,12 @@ struct kt_short_text wording_share_interval(struct comparison_share share)
     if (isnan(share.low))
         return wording_short("-");
     return wording_short("%s to %s", wording_share(share.low).text, wording_share(share.high).text);
+}
+
+struct kt_short_text wording_whole_share(struct comparison_share share)
+{
+    return wording_short("%s (%s)", wording_share(share.share).text,
+                         wording_share_interval(share).text);
 }
 
 const char *wording_replicate(enum comparison_replicate replicate, size_t count)
@@ -128,14 +140,20 @@ const char *wording_counted(const struct comparison *comparison)
     return comparison->weights == COMPARISON_BY_METRIC && !comparison->metric ? "metric" : "test";
 }
 
-const char *wording_plural(size_t count)
+struct kt_short_text wording_count(size_t count, const char *noun)
 {
-    return count == 1 ? "" : "s";
+    return wording_short("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 void wording_take(struct kt_text *text, char *string)
 {
     kt_text_add(text, string);
+    free(string);
+}
+
+void wording_list(struct kt_strings *list, char *string)
+{
+    kt_strings_add(list, string);
     free(string);
 }
 

@@ -13,9 +13,12 @@ struct kt_short_text wording_short(const char *format, ...) KT_PRINTF(1);
 struct kt_short_text wording_change(double speedup);
 /* "-4.0% to -2.2%"; "-" without an interval. */
 struct kt_short_text wording_interval(struct comparison_ratio ratio);
-/* "62%", and "48% to 77%"; "-" for NaN. */
+/* "-3.1% (-4.0% to -2.2%)". */
+struct kt_short_text wording_ratio(struct comparison_ratio ratio);
+/* "62%", "48% to 77%" and "62% (48% to 77%)"; "-" for NaN. */
 struct kt_short_text wording_share(double share);
 struct kt_short_text wording_share_interval(struct comparison_share share);
+struct kt_short_text wording_whole_share(struct comparison_share share);
 /* "pair" for a count of 1, else "pairs". */
 const char *wording_replicate(enum comparison_replicate replicate, size_t count);
 /* "24 pairs", "6 boots a side"; "" unless the effect is inconclusive. */
@@ -31,10 +34,11 @@ struct kt_short_text wording_option_value(double value);
 bool wording_same_sweep(const struct result_test *left, const struct result_test *right);
 /* What a mean counts: "test" or "metric". */
 const char *wording_counted(const struct comparison *comparison);
-/* The ending of an English plural. */
-const char *wording_plural(size_t count);
-/* Adds the string to the text, and frees it. */
+/* "1 run", "3 runs". */
+struct kt_short_text wording_count(size_t count, const char *noun);
+/* Each adds the string, and frees it. */
 void wording_take(struct kt_text *text, char *string);
+void wording_list(struct kt_strings *list, char *string);
 
 /* A lone family would repeat the geometric mean, and families of one test the tests. */
 bool wording_shows_families(const struct comparison_side *side);
@@ -46,6 +50,9 @@ KT_ALLOCATES size_t *wording_rank(const double *first, size_t count, size_t stri
 /* grid.c: the names of a cell, given its runs. */
 const char *wording_machine(const struct grid *grid, const struct side_runs *runs);
 const char *wording_setting(const struct grid *grid, const struct side_runs *runs);
+/* Whichever of the two tells it from the other cells of its line. */
+const char *wording_in_line(const struct grid *grid, const struct grid_lines *lines,
+                            const struct side_runs *runs);
 /* Whether that side has the same setting wherever a machine is compared with itself. */
 bool wording_is_uniform(const struct grid *grid, int which);
 

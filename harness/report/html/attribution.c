@@ -4,7 +4,6 @@
 #include "sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A vague stack is cut off this far beyond 0 and 100%, lest it squeeze the others. */
 static const double vague_reach = 0.3;
@@ -15,6 +14,7 @@ struct stacks {
     size_t count;     /* of mitigations; the remainder comes after them */
     size_t *order;    /* of the tests, the costliest first */
     double low, high; /* shares at the edges */
+    struct chart_legend legend;
 };
 
 /* The mean comes first. */
@@ -22,16 +22,6 @@ static const struct comparison_split *split_at(const struct stacks *stacks, size
 {
     return index ? &stacks->attribution->tests[stacks->order[index - 1]]
                  : &stacks->attribution->overall;
-}
-
-static const char *title_at(const struct stacks *stacks, size_t index)
-{
-    return index < stacks->count ? stacks->attribution->mitigations[index]->title : "unexplained";
-}
-
-static struct kt_short_text color_at(const struct stacks *stacks, size_t index)
-{
-    return index < stacks->count ? chart_color(index) : wording_short("rest");
 }
 
 /* A small total gives shares that mean little. */
@@ -60,7 +50,8 @@ static double place(const struct stacks *stacks, double share)
 }
 
 /* Shares above zero stack to the right of it, and those below to the left. */
-static void draw(FILE *marks, const struct stacks *stacks, const struct comparison_split *split)
+static void draw(struct kt_text *marks, const struct stacks *stacks,
+                 const struct comparison_split *split)
 {
     double left = 0, right = 0;
     for (size_t i = 0; i <= stacks->count; i++) {
@@ -71,15 +62,13 @@ static void draw(FILE *marks, const struct stacks *stacks, const struct comparis
         *(part.share < 0 ? &left : &right) += part.share;
         html_printf(marks,
                     "<rect class=\"share %s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"14%%\" "
-                    "height=\"72%%\"><title>%s: %s (%s)</title></rect>",
-                    color_at(stacks, i).text, place(stacks, start),
+                    "height=\"72%%\"><title>%s: %s</title></rect>",
+                    chart_legend_color(&stacks->legend, i).text, place(stacks, start),
                     place(stacks, start + fabs(part.share)) - place(stacks, start),
-                    title_at(stacks, i), wording_share(part.share).text,
-                    wording_share_interval(part).text);
+                    stacks->legend.names.items[i], wording_whole_share(part).text);
     }
-    for (int mark = 0; mark <= 1; mark++)
-        html_printf(marks, "<rect class=\"zero\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
-                    place(stacks, mark));
+    html_rule(marks, "zero", place(stacks, 0));
+    html_rule(marks, "zero", place(stacks, 1));
 }
 
 static const char *metric_of(const struct stacks *stacks, const struct comparison_split *split)
@@ -90,39 +79,27 @@ static const char *metric_of(const struct stacks *stacks, const struct compariso
 
 static void write_chart(const struct stacks *stacks)
 {
-    struct kt_strings titles = {0};
-    for (size_t i = 0; i <= stacks->count; i++)
-        kt_strings_add(&titles, title_at(stacks, i));
     struct chart chart = {.page = stacks->page,
                           .title = "Shares of the total cost",
-                          .legend = &titles,
-                          .has_remainder = true,
+                          .legend = &stacks->legend,
                           .class_name = "stacks",
-                          .columns = {"figure", "range"}};
-    FILE *page = stacks->page->stream;
-    fputs("<ul class=\"legend\">", page);
-    for (size_t i = 0; i <= stacks->count; i++)
-        html_printf(page, "<li><i class=\"%s\"></i>%s</li>", color_at(stacks, i).text,
-                    title_at(stacks, i));
-    fputs("</ul>\n", page);
-    chart_begin(&chart);
+                          .columns = {"figure", "range"},
+                          .subject = "Test",
+                          .headings = {"All off", "95% interval"}};
     html_printf(
-        chart.marks,
+        &chart.marks,
         "<text x=\"%.2f%%\" y=\"75%%\">0%%</text><text x=\"%.2f%%\" y=\"75%%\">100%%</text>",
         place(stacks, 0), place(stacks, 1));
-    chart_add(&chart, (struct chart_row){.name = "Test",
-                                         .figures = {"All off", "95% interval"},
-                                         .is_heading = true});
+    chart_begin(&chart);
     for (size_t s = 0; s <= stacks->attribution->test_count; s++) {
         const struct comparison_split *split = split_at(stacks, s);
+        bool vague = split->shares && is_vague(stacks, split);
         if (split->shares)
-            draw(chart.marks, stacks, split);
+            draw(&chart.marks, stacks, split);
         chart_add(
             &chart,
             (struct chart_row){
-                .class_name = wording_short("%s %s", s ? "" : "mean",
-                                            split->shares && is_vague(stacks, split) ? "vague" : "")
-                                  .text,
+                .class_name = wording_short("%s %s", s ? "" : "mean", vague ? "vague" : "").text,
                 .name = s ? split->id : "Geometric mean",
                 .link = s ? chart_test_link(stacks->page, split->id).text : NULL,
                 .note = metric_of(stacks, split),
@@ -131,32 +108,31 @@ static void write_chart(const struct stacks *stacks)
                 .absence = split->shares ? NULL : "no clear cost to share out"});
     }
     chart_end(&chart);
-    kt_strings_free(&titles);
 }
 
 static void write_table(const struct stacks *stacks)
 {
-    FILE *page = stacks->page->stream;
-    fputs("<h3>Shares, with 95% intervals</h3>\n"
-          "<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Test</th>",
-          page);
+    struct kt_text *html = stacks->page->html;
+    kt_text_add(html,
+                "<h3>Shares, with 95% intervals</h3>\n"
+                "<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Test</th>");
     for (size_t i = 0; i <= stacks->count; i++)
-        html_printf(page, "<th><i class=\"%s\"></i>%s</th>", color_at(stacks, i).text,
-                    title_at(stacks, i));
-    fputs("</tr></thead>\n", page);
+        html_printf(html, "<th><i class=\"%s\"></i>%s</th>",
+                    chart_legend_color(&stacks->legend, i).text, stacks->legend.names.items[i]);
+    kt_text_add(html, "</tr></thead>\n");
     for (size_t s = 0; s <= stacks->attribution->test_count; s++) {
         const struct comparison_split *split = split_at(stacks, s);
         if (!split->shares)
             continue;
-        html_printf(page, "<tr class=\"%s\"><th scope=\"row\">%s <small>%s</small></th>",
+        html_printf(html, "<tr class=\"%s\"><th scope=\"row\">%s <small>%s</small></th>",
                     s ? "" : "mean", s ? split->id : "Geometric mean", metric_of(stacks, split));
         for (size_t i = 0; i <= stacks->count; i++)
-            html_printf(page, "<td>%s <small>%s</small></td>",
+            html_printf(html, "<td>%s <small>%s</small></td>",
                         wording_share(split->shares[i].share).text,
                         wording_share_interval(split->shares[i]).text);
-        fputs("</tr>\n", page);
+        kt_text_add(html, "</tr>\n");
     }
-    fputs("</table></div>\n", page);
+    kt_text_add(html, "</table></div>\n");
 }
 
 void html_attribution(struct html_page *page)
@@ -165,7 +141,11 @@ void html_attribution(struct html_page *page)
     struct stacks stacks = {.page = page,
                             .attribution = attribution,
                             .count = attribution->mitigation_count,
-                            .high = 1};
+                            .high = 1,
+                            .legend = {.has_remainder = true}};
+    for (size_t i = 0; i < stacks.count; i++)
+        kt_strings_add(&stacks.legend.names, attribution->mitigations[i]->title);
+    kt_strings_add(&stacks.legend.names, "unexplained");
     bool has_shares = false;
     const struct comparison_split *first =
         attribution->test_count ? attribution->tests : &attribution->overall;
@@ -176,15 +156,17 @@ void html_attribution(struct html_page *page)
             has_shares = true;
             widen(&stacks, split_at(&stacks, s));
         }
-    fputs("<section id=\"attribution\">\n<h2>Shares of the total cost</h2>\n<p class=\"key\">"
-          "A share is the log speed-up with that mitigation alone off, over that with all off. "
-          "Mitigations interact and measurements scatter, so a share may be negative or pass 100%. "
-          "There is none where the total's interval includes no change, and a stack is pale, "
-          "and may be cut off, where a share's interval spans more than the whole cost.</p>\n",
-          page->stream);
+    kt_text_add(
+        page->html,
+        "<section id=\"attribution\">\n<h2>Shares of the total cost</h2>\n<p class=\"key\">"
+        "A share is the log speed-up with that mitigation alone off, over that with all off. "
+        "Mitigations interact and measurements scatter, so a share may be negative or pass 100%. "
+        "There is none where the total's interval includes no change, and a stack is pale, "
+        "and may be cut off, where a share's interval spans more than the whole cost.</p>\n");
     write_chart(&stacks);
     if (has_shares)
         write_table(&stacks);
-    fputs("</section>\n", page->stream);
+    kt_text_add(page->html, "</section>\n");
     free(stacks.order);
+    kt_strings_free(&stacks.legend.names);
 }

@@ -21,10 +21,15 @@ static double bounded_log(double ratio)
     return fmax(-500, fmin(500, log(ratio)));
 }
 
+void html_axis_include(struct html_axis *axis, double ratio)
+{
+    axis->low = fmin(axis->low, bounded_log(ratio));
+    axis->high = fmax(axis->high, bounded_log(ratio));
+}
+
 void html_axis_widen(struct html_axis *axis, struct comparison_ratio ratio)
 {
-    axis->low = fmin(axis->low, bounded_log(ratio.speedup));
-    axis->high = fmax(axis->high, bounded_log(ratio.speedup));
+    html_axis_include(axis, ratio.speedup);
     if (isnan(ratio.low) || isnan(ratio.high))
         return;
     axis->outer_low = fmin(axis->outer_low, bounded_log(ratio.low));
@@ -79,7 +84,8 @@ static struct ticks choose_ticks(const struct html_axis *axis)
     return ticks;
 }
 
-static void write_grid(FILE *marks, const struct html_axis *axis, const struct ticks *ticks)
+static void write_grid(struct kt_text *marks, const struct html_axis *axis,
+                       const struct ticks *ticks)
 {
     double left = html_axis_place(axis, 1 - axis->margin);
 
@@ -88,13 +94,12 @@ static void write_grid(FILE *marks, const struct html_axis *axis, const struct t
                 "height=\"100%%\"/>",
                 axis->number, left, html_axis_place(axis, 1 + axis->margin) - left);
     for (size_t i = 0; i < ticks->count; i++)
-        html_printf(marks, "<rect class=\"%s\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>",
-                    ticks->ratios[i] == 1 ? "zero" : "rule",
-                    html_axis_place(axis, ticks->ratios[i]));
-    fputs("</g></defs>", marks);
+        html_rule(marks, ticks->ratios[i] == 1 ? "zero" : "rule",
+                  html_axis_place(axis, ticks->ratios[i]));
+    kt_text_add(marks, "</g></defs>");
 }
 
-static void write_tick(FILE *marks, const struct ticks *ticks, double ratio)
+static void write_tick(struct kt_text *marks, const struct ticks *ticks, double ratio)
 {
     if (ticks->as_factors)
         html_printf(marks, "%g×</text>", ratio);
@@ -102,7 +107,7 @@ static void write_tick(FILE *marks, const struct ticks *ticks, double ratio)
         html_printf(marks, "%s%g%%</text>", ratio > 1 ? "+" : "", 100 * (ratio - 1));
 }
 
-void html_axis_scale(FILE *marks, const struct html_axis *axis)
+void html_axis_scale(struct kt_text *marks, const struct html_axis *axis)
 {
     struct ticks ticks = choose_ticks(axis);
 
@@ -114,7 +119,7 @@ void html_axis_scale(FILE *marks, const struct html_axis *axis)
     }
 }
 
-void html_axis_upright(FILE *marks, const struct html_axis *axis)
+void html_axis_upright(struct kt_text *marks, const struct html_axis *axis)
 {
     struct ticks ticks = choose_ticks(axis);
 
@@ -129,7 +134,7 @@ void html_axis_upright(FILE *marks, const struct html_axis *axis)
     }
 }
 
-void html_axis_grid(FILE *marks, const struct html_axis *axis)
+void html_axis_grid(struct kt_text *marks, const struct html_axis *axis)
 {
     html_printf(marks, "<use href=\"#grid-%zu\"/>", axis->number);
 }

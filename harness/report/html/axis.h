@@ -14,14 +14,16 @@ struct html_axis {
     double low, high, outer_low, outer_high;
 };
 
+/* For an estimate alone, and for one with its interval. */
+void html_axis_include(struct html_axis *axis, double ratio);
 void html_axis_widen(struct html_axis *axis, struct comparison_ratio ratio);
 /* A percentage of the width, from 0 to 100. */
 double html_axis_place(const struct html_axis *axis, double ratio);
 /* The contents of the heading's SVG element: the scale. It must precede the rows. */
-void html_axis_scale(FILE *marks, const struct html_axis *axis);
+void html_axis_scale(struct kt_text *marks, const struct html_axis *axis);
 /* The grid behind a row's marks. */
-void html_axis_grid(FILE *marks, const struct html_axis *axis);
+void html_axis_grid(struct kt_text *marks, const struct html_axis *axis);
 /* The scale and grid of a plot in which ratios rise upwards. Its labels stand to the left of it. */
-void html_axis_upright(FILE *marks, const struct html_axis *axis);
+void html_axis_upright(struct kt_text *marks, const struct html_axis *axis);
 
 #endif

@@ -1,17 +1,16 @@
-/* The sorted plots of changes with their intervals. */
+/* The plots of changes with their intervals. */
 #include "harness/report/sentences.h"
 #include "harness/report/wording.h"
 #include "markup.h"
 #include "sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Start from an axis, widen it for every effect, begin, and add the rows. */
 struct plot {
     struct chart chart;
     struct html_axis axis;
-    char *title;
+    bool of_grid; /* it has bars in the settings' colours, where others have dots */
     bool has_intervals, widened, stalled, unsettled;
 };
 
@@ -26,32 +25,29 @@ static void widen(struct plot *plot, const struct comparison_effect *effect)
     plot->unsettled |= effect->needed.count > 0;
 }
 
-/* Takes over the title. */
-static void begin(struct plot *plot, struct html_page *page, const char *subject, char *title)
+static void begin(struct plot *plot, struct html_page *page, const char *subject, const char *title)
 {
-    plot->title = title;
+    static const char *const classes[2][2] = {{"changes bare", "changes"}, {"grid bare", "grid"}};
     plot->chart = (struct chart){
-        .title = title,
-        .subtitle = "Change in speed; right is faster",
-
         .page = page,
-        .class_name = plot->has_intervals ? "changes" : "changes bare",
+        .title = title,
+        .subtitle = plot->of_grid ? "Change in speed, by the geometric mean; right is faster"
+                                  : "Change in speed; right is faster",
+        .class_name = classes[plot->of_grid][plot->has_intervals],
         .columns = {"figure", plot->has_intervals ? "range" : NULL, "verdict"},
-    };
+        .subject = subject,
+        .headings = {"Speed", "95% interval", "Verdict"}};
+    html_axis_scale(&plot->chart.marks, &plot->axis);
     chart_begin(&plot->chart);
-    html_axis_scale(plot->chart.marks, &plot->axis);
-    chart_add(&plot->chart, (struct chart_row){.name = subject,
-                                               .figures = {"Speed", "95% interval", "Verdict"},
-                                               .is_heading = true});
 }
 
-static void end(struct plot *plot)
+static struct kt_short_text tests_in(const struct html_page *page,
+                                     const struct comparison_side *side)
 {
-    chart_end(&plot->chart);
-    free(plot->title);
+    return wording_count(side->common.test_count, wording_counted(page->comparison));
 }
 
-static void draw(FILE *marks, const struct html_axis *axis, struct comparison_ratio ratio)
+static void draw(struct kt_text *marks, const struct html_axis *axis, struct comparison_ratio ratio)
 {
     bool known = !isnan(ratio.low);
     double middle = html_axis_place(axis, ratio.speedup);
@@ -59,12 +55,11 @@ static void draw(FILE *marks, const struct html_axis *axis, struct comparison_ra
     double right = known ? html_axis_place(axis, ratio.high) : middle;
 
     html_axis_grid(marks, axis);
-    html_printf(marks, "<line class=\"%s\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
-                known ? "interval" : "stem", left, right);
+    html_line(marks, known ? "interval" : "stem", left, right);
     if (left <= 0)
-        fputs("<svg y=\"50%\"><path d=\"M-3 0l7-5v10z\"/></svg>", marks);
+        kt_text_add(marks, "<svg y=\"50%\"><path d=\"M-3 0l7-5v10z\"/></svg>");
     if (right >= 100)
-        fputs("<svg x=\"100%\" y=\"50%\"><path d=\"M3 0l-7-5v10z\"/></svg>", marks);
+        kt_text_add(marks, "<svg x=\"100%\" y=\"50%\"><path d=\"M3 0l-7-5v10z\"/></svg>");
     html_printf(marks, "<circle class=\"estimate\" cx=\"%.2f%%\" cy=\"50%%\" r=\"4\"/>", middle);
 }
 
@@ -81,7 +76,7 @@ static void add(struct plot *plot, const struct comparison_effect *effect, struc
     if (isnan(effect->ratio.speedup))
         row.absence = "no test in common";
     else
-        draw(plot->chart.marks, &plot->axis, effect->ratio);
+        draw(&plot->chart.marks, &plot->axis, effect->ratio);
     row.class_name = class_name.text;
     row.figures[0] = change.text;
     row.figures[1] = range.text;
@@ -92,7 +87,7 @@ static void add(struct plot *plot, const struct comparison_effect *effect, struc
 
 static void write_key(const struct html_page *page, const struct plot *plot, const char *baseline)
 {
-    html_printf(page->stream,
+    html_printf(page->html,
                 "<p class=\"key\">Right of the line is faster than %s, whichever way the metric "
                 "points. The scale is logarithmic, and the band is &plusmn;%g%%.%s%s%s</p>\n",
                 baseline, 100 * page->comparison->margin,
@@ -110,24 +105,20 @@ void html_ranking(struct html_page *page, const struct comparison_side *sides, s
     size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     for (size_t i = 0; i < count; i++)
         widen(&plot, &sides[i].common.effect);
-    begin(&plot, page, "Side", kt_format("Geometric means against %s", sides->baseline));
+    KT_SCOPED_MEMORY char *title = kt_format("Geometric means against %s", sides->baseline);
+    begin(&plot, page, "Side", title);
     for (size_t i = 0; i < count; i++) {
         const struct comparison_side *side = &sides[order[i]];
-        size_t tests = side->common.test_count, warnings = side->warnings.count;
+        size_t warnings = side->warnings.count;
         add(&plot, &side->common.effect,
             (struct chart_row){
                 .name = side->label,
                 .link = wording_short("side-%zu", side->runs[OTHER_SIDE]->number).text,
-                .note = wording_short("%zu %s%s", tests, wording_counted(page->comparison),
-                                      wording_plural(tests))
-                            .text,
-                .warning =
-                    warnings
-                        ? wording_short("%zu warning%s", warnings, wording_plural(warnings)).text
-                        : NULL});
+                .note = tests_in(page, side).text,
+                .warning = warnings ? wording_count(warnings, "warning").text : NULL});
     }
-    end(&plot);
-    html_sentence(page->stream, "key", sentence_ranking(sides, count));
+    chart_end(&plot.chart);
+    html_sentence(page->html, "key", sentence_ranking(sides, count));
     write_key(page, &plot, sides->baseline);
     free(order);
 }
@@ -138,14 +129,16 @@ static void write_families(struct html_page *page, const struct comparison_side 
     size_t *order = wording_rank(&side->families->effect.ratio.speedup, side->family_count,
                                  sizeof(*side->families));
     plot->axis.number = chart_new_axis(page, 0).number;
-    begin(plot, page, "Family", kt_format("%s against %s, by family", side->label, side->baseline));
+    KT_SCOPED_MEMORY char *title =
+        kt_format("%s against %s, by family", side->label, side->baseline);
+    begin(plot, page, "Family", title);
     for (size_t i = 0; i < side->family_count; i++) {
         const struct comparison_mean *family = &side->families[order[i]];
         add(plot, &family->effect,
             (struct chart_row){.name = family->family,
                                .note = wording_short("mean of %zu", family->test_count).text});
     }
-    end(plot);
+    chart_end(&plot->chart);
     free(order);
 }
 
@@ -154,7 +147,8 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
 {
     size_t *order =
         wording_rank(&side->tests->effect.ratio.speedup, side->test_count, sizeof(*side->tests));
-    begin(plot, page, "Test", kt_format("%s against %s", side->label, side->baseline));
+    KT_SCOPED_MEMORY char *title = kt_format("%s against %s", side->label, side->baseline);
+    begin(plot, page, "Test", title);
     if (side->geomean.test_count > 1)
         add(plot, &side->geomean.effect,
             (struct chart_row){.name = "Geometric mean", .class_name = "mean"});
@@ -162,26 +156,23 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
         const struct comparison_test *test = &side->tests[order[i]];
         bool of_several =
             page->comparison->weights == COMPARISON_BY_METRIC && test->test->metric_count > 1;
+        struct kt_short_text added =
+            wording_short("%s/op", wording_added_time(test->added_ns).text);
+        const char *uncounted = test->in_mean ? NULL : "not in the mean";
         add(plot, &test->effect,
-            (struct chart_row){
-                .name = test->test->id,
-                .link = chart_test_link(page, test->test->id).text,
-                .note = of_several      ? test->metric->name
-                        : test->in_mean ? NULL
-                                        : "not in the mean",
-                .figure_notes = {
-                    isnan(test->added_ns)
-                        ? NULL
-                        : wording_short("%s/op", wording_added_time(test->added_ns).text).text}});
+            (struct chart_row){.name = test->test->id,
+                               .link = chart_test_link(page, test->test->id).text,
+                               .note = of_several ? test->metric->name : uncounted,
+                               .figure_notes = {isnan(test->added_ns) ? NULL : added.text}});
     }
-    end(plot);
+    chart_end(&plot->chart);
     free(order);
 }
 
 void html_changes(struct html_page *page, const struct comparison_side *side)
 {
     struct plot plot = {.axis = chart_new_axis(page, page->comparison->margin)};
-    struct kt_strings left_out = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings left_out = {0};
     widen(&plot, &side->geomean.effect);
     for (size_t i = 0; i < side->test_count; i++)
         widen(&plot, &side->tests[i].effect);
@@ -193,9 +184,56 @@ void html_changes(struct html_page *page, const struct comparison_side *side)
     }
     if (wording_shows_families(side))
         write_families(page, side, &plot);
-    html_sentence(page->stream, "key", sentence_method(page->comparison, side));
+    html_sentence(page->html, "key", sentence_method(page->comparison, side));
     sentences_of_left_out(&left_out, side);
     if (left_out.count)
-        fputs("<h3>Left out</h3>\n", page->stream);
-    html_list(page->stream, "plain", &left_out);
+        kt_text_add(page->html, "<h3>Left out</h3>\n");
+    html_list(page->html, "plain", &left_out);
+}
+
+static void add_bar(struct plot *plot, const struct comparison_side *side, const char *name)
+{
+    const struct html_page *page = plot->chart.page;
+    const struct html_axis *axis = &plot->axis;
+    struct comparison_ratio ratio = side->common.effect.ratio;
+    size_t setting = grid_cell_of(page->comparison->grid, side->runs[OTHER_SIDE])->setting;
+    double zero = html_axis_place(axis, 1), end = html_axis_place(axis, ratio.speedup);
+    html_axis_grid(&plot->chart.marks, axis);
+    if (!isnan(ratio.speedup))
+        html_printf(&plot->chart.marks,
+                    "<rect class=\"bar\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"14%%\" height=\"72%%\" "
+                    "rx=\"2\"/>",
+                    fmin(zero, end), fabs(end - zero));
+    if (!isnan(ratio.low))
+        html_line(&plot->chart.marks, "whisker", html_axis_place(axis, ratio.low),
+                  html_axis_place(axis, ratio.high));
+    chart_add(&plot->chart,
+              (struct chart_row){.class_name = chart_color(setting).text,
+                                 .name = name,
+                                 .note = tests_in(page, side).text,
+                                 .figures = {wording_change(ratio.speedup).text,
+                                             wording_interval(ratio).text,
+                                             wording_verdict(&side->common.effect).text}});
+}
+
+void html_grid_lines(struct html_page *page, const struct grid_lines *lines, const char *title)
+{
+    const struct grid *grid = page->comparison->grid;
+    struct plot plot = {.axis = chart_new_axis(page, 0), .of_grid = true};
+    for (size_t i = 0; i < lines->side_count; i++)
+        widen(&plot, &lines->sides[i].common.effect);
+    html_printf(page->html, "<h2>%s</h2>\n", title);
+    begin(&plot, page, "", title);
+    for (size_t l = 0; l < lines->names.count; l++) {
+        const struct grid_line *line = &lines->lines[l];
+        KT_SCOPED_MEMORY char *heading = kt_format("%s, against %s", lines->names.items[l],
+                                                   wording_in_line(grid, lines, line->baseline));
+        if (line->side_count)
+            chart_add_line(&plot.chart, "group", heading);
+        for (size_t i = 0; i < line->side_count; i++)
+            add_bar(&plot, &line->sides[i],
+                    wording_in_line(grid, lines, line->sides[i].runs[OTHER_SIDE]));
+    }
+    chart_end(&plot.chart);
+    html_sentence(page->html, "key", sentence_ranking(lines->sides, lines->side_count));
 }

@@ -9,26 +9,35 @@ enum { CHART_COLUMNS = 3, CHART_COLORS = 12 };
 
 /* The page that is being written. */
 struct html_page {
-    FILE *stream;
+    struct kt_text *html;
     const struct comparison *comparison;
     struct html_files *files; /* NULL unless the charts are wanted as files too */
     size_t axis_count;
 };
 
-/* Fill in the first part, and begin it. Then for each row draw into `marks`, and add the row. */
+/* The names of the colours. */
+struct chart_legend {
+    struct kt_strings names;
+    bool has_remainder; /* the last of them is grey */
+};
+
+/* Fill in the first part, and begin it. Then for each row draw into `marks`, and add the row. What
+ * is drawn before it begins, such as a scale, stands among the headings. */
 struct chart {
     struct html_page *page;
     const char *title, *subtitle;       /* of its file; without a title it has none */
-    const struct kt_strings *legend;    /* likewise: the names of the colours, or NULL */
-    bool has_remainder;                 /* the last of them is grey */
+    const struct chart_legend *legend;  /* or NULL */
     const char *class_name;             /* NULL for one large plot in place of rows */
     const char *columns[CHART_COLUMNS]; /* the classes of the figures; NULL past the last */
-    const char *caption;                /* or NULL */
+    const char *subject;                /* the heading of the names; NULL for no headings */
+    const char *headings[CHART_COLUMNS];
+    const char *caption; /* or NULL */
 
-    FILE *marks;
-    char *drawn;
-    size_t drawn_bytes;
-    struct svg *svg;
+    struct kt_text marks;
+    struct svg {
+        struct kt_text body;
+        double left, right, bottom;
+    } svg;
 };
 
 /* Whatever is NULL is left out. */
@@ -48,8 +57,8 @@ void chart_add(struct chart *chart, struct chart_row row);
 void chart_add_line(struct chart *chart, const char *class_name, const char *text);
 void chart_end(struct chart *chart);
 
-/* The names of the colours. */
-void chart_legend(FILE *page, const struct kt_strings *names);
+void chart_write_legend(struct kt_text *html, const struct chart_legend *legend);
+struct kt_short_text chart_legend_color(const struct chart_legend *legend, size_t index);
 
 /* An axis with a number of its own. */
 struct html_axis chart_new_axis(struct html_page *page, double margin);
@@ -57,5 +66,12 @@ struct html_axis chart_new_axis(struct html_page *page, double margin);
 struct kt_short_text chart_test_link(const struct html_page *page, const char *id);
 /* The class of the colour with that number. */
 struct kt_short_text chart_color(size_t number);
+
+/* svg.c: the chart as a file of its own. chart.c calls these beside writing the page. */
+void svg_add(struct svg *svg, const struct chart_row *row, const char *const *columns,
+             size_t column_count, const char *marks);
+void svg_add_line(struct svg *svg, const char *class_name, const char *text);
+/* Adds the file to the page's. */
+void svg_end(struct chart *chart);
 
 #endif

@@ -17,11 +17,11 @@ struct html_files {
     struct name_index index;
 };
 
-/* As report_html. `files` may be NULL. */
-void html_write(FILE *stream, const struct comparison *comparison, struct html_files *files);
+/* The page that report_html prints. `files` may be NULL. */
+KT_ALLOCATES char *html_report(const struct comparison *comparison, struct html_files *files);
 void html_files_free(struct html_files *files);
 
 /* All of a page up to its body, with the style sheet. */
-void html_head(FILE *page, const char *title);
+void html_head(struct kt_text *html, const char *title);
 
 #endif

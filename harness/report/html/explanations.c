@@ -5,7 +5,6 @@
 #include "sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A percentage of the width, within a range of nanoseconds that holds zero. */
 static double place(struct stats_interval range, double ns)
@@ -13,18 +12,18 @@ static double place(struct stats_interval range, double ns)
     return range.high > range.low ? 3 + 94 * (ns - range.low) / (range.high - range.low) : 50;
 }
 
-static void draw(FILE *marks, struct stats_interval range, const struct explanation_line *line)
+static void draw(struct kt_text *marks, struct stats_interval range,
+                 const struct explanation_line *line)
 {
     double zero = place(range, 0), end = place(range, line->difference_ns);
-    html_printf(marks, "<rect class=\"zero\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>", zero);
+    html_rule(marks, "zero", zero);
     if (isfinite(end))
         html_printf(
             marks, "<rect class=\"bar\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"18%%\" height=\"64%%\"/>",
             fmin(zero, end), fabs(end - zero));
     if (!isnan(line->row.interval.low))
-        html_printf(
-            marks, "<line class=\"interval\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
-            place(range, line->row.interval.low), place(range, line->row.interval.high));
+        html_line(marks, "interval", place(range, line->row.interval.low),
+                  place(range, line->row.interval.high));
 }
 
 static void add_line(struct chart *chart, struct stats_interval range,
@@ -38,7 +37,7 @@ static void add_line(struct chart *chart, struct stats_interval range,
     struct kt_short_text values =
         wording_short("%s to %s", explanation_time(row->values[BASELINE_SIDE]).text,
                       explanation_time(row->values[OTHER_SIDE]).text);
-    draw(chart->marks, range, line);
+    draw(&chart->marks, range, line);
     chart_add(chart,
               (struct chart_row){
                   .class_name = wording_short("%s%s", color, line->is_total ? " mean" : "").text,
@@ -59,18 +58,17 @@ static void write_chart(struct html_page *page, const struct comparison_side *si
                           .title = title,
                           .subtitle = subtitle,
                           .class_name = "parts",
-                          .columns = {"figure", "range", "range"}};
+                          .columns = {"figure", "range", "range"},
+                          .subject = "Where",
+                          .headings = {"Change", "95% interval", "Before and after"}};
     struct stats_interval range = {0};
     for (const struct explanation_line *line = table.lines; line < table.lines + table.line_count;
          line++) {
         range.low = fmin(range.low, fmin(line->difference_ns, line->row.interval.low));
         range.high = fmax(range.high, fmax(line->difference_ns, line->row.interval.high));
     }
-    html_printf(page->stream, "<h3>%s</h3>\n", title);
+    html_printf(page->html, "<h3>%s</h3>\n", title);
     chart_begin(&chart);
-    chart_add(&chart, (struct chart_row){.name = "Where",
-                                         .figures = {"Change", "95% interval", "Before and after"},
-                                         .is_heading = true});
     for (size_t i = 0; i < table.line_count; i++)
         add_line(&chart, range, &table.lines[i]);
     for (size_t i = 0; i < table.below.count; i++)
@@ -86,5 +84,5 @@ void html_explanations(struct html_page *page, const struct comparison_side *sid
     for (size_t i = 0; i < side->test_count; i++)
         if (explanation_is_due(&side->tests[i]))
             write_chart(page, side, &side->tests[i]);
-    html_sentence(page->stream, "key", kt_copy(explanation_absence(side)));
+    html_sentence(page->html, "key", kt_copy(explanation_absence(side)));
 }

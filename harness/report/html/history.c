@@ -7,7 +7,6 @@
 
 #include <ktoll/version.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* A plot stretches to its box, while its strokes keep their width. A dot is a line of no length. */
 static const char style[] =
@@ -76,29 +75,29 @@ static const char *direction(double log_speedup)
     return log_speedup < 0 ? "slower" : "faster";
 }
 
-static void draw(FILE *page, const struct history_series *series, struct frame frame)
+static void draw(struct kt_text *html, const struct history_series *series, struct frame frame)
 {
     for (int lone = 0; lone < 2; lone++) {
-        html_printf(page, "<path class=\"%s\" d=\"", lone ? "lone" : "runs");
+        html_printf(html, "<path class=\"%s\" d=\"", lone ? "lone" : "runs");
         for (size_t i = 0; i < series->count; i++)
             if (series->steps.set_aside[i] == lone)
-                html_printf(page, "M%.0f %.0fh0", x_of(frame, series->runs[i]),
+                html_printf(html, "M%.0f %.0fh0", x_of(frame, series->runs[i]),
                             y_of(frame, series->values[i]));
-        fputs("\"/>", page);
+        kt_text_add(html, "\"/>");
     }
     for (size_t s = 0; s < series->steps.stretch_count; s++) {
         const struct stats_stretch *stretch = &series->steps.stretches[s];
         double left = x_of(frame, series->runs[stretch->first]);
         size_t end = stretch->end < series->count ? stretch->end : series->count - 1;
 
-        html_printf(page, "<path class=\"%s\" d=\"M%.0f %.1fV%.1fH%.0f\"/>",
+        html_printf(html, "<path class=\"%s\" d=\"M%.0f %.1fV%.1fH%.0f\"/>",
                     s ? direction(stretch->step.value) : "level", left,
                     y_of(frame, stretch[s ? -1 : 0].level), y_of(frame, stretch->level),
                     x_of(frame, series->runs[end]));
     }
 }
 
-static void write_series(FILE *page, const struct history *history, size_t index)
+static void write_series(struct kt_text *html, const struct history *history, size_t index)
 {
     const struct history_series *series = &history->series[index];
     const struct result_run *first = history->set->runs,
@@ -106,32 +105,33 @@ static void write_series(FILE *page, const struct history *history, size_t index
     struct frame frame = frame_of(history, series);
     char *name = history_series_name(history, series->id, series->track);
 
-    html_printf(page, "<figure class=\"series\" id=\"series-%zu\"><figcaption title=\"%s\">%s ",
+    html_printf(html, "<figure class=\"series\" id=\"series-%zu\"><figcaption title=\"%s\">%s ",
                 index, series->work, name);
-    html_printf(page, "<small>%s</small>", series->metric ? series->metric->unit : "speed");
+    html_printf(html, "<small>%s</small>", series->metric ? series->metric->unit : "speed");
     if (series->test && series->test->revision > 1)
-        html_printf(page, " <small>revision %zu</small>", (size_t)series->test->revision);
+        html_printf(html, " <small>revision %zu</small>", (size_t)series->test->revision);
     for (size_t s = 1; s < series->steps.stretch_count; s++) {
         double step = series->steps.stretches[s].step.value;
 
-        html_printf(page, " <b class=\"%s\">%s</b>", direction(step),
+        html_printf(html, " <b class=\"%s\">%s</b>", direction(step),
                     wording_change(exp(step)).text);
     }
-    html_printf(page,
+    html_printf(html,
                 "</figcaption><div class=\"ends scale\"><span>%s</span><span>%s</span></div>"
                 "<svg role=\"img\" aria-label=\"%s over time\" viewBox=\"0 0 1000 100\" "
                 "preserveAspectRatio=\"none\"%s>",
                 figure_of(series, frame.high).text, figure_of(series, frame.low).text, name,
                 series->count > 150 ? " class=dense" : "");
-    draw(page, series, frame);
-    html_printf(page, "</svg><div class=\"ends\"><span>%s</span><span>%s</span></div></figure>\n",
+    draw(html, series, frame);
+    html_printf(html, "</svg><div class=\"ends\"><span>%s</span><span>%s</span></div></figure>\n",
                 *first->started ? wording_short("%.10s", first->started).text : first->label,
                 *last->started ? wording_short("%.10s", last->started).text : last->label);
     free(name);
 }
 
 /* The means, then the tests that stepped; or else the other tests. */
-static void write_plots(FILE *page, const struct history *history, bool large, const char *heading)
+static void write_plots(struct kt_text *html, const struct history *history, bool large,
+                        const char *heading)
 {
     size_t count = 0;
 
@@ -143,22 +143,22 @@ static void write_plots(FILE *page, const struct history *history, bool large, c
                 (!series->test || series->steps.stretch_count > 1) != large)
                 continue;
             if (!count++)
-                html_printf(page,
+                html_printf(html,
                             "<h2>%s <small>up is faster</small></h2>\n<div class=\"plots%s\">\n",
                             heading, large ? " large" : "");
-            write_series(page, history, s);
+            write_series(html, history, s);
         }
     if (count)
-        fputs("</div>\n", page);
+        kt_text_add(html, "</div>\n");
 }
 
-static void write_event(FILE *page, const struct history *history,
+static void write_event(struct kt_text *html, const struct history *history,
                         const struct history_event *event)
 {
     char *name = history_run_name(&history->set->runs[event->run]);
-    struct kt_strings differences = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings differences = {0};
 
-    html_printf(page,
+    html_printf(html,
                 "<h3>At %s</h3>\n<table class=\"data numbers steps\"><thead><tr><th>Test</th>"
                 "<th>Speed</th><th>95%% interval</th></tr></thead><tbody>\n",
                 name);
@@ -167,7 +167,7 @@ static void write_event(FILE *page, const struct history *history,
         const struct history_step *step = &event->steps[i];
 
         name = history_series_name(history, step->series->id, event->track);
-        html_printf(page,
+        html_printf(html,
                     "<tr><th><a href=\"#series-%zu\">%s</a></th><td class=\"%s\">%s</td>"
                     "<td>%s</td></tr>\n",
                     (size_t)(step->series - history->series), name,
@@ -175,34 +175,35 @@ static void write_event(FILE *page, const struct history *history,
                     wording_interval(step->ratio).text);
         free(name);
     }
-    fputs("</tbody></table>\n", page);
-    html_sentence(page, "plain", history_event_range(history, event));
+    kt_text_add(html, "</tbody></table>\n");
+    html_sentence(html, "plain", history_event_range(history, event));
     history_list_differences(event, &differences);
-    html_list(page, "plain", &differences);
+    html_list(html, "plain", &differences);
 }
 
 void report_history_html(FILE *stream, const struct history *history, const char *title)
 {
-    struct kt_strings items = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings causes = {0};
+    struct kt_text *html = &(struct kt_text){0};
 
-    html_head(stream, title ? title : "History");
-    fputs(style, stream);
-    html_printf(stream, "<main>\n<h1>%s</h1>\n", title ? title : "History");
-    html_sentence(stream, "lead", history_summary(history));
+    html_head(html, title ? title : "History");
+    kt_text_add(html, style);
+    html_printf(html, "<main>\n<h1>%s</h1>\n", title ? title : "History");
+    html_sentence(html, "lead", history_summary(history));
     if (!isnan(history->gate.limit)) {
-        html_sentence(stream, "gate", history_gate_sentence(history, &items));
-        html_list(stream, "plain", &items);
+        html_sentence(html, "gate", history_gate_sentence(history, &causes));
+        html_list(html, "plain", &causes);
     }
-    kt_strings_add_all(&items, &history->warnings);
-    html_list(stream, "warnings", &items);
+    html_list(html, "warnings", &history->warnings);
     for (size_t e = 0; e < history->event_count; e++)
-        write_event(stream, history, &history->events[e]);
-    write_plots(stream, history, true,
+        write_event(html, history, &history->events[e]);
+    write_plots(html, history, true,
                 history->step_count ? "The mean, and what stepped" : "The mean");
-    write_plots(stream, history, false, "Tests without a step");
-    fputs("</main>\n<footer>\n<p>A dot is a run, a line the level between steps, and "
-          "an amber dot a run that is set aside.</p>\n",
-          stream);
-    html_sentence(stream, "method", history_method(history));
-    fputs("<p>Written by ktoll " KT_VERSION ".</p>\n</footer>\n</body>\n</html>\n", stream);
+    write_plots(html, history, false, "Tests without a step");
+    kt_text_add(html, "</main>\n<footer>\n<p>A dot is a run, a line the level between steps, and "
+                      "an amber dot a run that is set aside.</p>\n");
+    html_sentence(html, "method", history_method(history));
+    kt_text_add(html, "<p>Written by ktoll " KT_VERSION ".</p>\n</footer>\n</body>\n</html>\n");
+    fputs(html->data, stream);
+    kt_text_free(html);
 }

@@ -1,14 +1,12 @@
 #include "markup.h"
 
-#include <err.h>
-#include <stdlib.h>
 #include <string.h>
 
-static void write_escaped(FILE *page, const char *text)
+void markup_escape(struct kt_text *markup, const char *text, const char *special)
 {
-    static const char special[] = "&<>\"'";
+    static const char characters[] = "&<>\"'";
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
-    char *printable = kt_printable(text);
+    KT_SCOPED_MEMORY char *printable = kt_printable(text);
 
     /* XML forbids U+FFFE and U+FFFF. */
     for (char *at = printable; (at = strstr(at, "\xef\xbf")); at += 2)
@@ -17,15 +15,14 @@ static void write_escaped(FILE *page, const char *text)
     for (const char *at = printable; *at;) {
         size_t length = strcspn(at, special);
 
-        fwrite(at, 1, length, page);
+        kt_text_add_bytes(markup, at, length);
         at += length;
         if (*at)
-            fputs(entities[strchr(special, *at++) - special], page);
+            kt_text_add(markup, entities[strchr(characters, *at++) - characters]);
     }
-    free(printable);
 }
 
-void html_printf(FILE *page, const char *format, ...)
+void html_printf(struct kt_text *html, const char *format, ...)
 {
     va_list arguments;
 
@@ -33,45 +30,48 @@ void html_printf(FILE *page, const char *format, ...)
     for (const char *percent; (percent = strchr(format, '%'));) {
         const char *conversion = percent + 1 + strspn(percent + 1, "z.0123456789");
 
-        fwrite(format, 1, (size_t)(percent - format), page);
+        kt_text_add_bytes(html, format, (size_t)(percent - format));
         if (*conversion == 's')
-            write_escaped(page, va_arg(arguments, const char *));
+            markup_escape(html, va_arg(arguments, const char *), "&<>\"'");
         else if (*conversion == 'u')
-            fprintf(page, "%zu", va_arg(arguments, size_t));
+            kt_text_printf(html, "%zu", va_arg(arguments, size_t));
         else if (*conversion == 'f')
-            fprintf(page, "%.*f", conversion[-1] - '0', va_arg(arguments, double));
+            kt_text_printf(html, "%.*f", conversion[-1] - '0', va_arg(arguments, double));
         else if (*conversion == 'g')
-            fprintf(page, "%g", va_arg(arguments, double));
+            kt_text_printf(html, "%g", va_arg(arguments, double));
         else
-            fputc('%', page);
+            kt_text_add(html, "%");
         format = conversion + 1;
     }
-    fputs(format, page);
+    kt_text_add(html, format);
     va_end(arguments);
 }
 
-FILE *html_open_buffer(char **text, size_t *size_bytes)
-{
-    FILE *stream = open_memstream(text, size_bytes);
-    if (!stream)
-        err(KT_FAILED, "allocate");
-    return stream;
-}
-
-void html_sentence(FILE *page, const char *class_name, char *text)
+void html_sentence(struct kt_text *html, const char *class_name, char *text)
 {
     if (*text)
-        html_printf(page, "<p class=\"%s\">%s</p>\n", class_name, text);
+        html_printf(html, "<p class=\"%s\">%s</p>\n", class_name, text);
     free(text);
 }
 
-void html_list(FILE *page, const char *class_name, struct kt_strings *items)
+void html_list(struct kt_text *html, const char *class_name, const struct kt_strings *items)
 {
     if (!items->count)
         return;
-    html_printf(page, "<ul class=\"%s\">\n", class_name);
+    html_printf(html, "<ul class=\"%s\">\n", class_name);
     for (size_t i = 0; i < items->count; i++)
-        html_printf(page, "<li>%s</li>\n", items->items[i]);
-    fputs("</ul>\n", page);
-    kt_strings_free(items);
+        html_printf(html, "<li>%s</li>\n", items->items[i]);
+    kt_text_add(html, "</ul>\n");
+}
+
+void html_line(struct kt_text *marks, const char *class_name, double from, double to)
+{
+    html_printf(marks, "<line class=\"%s\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
+                class_name, from, to);
+}
+
+void html_rule(struct kt_text *marks, const char *class_name, double at)
+{
+    html_printf(marks, "<rect class=\"%s\" x=\"%.2f%%\" width=\"1\" height=\"100%%\"/>", class_name,
+                at);
 }

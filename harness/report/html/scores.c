@@ -3,13 +3,18 @@
 #include "markup.h"
 #include "sections.h"
 
-#include <stdlib.h>
-
 const struct result_metric *html_shown_metric(const struct comparison *comparison,
                                               const struct result_test *test)
 {
     const struct result_metric *chosen = result_find_metric(test, comparison->metric);
     return test->status != RESULT_OK ? NULL : chosen ? chosen : test->metrics;
+}
+
+struct stats_summary html_summary(const struct side_test *test, const struct result_metric *metric)
+{
+    struct side_score score = metric ? side_score(test, metric) : (struct side_score){0};
+    free(score.samples);
+    return score.summary;
 }
 
 size_t html_thin_samples(struct side_score *score)
@@ -34,14 +39,12 @@ static void add_score(struct chart *chart, const struct side_test *test,
     const struct result_metric *metric = html_shown_metric(chart->page->comparison, test->model);
     struct side_score score = metric ? side_score(test, metric) : (struct side_score){0};
     struct stats_summary summary = score.summary;
-    html_axis_grid(chart->marks, axis);
+    html_axis_grid(&chart->marks, axis);
     if (scatters(summary)) {
-        html_printf(chart->marks,
-                    "<line class=\"stem\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"50%%\" y2=\"50%%\"/>",
-                    html_axis_place(axis, summary.least / summary.median),
-                    html_axis_place(axis, summary.most / summary.median));
+        html_line(&chart->marks, "stem", html_axis_place(axis, summary.least / summary.median),
+                  html_axis_place(axis, summary.most / summary.median));
         for (size_t i = 0, count = html_thin_samples(&score); i < count; i++)
-            html_printf(chart->marks,
+            html_printf(&chart->marks,
                         "<circle class=\"sample\" cx=\"%.2f%%\" cy=\"50%%\" r=\"3\"/>",
                         html_axis_place(axis, score.samples[i] / summary.median));
     }
@@ -64,34 +67,30 @@ void html_scores(struct html_page *page)
                           .title = "Scores",
                           .subtitle = "Each sample against its median",
                           .class_name = "scores",
-                          .columns = {"figure", "unit", "range"}};
+                          .columns = {"figure", "unit", "range"},
+                          .subject = "Test",
+                          .headings = {"Score", "Unit", "Spread"}};
     struct html_axis axis = chart_new_axis(page, 0);
 
     for (size_t i = 0; i < side->test_count; i++) {
-        const struct result_metric *metric =
-            html_shown_metric(page->comparison, side->tests[i].model);
-        struct side_score score =
-            metric ? side_score(&side->tests[i], metric) : (struct side_score){0};
-        for (int end = 0; end < 2 && scatters(score.summary); end++)
-            html_axis_widen(&axis, (struct comparison_ratio){
-                                       .speedup = (end ? score.summary.most : score.summary.least) /
-                                                  score.summary.median,
-                                       .low = 1,
-                                       .high = 1});
-        free(score.samples);
+        const struct side_test *test = &side->tests[i];
+        struct stats_summary summary =
+            html_summary(test, html_shown_metric(page->comparison, test->model));
+        if (!scatters(summary))
+            continue;
+        html_axis_include(&axis, summary.least / summary.median);
+        html_axis_include(&axis, summary.most / summary.median);
     }
-    fputs("<section id=\"scores\">\n<h2>Scores</h2>\n<p class=\"key\">A score is the median of its "
-          "samples, and the dots show how far each lies from it. The spread is their standard "
-          "deviation over their mean: a change smaller than that needs <code>ktoll ab</code> or "
-          "more runs to show.</p>\n",
-          page->stream);
+    kt_text_add(
+        page->html,
+        "<section id=\"scores\">\n<h2>Scores</h2>\n<p class=\"key\">A score is the median of its "
+        "samples, and the dots show how far each lies from it. The spread is their standard "
+        "deviation over their mean: a change smaller than that needs <code>ktoll ab</code> or "
+        "more runs to show.</p>\n");
+    html_axis_scale(&chart.marks, &axis);
     chart_begin(&chart);
-    html_axis_scale(chart.marks, &axis);
-    chart_add(&chart, (struct chart_row){.name = "Test",
-                                         .figures = {"Score", "Unit", "Spread"},
-                                         .is_heading = true});
     for (size_t i = 0; i < side->test_count; i++)
         add_score(&chart, &side->tests[i], &axis);
     chart_end(&chart);
-    fputs("</section>\n", page->stream);
+    kt_text_add(page->html, "</section>\n");
 }

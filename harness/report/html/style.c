@@ -138,21 +138,21 @@ static const char standalone[] =
     "path,.estimate,.bar,.share{fill:currentColor}.inconclusive .estimate{fill:#fff}\n"
     ".bar{opacity:.75}.vague .share{opacity:.4}.sample{fill:#1b2129;opacity:.7}\n";
 
-static void write_palette(FILE *file, const char *property)
+static void write_palette(struct kt_text *html, const char *property)
 {
     for (size_t i = 0; i < CHART_COLORS; i++)
-        fprintf(file, ".c%zu{%s:#%s}", i, property, palette[i]);
-    fputs("\n</style>\n", file);
+        kt_text_printf(html, ".c%zu{%s:#%s}", i, property, palette[i]);
+    kt_text_add(html, "\n</style>\n");
 }
 
-void html_style(FILE *page)
+void html_style(struct kt_text *html)
 {
-    fprintf(page, "<style>\n%s%s%s%s%s", colors, text, tables, plots, media);
-    write_palette(page, "--mark");
+    kt_text_printf(html, "<style>\n%s%s%s%s%s", colors, text, tables, plots, media);
+    write_palette(html, "--mark");
 }
 
-void html_svg_style(FILE *file)
+void html_svg_style(struct kt_text *html)
 {
-    fprintf(file, "<style>\n%s", standalone);
-    write_palette(file, "color");
+    kt_text_printf(html, "<style>\n%s", standalone);
+    write_palette(html, "color");
 }

@@ -5,7 +5,6 @@
 #include "sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_POINTS = 64, MOST_LABELS = 12 };
 
@@ -40,8 +39,9 @@ static double across(const struct curve *curve, size_t index)
     return 100 * ((double)index + 0.5) / (double)curve->count;
 }
 
-static void draw_side(FILE *marks, const struct curve *curve, const struct html_axis *axis,
-                      const struct comparison_side *side, double shift)
+static void draw_side(struct kt_text *marks, const struct curve *curve,
+                      const struct html_axis *axis, const struct comparison_side *side,
+                      double shift)
 {
     double last_x = NAN, last_y = NAN;
     for (size_t i = 0; i < curve->count; i++) {
@@ -61,10 +61,9 @@ static void draw_side(FILE *marks, const struct curve *curve, const struct html_
                 x, 100 - html_axis_place(axis, effect->ratio.low), x,
                 100 - html_axis_place(axis, effect->ratio.high));
         html_printf(marks,
-                    "<circle class=\"estimate\" cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"4\"><title>%s "
-                    "(%s)</title></circle>",
-                    x, y, wording_change(effect->ratio.speedup).text,
-                    wording_interval(effect->ratio).text);
+                    "<circle class=\"estimate\" cx=\"%.2f%%\" cy=\"%.2f%%\" "
+                    "r=\"4\"><title>%s</title></circle>",
+                    x, y, wording_ratio(effect->ratio).text);
         last_x = x;
         last_y = y;
     }
@@ -75,9 +74,9 @@ static void write_curve(struct html_page *page, const struct curve *curve)
     const struct comparison *comparison = page->comparison;
     const struct result_test *model = curve->points[0]->model;
     struct html_axis axis = chart_new_axis(page, 0);
-    struct kt_strings labels = {0};
+    struct chart_legend legend = {0};
     for (size_t s = 0; s < comparison->side_count; s++) {
-        kt_strings_add(&labels, comparison->sides[s].label);
+        kt_strings_add(&legend.names, comparison->sides[s].label);
         for (size_t i = 0; i < curve->count; i++)
             if (effect_at(&comparison->sides[s], curve->points[i]))
                 html_axis_widen(&axis, effect_at(&comparison->sides[s], curve->points[i])->ratio);
@@ -85,27 +84,26 @@ static void write_curve(struct html_page *page, const struct curve *curve)
     char *title = kt_format("%s by %s", model->sweep.test, model->sweep.option);
     char *subtitle = kt_format("Change in speed against %s, with 95%% intervals; up is faster",
                                comparison->baseline);
-    struct chart chart = {.page = page, .title = title, .subtitle = subtitle, .legend = &labels};
-    html_printf(page->stream, "<h3>%s</h3>\n<p class=\"key\">%s.</p>\n", title, subtitle);
-    chart_legend(page->stream, &labels);
+    struct chart chart = {.page = page, .title = title, .subtitle = subtitle, .legend = &legend};
+    html_printf(page->html, "<h3>%s</h3>\n<p class=\"key\">%s.</p>\n", title, subtitle);
     chart_begin(&chart);
-    html_axis_upright(chart.marks, &axis);
+    html_axis_upright(&chart.marks, &axis);
     for (size_t i = 0; i < curve->count; i += 1 + (curve->count - 1) / MOST_LABELS)
-        html_printf(chart.marks, "<text x=\"%.2f%%\" y=\"100%%\" dy=\"16\">%s</text>",
+        html_printf(&chart.marks, "<text x=\"%.2f%%\" y=\"100%%\" dy=\"16\">%s</text>",
                     across(curve, i),
                     wording_option_value(curve->points[i]->model->sweep.value).text);
-    html_printf(chart.marks, "<text x=\"50%%\" y=\"100%%\" dy=\"32\">%s</text>",
+    html_printf(&chart.marks, "<text x=\"50%%\" y=\"100%%\" dy=\"32\">%s</text>",
                 model->sweep.option);
     for (size_t s = 0; s < comparison->side_count; s++) {
         /* Sides stand a little apart, so that their intervals do not hide each other. */
         double shift =
             (((double)s + 0.5) / (double)comparison->side_count - 0.5) * 12 / (double)curve->count;
-        html_printf(chart.marks, "<g class=\"%s\">", chart_color(s).text);
-        draw_side(chart.marks, curve, &axis, &comparison->sides[s], shift);
-        fputs("</g>", chart.marks);
+        html_printf(&chart.marks, "<g class=\"%s\">", chart_color(s).text);
+        draw_side(&chart.marks, curve, &axis, &comparison->sides[s], shift);
+        kt_text_add(&chart.marks, "</g>");
     }
     chart_end(&chart);
-    kt_strings_free(&labels);
+    kt_strings_free(&legend.names);
     free(title);
     free(subtitle);
 }
@@ -129,10 +127,10 @@ void html_sweeps(struct html_page *page)
         }
         if (!curve.count || !curve.points[0]->model->sweep.test)
             continue;
-        fputs(any ? "" : "<section id=\"sweeps\">\n<h2>The effect at each value</h2>\n",
-              page->stream);
+        kt_text_add(page->html,
+                    any ? "" : "<section id=\"sweeps\">\n<h2>The effect at each value</h2>\n");
         any = true;
         write_curve(page, &curve);
     }
-    fputs(any ? "</section>\n" : "", page->stream);
+    kt_text_add(page->html, any ? "</section>\n" : "");
 }

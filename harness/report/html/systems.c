@@ -4,12 +4,11 @@
 #include "markup.h"
 #include "sections.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static void list_differences(FILE *page, const struct comparison_side *side, bool folded)
+static void list_differences(struct kt_text *html, const struct comparison_side *side, bool folded)
 {
-    html_printf(page,
+    html_printf(html,
                 "<table class=\"data facts\">\n<thead><tr><th>Setting</th><th>%s</th><th>%s</th>"
                 "</tr></thead>\n",
                 side->baseline, side->label);
@@ -18,31 +17,31 @@ static void list_differences(FILE *page, const struct comparison_side *side, boo
 
         if (difference->folded != folded)
             continue;
-        html_printf(page, "<tr><th scope=\"row\">%s", difference->key);
+        html_printf(html, "<tr><th scope=\"row\">%s", difference->key);
         if (difference->confounder)
-            fputs(" <small class=\"warning\">confounder</small>", page);
-        html_printf(page, "</th><td>%s</td><td>%s</td></tr>\n", difference->baseline_value,
+            kt_text_add(html, " <small class=\"warning\">confounder</small>");
+        html_printf(html, "</th><td>%s</td><td>%s</td></tr>\n", difference->baseline_value,
                     difference->value);
     }
-    fputs("</table>\n", page);
+    kt_text_add(html, "</table>\n");
 }
 
-void html_differences(FILE *page, const struct comparison_side *side)
+void html_differences(struct kt_text *html, const struct comparison_side *side)
 {
-    fputs("<h3>What differs between the systems</h3>\n", page);
+    kt_text_add(html, "<h3>What differs between the systems</h3>\n");
     if (!side->difference_count)
-        fputs("<p class=\"key\">Nothing that the files record.</p>\n", page);
+        kt_text_add(html, "<p class=\"key\">Nothing that the files record.</p>\n");
     if (side->difference_count > side->folded_count)
-        list_differences(page, side, false);
+        list_differences(html, side, false);
     if (side->folded_count) {
-        html_printf(page, "<details class=\"fold\"><summary>" FOLDED_WORDS "</summary>\n",
+        html_printf(html, "<details class=\"fold\"><summary>" FOLDED_WORDS "</summary>\n",
                     side->folded_count);
-        list_differences(page, side, true);
-        fputs("</details>\n", page);
+        list_differences(html, side, true);
+        kt_text_add(html, "</details>\n");
     }
 }
 
-static void write_facts(FILE *page, const struct comparison *comparison)
+static void write_facts(struct kt_text *html, const struct comparison *comparison)
 {
     const struct result_set *set = comparison->set;
     struct system_facts facts = {0};
@@ -51,24 +50,24 @@ static void write_facts(FILE *page, const struct comparison *comparison)
         if (strcmp(set->runs[r].label, comparison->baseline) == 0)
             system_facts_add_run(&facts, &set->runs[r]);
     if (facts.count) {
-        html_printf(page,
+        html_printf(html,
                     "<details class=\"fold\"%s><summary>The system and build of %s</summary>\n"
                     "<table class=\"data facts\">\n",
                     comparison->side_count ? "" : " open", comparison->baseline);
         for (size_t i = 0; i < facts.count; i++) {
             char *values = kt_strings_join(&facts.items[i].values, " | ");
 
-            html_printf(page, "<tr><th scope=\"row\">%s</th><td>%s</td></tr>\n", facts.items[i].key,
+            html_printf(html, "<tr><th scope=\"row\">%s</th><td>%s</td></tr>\n", facts.items[i].key,
                         values);
             free(values);
         }
-        fputs("</table></details>\n", page);
+        kt_text_add(html, "</table></details>\n");
     }
     system_facts_free(&facts);
 }
 
 /* A page is for passing on, so it names a file without the directories above it. */
-static void write_run(FILE *page, const struct result_run *run)
+static void write_run(struct kt_text *html, const struct result_run *run)
 {
     const char *slash = strrchr(run->path, '/');
     size_t scored = 0;
@@ -76,24 +75,24 @@ static void write_run(FILE *page, const struct result_run *run)
     for (size_t t = 0; t < run->test_count; t++)
         if (run->tests[t].status == RESULT_OK)
             scored++;
-    html_printf(page,
+    html_printf(html,
                 "<tr><th scope=\"row\">%s</th><td>%s</td><td>%s</td><td>%zu of %zu%s</td></tr>\n",
                 run->label, slash ? slash + 1 : run->path, *run->started ? run->started : "-",
                 scored, run->test_count, run->complete ? "" : ", unfinished");
 }
 
-void html_systems(FILE *page, const struct comparison *comparison)
+void html_systems(struct kt_text *html, const struct comparison *comparison)
 {
     const struct result_set *set = comparison->set;
 
-    fputs("<section id=\"systems\">\n<h2>System and runs</h2>\n", page);
-    write_facts(page, comparison);
-    html_printf(page,
-                "<details class=\"fold\"%s><summary>%zu run%s</summary>\n<table class=\"data\">\n"
+    kt_text_add(html, "<section id=\"systems\">\n<h2>System and runs</h2>\n");
+    write_facts(html, comparison);
+    html_printf(html,
+                "<details class=\"fold\"%s><summary>%s</summary>\n<table class=\"data\">\n"
                 "<thead><tr><th>Label</th><th>File</th><th>Started</th><th>Tests scored</th></tr>"
                 "</thead>\n",
-                set->run_count <= 8 ? " open" : "", set->run_count, wording_plural(set->run_count));
+                set->run_count <= 8 ? " open" : "", wording_count(set->run_count, "run").text);
     for (size_t r = 0; r < set->run_count; r++)
-        write_run(page, &set->runs[r]);
-    fputs("</table></details>\n</section>\n", page);
+        write_run(html, &set->runs[r]);
+    kt_text_add(html, "</table></details>\n</section>\n");
 }

@@ -5,7 +5,6 @@
 #include "sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* One test on one side. */
@@ -94,7 +93,7 @@ static double bar_length(double value, double longest)
     return value > 0 ? 98 * value / longest : 0;
 }
 
-static void draw(FILE *marks, struct side_score *score, double value, double longest)
+static void draw(struct kt_text *marks, struct side_score *score, double value, double longest)
 {
     html_printf(marks, "<rect class=\"bar\" y=\"14%%\" height=\"72%%\" width=\"%.2f%%\" rx=\"2\"/>",
                 bar_length(value, longest));
@@ -136,7 +135,7 @@ static void add_bar(struct chart *chart, const struct bars *bars, size_t index,
     double value = bar_value(bars, index, metric, score.summary.median);
     struct kt_short_text figure = kt_number(value),
                          change = wording_change(compared ? compared->effect.ratio.speedup : NAN);
-    draw(chart->marks, &score, value, longest);
+    draw(&chart->marks, &score, value, longest);
     row.figures[0] = figure.text;
     row.figures[1] = compared ? change.text : NULL;
     chart_add(chart, row);
@@ -147,8 +146,8 @@ static void add_bar(struct chart *chart, const struct bars *bars, size_t index,
         kt_text_add(&aside, ". ");
     }
     if (score.left_out_runs)
-        kt_text_printf(&aside, "Without %zu run%s that gave no score or did other work.",
-                       score.left_out_runs, wording_plural(score.left_out_runs));
+        kt_text_printf(&aside, "Without %s that gave no score or did other work.",
+                       wording_count(score.left_out_runs, "run").text);
     if (aside.length)
         chart_add_line(chart, "aside", aside.data);
     kt_text_free(&aside);
@@ -171,10 +170,8 @@ static void write_bars(struct html_page *page, const struct bars *bars,
                           .caption = caption};
     double longest = 0;
     for (size_t i = 0; metric && i < bars->count; i++) {
-        struct side_score score = side_score(bars->items[i].runs, metric);
-        longest = fmax(fmax(longest, score.summary.most),
-                       bar_value(bars, i, metric, score.summary.median));
-        free(score.samples);
+        struct stats_summary summary = html_summary(bars->items[i].runs, metric);
+        longest = fmax(fmax(longest, summary.most), bar_value(bars, i, metric, summary.median));
     }
     chart_begin(&chart);
     for (size_t i = 0; i < bars->count; i++)
@@ -187,56 +184,55 @@ static void write_bars(struct html_page *page, const struct bars *bars,
 static void write_name(const struct html_page *page, const struct bar *bar)
 {
     const struct grid *grid = page->comparison->grid;
-    html_printf(page->stream, "<tr><th scope=\"row\">%s", bar->side->label);
+    html_printf(page->html, "<tr><th scope=\"row\">%s", bar->side->label);
     if (grid && grid->shares_labels)
-        html_printf(page->stream, " <small>%s</small>", wording_machine(grid, bar->side));
-    fputs("</th>", page->stream);
+        html_printf(page->html, " <small>%s</small>", wording_machine(grid, bar->side));
+    kt_text_add(page->html, "</th>");
 }
 
-static void write_other_metrics(const struct html_page *whole, const struct bars *bars,
+static void write_other_metrics(const struct html_page *page, const struct bars *bars,
                                 const bool *drawn)
 {
-    FILE *page = whole->stream;
+    struct kt_text *html = page->html;
     const struct result_metric *metrics = bars->model->metrics;
-    fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Median</th>", page);
+    kt_text_add(html,
+                "<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Median</th>");
     for (size_t m = 0; m < bars->model->metric_count; m++)
         if (!drawn[m])
-            html_printf(page, "<th>%s <small>%s</small></th>", metrics[m].name,
+            html_printf(html, "<th>%s <small>%s</small></th>", metrics[m].name,
                         strcmp(metrics[m].name, metrics[m].unit) == 0 ? "" : metrics[m].unit);
-    fputs("</tr></thead>\n", page);
+    kt_text_add(html, "</tr></thead>\n");
     for (size_t i = 0; i < bars->count; i++) {
-        write_name(whole, &bars->items[i]);
-        for (size_t m = 0; m < bars->model->metric_count; m++) {
-            if (drawn[m])
-                continue;
-            struct side_score score = side_score(bars->items[i].runs, &metrics[m]);
-            html_printf(page, "<td>%s</td>", kt_number(score.summary.median).text);
-            free(score.samples);
-        }
-        fputs("</tr>\n", page);
+        write_name(page, &bars->items[i]);
+        for (size_t m = 0; m < bars->model->metric_count; m++)
+            if (!drawn[m])
+                html_printf(html, "<td>%s</td>",
+                            kt_number(html_summary(bars->items[i].runs, &metrics[m]).median).text);
+        kt_text_add(html, "</tr>\n");
     }
-    fputs("</table></div>\n", page);
+    kt_text_add(html, "</table></div>\n");
 }
 
-static void write_usage(const struct html_page *whole, const struct bars *bars)
+static void write_usage(const struct html_page *page, const struct bars *bars)
 {
-    FILE *page = whole->stream;
-    fputs("<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Per operation</th>"
-          "<th>User <small>ns</small></th><th>System <small>ns</small></th>"
-          "<th>Switches <small>voluntary</small></th><th>Switches <small>forced</small></th>"
-          "<th>Faults <small>minor</small></th><th>Faults <small>major</small></th></tr></thead>\n",
-          page);
+    struct kt_text *html = page->html;
+    kt_text_add(
+        html,
+        "<div class=\"wide\"><table class=\"data numbers\">\n<thead><tr><th>Per operation</th>"
+        "<th>User <small>ns</small></th><th>System <small>ns</small></th>"
+        "<th>Switches <small>voluntary</small></th><th>Switches <small>forced</small></th>"
+        "<th>Faults <small>minor</small></th><th>Faults <small>major</small></th></tr></thead>\n");
     for (size_t i = 0; i < bars->count; i++) {
-        write_name(whole, &bars->items[i]);
+        write_name(page, &bars->items[i]);
         for (enum result_usage usage = 0; usage < RESULT_USAGE_COUNT; usage++)
-            html_printf(page, "<td>%s</td>",
+            html_printf(html, "<td>%s</td>",
                         kt_number(side_usage(bars->items[i].runs, usage)).text);
-        fputs("</tr>\n", page);
+        kt_text_add(html, "</tr>\n");
     }
-    fputs("</table></div>\n", page);
+    kt_text_add(html, "</table></div>\n");
 }
 
-static void write_options(FILE *page, const struct bar *bar)
+static void write_options(struct kt_text *html, const struct bar *bar)
 {
     struct kt_text text = {0};
     if (bar->runs->model->revision)
@@ -246,24 +242,24 @@ static void write_options(FILE *page, const struct bar *bar)
         kt_json_write(&text, option, KT_JSON_ONE_LINE);
     }
     if (text.length)
-        html_printf(page, "<p class=\"key\">In %s: %s</p>\n", bar->side->label, text.data);
+        html_printf(html, "<p class=\"key\">In %s: %s</p>\n", bar->side->label, text.data);
     kt_text_free(&text);
 }
 
 static void write_test(struct html_page *page, const struct bars *bars)
 {
-    FILE *stream = page->stream;
+    struct kt_text *html = page->html;
     const struct result_test *model = bars->model;
     size_t metric_count = model->status == RESULT_OK ? model->metric_count : 0, drawn_count = 0;
     bool drawn[RESULT_MAX_METRICS] = {0}, has_usage = false;
 
-    html_printf(stream, "<article id=\"%s\">\n<h3>%s</h3>\n", chart_test_link(page, model->id).text,
+    html_printf(html, "<article id=\"%s\">\n<h3>%s</h3>\n", chart_test_link(page, model->id).text,
                 model->id);
-    html_sentence(stream, "summary", kt_copy(model->summary));
+    html_sentence(html, "summary", kt_copy(model->summary));
     if (*model->operation)
-        html_printf(stream, "<p><b>One operation:</b> %s</p>\n", model->operation);
+        html_printf(html, "<p><b>One operation:</b> %s</p>\n", model->operation);
     if (*model->stands_for)
-        html_printf(stream, "<p><b>Stands for:</b> %s</p>\n", model->stands_for);
+        html_printf(html, "<p><b>Stands for:</b> %s</p>\n", model->stands_for);
     for (size_t m = 0; m < metric_count; m++) {
         drawn[m] = &model->metrics[m] == html_shown_metric(page->comparison, model);
         for (size_t i = 0; i < bars->count; i++)
@@ -277,16 +273,16 @@ static void write_test(struct html_page *page, const struct bars *bars)
     for (size_t i = 0; i < bars->count; i++)
         has_usage |= !isnan(side_usage(bars->items[i].runs, RESULT_USER_NS));
     if (has_usage || drawn_count < metric_count) {
-        html_printf(stream, "<details class=\"more\"><summary>%s</summary>\n",
+        html_printf(html, "<details class=\"more\"><summary>%s</summary>\n",
                     has_usage ? "Where the time went, and other figures" : "Other figures");
         if (has_usage)
             write_usage(page, bars);
         if (drawn_count < metric_count)
             write_other_metrics(page, bars, drawn);
-        write_options(stream, bars->items);
-        fputs("</details>\n", stream);
+        write_options(html, bars->items);
+        kt_text_add(html, "</details>\n");
     }
-    fputs("</article>\n", stream);
+    kt_text_add(html, "</article>\n");
 }
 
 void html_tests(struct html_page *page)
@@ -304,7 +300,7 @@ void html_tests(struct html_page *page)
         for (size_t i = 0; i < line->side_count; i++)
             add_bars(tests, set, line->sides[i].runs[OTHER_SIDE], &line->sides[i]);
     }
-    html_printf(page->stream,
+    html_printf(page->html,
                 "<section id=\"tests\">\n<h2>Each test</h2>\n<p class=\"key\">Bars start at zero "
                 "and end at %s. Dots are the raw samples, where the files have them; of more than "
                 "%zu, evenly spaced ranks are drawn.</p>\n",
@@ -318,6 +314,6 @@ void html_tests(struct html_page *page)
             write_test(page, &tests[i]);
         free(tests[i].items);
     }
-    fputs("</section>\n", page->stream);
+    kt_text_add(page->html, "</section>\n");
     free(tests);
 }
