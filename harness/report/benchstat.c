@@ -3,9 +3,10 @@
  */
 #include "harness/report/export.h"
 
+#include "harness/base/terminal.h"
+
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct writer {
@@ -32,14 +33,6 @@ static char *as_field(const char *string)
     }
     free(printable);
     return kt_text_take(&field);
-}
-
-static void print_line(FILE *stream, const char *lead, const char *text)
-{
-    char *printable = kt_printable(text);
-
-    fprintf(stream, "%s%s\n", lead, printable);
-    free(printable);
 }
 
 /* "ns/op" for a headline, and "p99-us" for another metric. A unit has one direction in a file. */
@@ -119,9 +112,9 @@ static void print_test(struct writer *writer, const struct result_test *test, si
 static void print_run(struct writer *writer, const struct result_set *set,
                       const struct result_run *run)
 {
-    print_line(writer->stream, "label: ", run->label);
+    kt_print_within(writer->stream, 0, "label: ", run->label);
     for (size_t i = 0; i < run->warnings.count; i++)
-        print_line(writer->stream, "# ", run->warnings.items[i].text);
+        kt_print_within(writer->stream, 0, "# ", run->warnings.items[i].text);
     for (size_t t = 0; t < run->test_count; t++) {
         const struct result_test *test = &run->tests[t];
 
@@ -135,7 +128,7 @@ static void print_run(struct writer *writer, const struct result_set *set,
         char *line =
             kt_format("%s %s: %s", test->id, result_status_name(test->status), test->reason);
 
-        print_line(writer->stream, "# ", line);
+        kt_print_within(writer->stream, 0, "# ", line);
         free(line);
     }
     fputc('\n', writer->stream);
@@ -151,7 +144,7 @@ void report_benchstat(FILE *stream, const struct result_set *set,
     const char *baseline = settings->baseline ? settings->baseline : set->labels.items[0];
 
     for (size_t i = 0; i < set->warnings.count; i++)
-        print_line(stream, "# ", set->warnings.items[i]);
+        kt_print_within(stream, 0, "# ", set->warnings.items[i]);
     /* benchstat's baseline is the first label that it reads. */
     for (int others = 0; others < 2; others++)
         for (size_t r = 0; r < set->run_count; r++)

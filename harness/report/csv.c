@@ -4,7 +4,6 @@
 #include "harness/report/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char header[] = "baseline,label,kind,id,metric,unit,better,baseline_value,label_value,"

@@ -1,6 +1,5 @@
 /* What --details adds to the text and Markdown reports. */
 #include "harness/report/sections.h"
-#include "harness/report/wording.h"
 
 #include <math.h>
 
@@ -61,8 +60,7 @@ static void add_estimates(struct page *page, const struct comparison_effect *eff
                choices[effect->choice], NULL);
 }
 
-static void add_needs(struct page *page, const struct comparison *comparison,
-                      const struct comparison_side *side)
+static void add_needs(struct page *page, const struct comparison_side *side)
 {
     page_paragraph(page, KT_BOLD,
                    "Fresh experiments with an 80%% chance to settle the inconclusive tests:");
@@ -71,15 +69,14 @@ static void add_needs(struct page *page, const struct comparison *comparison,
          row++) {
         if (!row->effect.needed.count)
             continue;
-        section_test_cell(page, comparison, row->test->id, row->metric->name);
+        section_test_cell(page, row->test->id, row->metric->name);
         page_cells(page, wording_short("%.1f%%", 100 * row->effect.needed.change).text,
                    wording_needed(&row->effect).text, NULL);
     }
     page_end_table(page);
 }
 
-void section_details(struct page *page, const struct comparison *comparison,
-                     const struct comparison_side *side)
+void section_details(struct page *page, const struct comparison_side *side)
 {
     size_t set_aside = 0;
     add_usage(page, side);
@@ -87,7 +84,7 @@ void section_details(struct page *page, const struct comparison *comparison,
     page_columns(page, "Test|>Robust|>95% interval|>Total|>95% interval|>Outliers|Reported");
     for (const struct comparison_test *row = side->tests; row < side->tests + side->test_count;
          row++) {
-        section_test_cell(page, comparison, row->test->id, row->metric->name);
+        section_test_cell(page, row->test->id, row->metric->name);
         add_estimates(page, &row->effect, row->set_aside);
         set_aside += row->in_mean ? row->set_aside : 0;
     }
@@ -97,5 +94,5 @@ void section_details(struct page *page, const struct comparison *comparison,
     }
     page_end_table(page);
     if (side->verdict_counts[STATS_INCONCLUSIVE])
-        add_needs(page, comparison, side);
+        add_needs(page, side);
 }

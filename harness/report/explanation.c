@@ -1,9 +1,7 @@
 #include "harness/report/explanation.h"
 
 #include "harness/report/sections.h"
-#include "harness/report/wording.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define INTERRUPTS_OFF "plus time with interrupts off"

@@ -3,7 +3,6 @@
 #include "harness/report/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static void add_loss(struct kt_strings *causes, enum comparison_gate status, const char *name,
                      const struct comparison_side *side, const struct comparison_effect *effect)

@@ -1,7 +1,5 @@
 /* Each machine against itself: its sentence, and its part of the text and Markdown reports. */
 #include "harness/report/sections.h"
-#include "harness/report/sentences.h"
-#include "harness/report/wording.h"
 
 #include <math.h>
 
@@ -126,8 +124,7 @@ static void add_change(struct page *page, const struct comparison_test *test)
 }
 
 /* A row for each test that any of these few sides has, and a column for each side. */
-static void add_tests(struct page *page, const struct comparison *comparison,
-                      const struct comparison_side *sides, size_t count)
+static void add_tests(struct page *page, const struct comparison_side *sides, size_t count)
 {
     struct row {
         const struct comparison_test *any, *cells[MACHINES_IN_A_TABLE];
@@ -136,7 +133,7 @@ static void add_tests(struct page *page, const struct comparison *comparison,
     size_t row_count = 0;
     page_columns(page, "Test");
     for (size_t s = 0; s < count; s++) {
-        add_machine_column(page, comparison->grid, sides[s].runs[OTHER_SIDE]);
+        add_machine_column(page, page->comparison->grid, sides[s].runs[OTHER_SIDE]);
         for (size_t t = 0; t < sides[s].test_count; t++) {
             const struct comparison_test *test = &sides[s].tests[t];
             char *key = kt_format("%zu %s", test->runs[OTHER_SIDE]->position, test->metric->name);
@@ -148,7 +145,7 @@ static void add_tests(struct page *page, const struct comparison *comparison,
         }
     }
     for (size_t r = 0; r < row_count; r++) {
-        section_test_cell(page, comparison, rows[r].any->test->id, rows[r].any->metric->name);
+        section_test_cell(page, rows[r].any->test->id, rows[r].any->metric->name);
         for (size_t s = 0; s < count; s++)
             add_change(page, rows[r].cells[s]);
     }
@@ -157,9 +154,9 @@ static void add_tests(struct page *page, const struct comparison *comparison,
     name_index_free(&index);
 }
 
-void section_machines(struct page *page, const struct comparison *comparison)
+void section_machines(struct page *page)
 {
-    const struct grid *grid = comparison->grid;
+    const struct grid *grid = page->comparison->grid;
     const struct grid_lines *machines = &grid->machines;
     add_lines(page, grid, machines);
     page_sentence(page, KT_PLAIN, sentence_ranking(machines->sides, machines->side_count));
@@ -168,7 +165,7 @@ void section_machines(struct page *page, const struct comparison *comparison)
         page_heading(page, "Each test's change in speed");
         for (size_t first = 0; first < machines->side_count; first += MACHINES_IN_A_TABLE) {
             size_t rest = machines->side_count - first;
-            add_tests(page, comparison, machines->sides + first,
+            add_tests(page, machines->sides + first,
                       rest < MACHINES_IN_A_TABLE ? rest : MACHINES_IN_A_TABLE);
         }
         for (size_t i = 0; i < machines->side_count; i++)

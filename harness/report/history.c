@@ -7,7 +7,6 @@
 
 #include <ktoll/version.h>
 #include <math.h>
-#include <stdlib.h>
 
 static void print_event(struct page *page, const struct history *history,
                         const struct history_event *event)

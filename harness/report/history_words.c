@@ -3,7 +3,6 @@
 #include "harness/report/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DIFFERENCES = 12 };

@@ -8,7 +8,6 @@
 
 #include <ktoll/version.h>
 #include <math.h>
-#include <stdlib.h>
 
 void json_put_sentence(struct kt_json *object, const char *key, char *sentence)
 {

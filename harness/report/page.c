@@ -3,8 +3,9 @@
 #include "harness/report/wording.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
+
+enum { PAGE_WIDTH = 100 };
 
 /* Where a line starts, "- ", "1. " and their like would open a list or underline a heading. */
 static const char *block_marker(const char *line)

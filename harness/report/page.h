@@ -5,12 +5,13 @@
 
 #include "harness/base/terminal.h"
 
-enum { PAGE_WIDTH = 100 };
-
-/* Start from {.stream = ..., .markdown = ...}. */
+/* Fill in the first part. */
 struct page {
     FILE *stream;
     bool markdown;
+    const struct comparison *comparison; /* that the sections tell of; NULL for a history */
+    bool details;
+
     bool started;
     /* The table under way: a letter for each column, and the cells in the one format or the other.
      */

@@ -5,7 +5,6 @@
 
 #include "harness/base/terminal.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double noisy_spread = 0.10;

@@ -1,6 +1,5 @@
 /* Each mitigation's share of the total cost, as tables and a stacked chart. */
 #include "harness/report/sections.h"
-#include "harness/report/wording.h"
 
 #include <math.h>
 
@@ -40,9 +39,9 @@ static void add_overall(struct page *page, const struct comparison_attribution *
 }
 
 /* In tables of a few mitigations each, which fit the page. */
-static void add_tests(struct page *page, const struct comparison *comparison, size_t first)
+static void add_tests(struct page *page, size_t first)
 {
-    const struct comparison_attribution *attribution = comparison->attribution;
+    const struct comparison_attribution *attribution = page->comparison->attribution;
     size_t count = attribution->mitigation_count, end = first + SHARES_IN_A_TABLE;
     end = end > count ? count + 1 : end;
     page_columns(page, "Test|>All off");
@@ -50,7 +49,7 @@ static void add_tests(struct page *page, const struct comparison *comparison, si
         page_column(page, false, i == count ? "Remainder" : mark_of(i, count).text);
     for (size_t t = 0; t < attribution->test_count; t++) {
         const struct comparison_split *split = &attribution->tests[t];
-        section_test_cell(page, comparison, split->id, split->metric);
+        section_test_cell(page, split->id, split->metric);
         page_cell(page, KT_PLAIN, wording_change(split->total.speedup).text);
         for (size_t i = first; i < end; i++) {
             if (split->shares)
@@ -83,9 +82,9 @@ static void add_bar(struct page *page, const struct comparison_split *split, siz
     add_segments(page, split, count, 1);
 }
 
-static void add_chart(struct page *page, const struct comparison *comparison)
+static void add_chart(struct page *page)
 {
-    const struct comparison_attribution *attribution = comparison->attribution;
+    const struct comparison_attribution *attribution = page->comparison->attribution;
     bool any = attribution->overall.shares != NULL;
     for (size_t i = 0; i < attribution->test_count; i++)
         any |= attribution->tests[i].shares != NULL;
@@ -97,7 +96,7 @@ static void add_chart(struct page *page, const struct comparison *comparison)
         const struct comparison_split *split = &attribution->tests[i];
         if (!split->shares)
             continue;
-        section_test_cell(page, comparison, split->id, split->metric);
+        section_test_cell(page, split->id, split->metric);
         add_bar(page, split, attribution->mitigation_count);
     }
     if (attribution->overall.shares) {
@@ -107,14 +106,14 @@ static void add_chart(struct page *page, const struct comparison *comparison)
     page_end_table(page);
 }
 
-void section_shares(struct page *page, const struct comparison *comparison)
+void section_shares(struct page *page)
 {
     page_heading(page, "Which mitigation costs what");
-    add_overall(page, comparison->attribution);
-    for (size_t first = 0; first <= comparison->attribution->mitigation_count;
+    add_overall(page, page->comparison->attribution);
+    for (size_t first = 0; first <= page->comparison->attribution->mitigation_count;
          first += SHARES_IN_A_TABLE)
-        add_tests(page, comparison, first);
-    add_chart(page, comparison);
+        add_tests(page, first);
+    add_chart(page);
     page_paragraph(page, KT_PLAIN,
                    "A share is a side's log speed-up over that of all off, with its 95%% "
                    "interval. It may be negative or pass 100%%. There is none where the interval "

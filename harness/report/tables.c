@@ -1,10 +1,7 @@
 /* The main tables of the text and Markdown reports. */
 #include "harness/report/sections.h"
-#include "harness/report/sentences.h"
-#include "harness/report/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void add_effect(struct page *page, const struct comparison_effect *effect)
@@ -30,16 +27,15 @@ static void add_side_columns(struct page *page, const struct comparison_side *si
     page_column(page, to_right, fit ? side->label : "Compared");
 }
 
-void section_test_cell(struct page *page, const struct comparison *comparison, const char *id,
-                       const char *metric)
+void section_test_cell(struct page *page, const char *id, const char *metric)
 {
     KT_SCOPED_MEMORY char *with_metric = kt_format("%s (%s)", id, metric);
-    page_cell(page, KT_PLAIN, comparison->weights == COMPARISON_BY_METRIC ? with_metric : id);
+    page_cell(page, KT_PLAIN, page->comparison->weights == COMPARISON_BY_METRIC ? with_metric : id);
 }
 
 /* Of tests that are all points of one sweep, or of none. */
-static void add_tests(struct page *page, const struct comparison *comparison,
-                      const struct comparison_side *side, size_t first, size_t end)
+static void add_tests(struct page *page, const struct comparison_side *side, size_t first,
+                      size_t end)
 {
     const struct result_test *model = side->tests[first].test;
     bool timed = false;
@@ -52,7 +48,7 @@ static void add_tests(struct page *page, const struct comparison *comparison,
     add_side_columns(page, side, true, 8);
     page_columns(page, timed ? "Unit|>Time/op|" EFFECT_COLUMNS : "Unit|" EFFECT_COLUMNS);
     for (const struct comparison_test *row = side->tests + first; row < side->tests + end; row++) {
-        section_test_cell(page, comparison,
+        section_test_cell(page,
                           model->sweep.test ? wording_option_value(row->test->sweep.value).text
                                             : row->test->id,
                           row->metric->name);
@@ -71,15 +67,14 @@ void section_mean_cells(struct page *page, const struct comparison_mean *mean)
     add_effect(page, &mean->effect);
 }
 
-static void add_key(struct page *page, const struct comparison *comparison,
-                    const struct comparison_side *side)
+static void add_key(struct page *page, const struct comparison_side *side)
 {
     const struct comparison_effect *headline =
         side->geomean.test_count > 1 ? &side->geomean.effect : &side->tests->effect;
     struct kt_text text = {0};
     bool control = side->geomean.test_count && side->geomean.test_count < side->test_count;
     kt_text_printf(&text, "Speed is above zero where %s is the faster. ", side->label);
-    wording_take(&text, sentence_method(comparison, side));
+    wording_take(&text, sentence_method(page->comparison, side));
     kt_text_add(&text, control ? " " COMPARISON_CONTROL " is not in the mean." : "");
     if (wording_has_dagger(side))
         kt_text_add(&text, " " WORDING_DAGGER " --details shows the result with and without them.");
@@ -92,14 +87,13 @@ static void add_key(struct page *page, const struct comparison *comparison,
     page_sentence(page, KT_PLAIN, kt_text_take(&text));
 }
 
-void section_results(struct page *page, const struct comparison *comparison,
-                     const struct comparison_side *side)
+void section_results(struct page *page, const struct comparison_side *side)
 {
     for (size_t first = 0, end = 0; first < side->test_count; first = end) {
         while (end < side->test_count &&
                wording_same_sweep(side->tests[first].test, side->tests[end].test))
             end++;
-        add_tests(page, comparison, side, first, end);
+        add_tests(page, side, first, end);
     }
     if (side->geomean.test_count > 1) {
         page_columns(page, "Mean|" MEAN_COLUMNS);
@@ -111,7 +105,7 @@ void section_results(struct page *page, const struct comparison *comparison,
         section_mean_cells(page, &side->geomean);
         page_end_table(page);
     }
-    add_key(page, comparison, side);
+    add_key(page, side);
 }
 
 void section_ranking(struct page *page, const struct comparison_side *sides, size_t count)
@@ -152,7 +146,8 @@ void section_differences(struct page *page, const struct comparison_side *side)
                        side->folded_count);
         return;
     }
-    fprintf(page->stream, "\n<details><summary>" FOLDED_WORDS "</summary>\n", side->folded_count);
+    fprintf(page->stream, "\n<page->details><summary>" FOLDED_WORDS "</summary>\n",
+            side->folded_count);
     list_differences(page, side, true);
     fputs("\n</details>\n", page->stream);
 }

@@ -2,7 +2,6 @@
 #include "harness/report/sentences.h"
 #include "harness/report/wording.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* With more, the warnings about single sides would push the answer off the screen. */

@@ -1,6 +1,4 @@
 /* Each mitigation's share of the total cost, as a stacked chart and a table. */
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <math.h>

@@ -1,6 +1,4 @@
-#include "axis.h"
-
-#include "markup.h"
+#include "chart.h"
 
 #include <math.h>
 
@@ -19,6 +17,11 @@ struct ticks {
 static double bounded_log(double ratio)
 {
     return fmax(-500, fmin(500, log(ratio)));
+}
+
+struct html_axis html_axis_new(struct html_page *page, double margin)
+{
+    return (struct html_axis){.number = page->axis_count++, .margin = margin};
 }
 
 void html_axis_include(struct html_axis *axis, double ratio)

@@ -1,7 +1,4 @@
 /* The plots of changes with their intervals. */
-#include "harness/report/sentences.h"
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <math.h>
@@ -101,7 +98,7 @@ static void write_key(const struct html_page *page, const struct plot *plot, con
 
 void html_ranking(struct html_page *page, const struct comparison_side *sides, size_t count)
 {
-    struct plot plot = {.axis = chart_new_axis(page, page->comparison->margin)};
+    struct plot plot = {.axis = html_axis_new(page, page->comparison->margin)};
     size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     for (size_t i = 0; i < count; i++)
         widen(&plot, &sides[i].common.effect);
@@ -128,7 +125,7 @@ static void write_families(struct html_page *page, const struct comparison_side 
 {
     size_t *order = wording_rank(&side->families->effect.ratio.speedup, side->family_count,
                                  sizeof(*side->families));
-    plot->axis.number = chart_new_axis(page, 0).number;
+    plot->axis.number = html_axis_new(page, 0).number;
     KT_SCOPED_MEMORY char *title =
         kt_format("%s against %s, by family", side->label, side->baseline);
     begin(plot, page, "Family", title);
@@ -171,7 +168,7 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
 
 void html_changes(struct html_page *page, const struct comparison_side *side)
 {
-    struct plot plot = {.axis = chart_new_axis(page, page->comparison->margin)};
+    struct plot plot = {.axis = html_axis_new(page, page->comparison->margin)};
     KT_SCOPED(kt_strings_free) struct kt_strings left_out = {0};
     widen(&plot, &side->geomean.effect);
     for (size_t i = 0; i < side->test_count; i++)
@@ -219,7 +216,7 @@ static void add_bar(struct plot *plot, const struct comparison_side *side, const
 void html_grid_lines(struct html_page *page, const struct grid_lines *lines, const char *title)
 {
     const struct grid *grid = page->comparison->grid;
-    struct plot plot = {.axis = chart_new_axis(page, 0), .of_grid = true};
+    struct plot plot = {.axis = html_axis_new(page, 0), .of_grid = true};
     for (size_t i = 0; i < lines->side_count; i++)
         widen(&plot, &lines->sides[i].common.effect);
     html_printf(page->html, "<h2>%s</h2>\n", title);

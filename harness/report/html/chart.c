@@ -1,8 +1,5 @@
 #include "chart.h"
 
-#include "harness/report/wording.h"
-#include "markup.h"
-
 #include <string.h>
 
 static size_t column_count(const struct chart *chart)
@@ -113,11 +110,6 @@ struct kt_short_text chart_legend_color(const struct chart_legend *legend, size_
 {
     return legend->has_remainder && index + 1 == legend->names.count ? wording_short("rest")
                                                                      : chart_color(index);
-}
-
-struct html_axis chart_new_axis(struct html_page *page, double margin)
-{
-    return (struct html_axis){.number = page->axis_count++, .margin = margin};
 }
 
 struct kt_short_text chart_test_link(const struct html_page *page, const char *id)

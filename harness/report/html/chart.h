@@ -3,7 +3,8 @@
 #ifndef HARNESS_REPORT_HTML_CHART_H
 #define HARNESS_REPORT_HTML_CHART_H
 
-#include "axis.h"
+#include "harness/report/wording.h"
+#include "markup.h"
 
 enum { CHART_COLUMNS = 3, CHART_COLORS = 12 };
 
@@ -60,12 +61,32 @@ void chart_end(struct chart *chart);
 void chart_write_legend(struct kt_text *html, const struct chart_legend *legend);
 struct kt_short_text chart_legend_color(const struct chart_legend *legend, size_t index);
 
-/* An axis with a number of its own. */
-struct html_axis chart_new_axis(struct html_page *page, double margin);
 /* "test-3": the id of the test's part of the page. */
 struct kt_short_text chart_test_link(const struct html_page *page, const char *id);
 /* The class of the colour with that number. */
 struct kt_short_text chart_color(size_t number);
+
+/* axis.c: the logarithmic axis of a plot of ratios, on which half as fast lies as far from no
+ * change as twice as fast. Widen it for every ratio before drawing. */
+struct html_axis {
+    size_t number; /* unique on the page */
+    double margin; /* of the shaded band around no change; 0 for none */
+    /* Logarithms: the extremes of the estimates, and of their intervals. */
+    double low, high, outer_low, outer_high;
+};
+
+struct html_axis html_axis_new(struct html_page *page, double margin);
+/* For an estimate alone, and for one with its interval. */
+void html_axis_include(struct html_axis *axis, double ratio);
+void html_axis_widen(struct html_axis *axis, struct comparison_ratio ratio);
+/* A percentage of the width, from 0 to 100. */
+double html_axis_place(const struct html_axis *axis, double ratio);
+/* The contents of the heading's SVG element: the scale. It must precede the rows. */
+void html_axis_scale(struct kt_text *marks, const struct html_axis *axis);
+/* The grid behind a row's marks. */
+void html_axis_grid(struct kt_text *marks, const struct html_axis *axis);
+/* The scale and grid of a plot in which ratios rise upwards. Its labels stand to the left of it. */
+void html_axis_upright(struct kt_text *marks, const struct html_axis *axis);
 
 /* svg.c: the chart as a file of its own. chart.c calls these beside writing the page. */
 void svg_add(struct svg *svg, const struct chart_row *row, const char *const *columns,

@@ -2,9 +2,6 @@
 #include "document.h"
 #include "harness/host/host.h"
 #include "harness/report/report.h"
-#include "harness/report/sentences.h"
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <ktoll/version.h>

@@ -1,7 +1,5 @@
 /* For each test that changed, a bar for each part of its difference in time per operation. */
 #include "harness/report/explanation.h"
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <math.h>

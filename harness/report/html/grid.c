@@ -1,8 +1,6 @@
 /* A grid's part of the page: each machine against itself, the machines against each other, and
  * their systems side by side. A setting has one colour throughout. */
-#include "harness/report/wording.h"
 #include "harness/results/system_diff.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <string.h>

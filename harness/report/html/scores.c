@@ -1,6 +1,4 @@
 /* The scores of a single side, and how far the samples of each scatter. */
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 const struct result_metric *html_shown_metric(const struct comparison *comparison,
@@ -70,7 +68,7 @@ void html_scores(struct html_page *page)
                           .columns = {"figure", "unit", "range"},
                           .subject = "Test",
                           .headings = {"Score", "Unit", "Spread"}};
-    struct html_axis axis = chart_new_axis(page, 0);
+    struct html_axis axis = html_axis_new(page, 0);
 
     for (size_t i = 0; i < side->test_count; i++) {
         const struct side_test *test = &side->tests[i];

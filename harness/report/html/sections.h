@@ -3,6 +3,7 @@
 #define HARNESS_REPORT_HTML_SECTIONS_H
 
 #include "chart.h"
+#include "harness/report/sentences.h"
 
 /* style.c: the style sheets of the page, and of a chart's own file. */
 void html_style(struct kt_text *html);

@@ -3,8 +3,6 @@
  * Plots start at x = 0, with names to their left and figures to their right, so that a row can be
  * written before the longest name is known. Lengths are in pixels. */
 #include "document.h"
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <ctype.h>

@@ -1,7 +1,5 @@
 /* The curves of a sweep: the change in speed at each value of an option, with a line for each side.
  */
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <math.h>
@@ -73,7 +71,7 @@ static void write_curve(struct html_page *page, const struct curve *curve)
 {
     const struct comparison *comparison = page->comparison;
     const struct result_test *model = curve->points[0]->model;
-    struct html_axis axis = chart_new_axis(page, 0);
+    struct html_axis axis = html_axis_new(page, 0);
     struct chart_legend legend = {0};
     for (size_t s = 0; s < comparison->side_count; s++) {
         kt_strings_add(&legend.names, comparison->sides[s].label);

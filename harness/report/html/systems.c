@@ -1,7 +1,5 @@
 /* What was measured on: the differences between systems, the baseline's system, and the runs. */
-#include "harness/report/wording.h"
 #include "harness/results/system_diff.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <string.h>

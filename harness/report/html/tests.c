@@ -1,7 +1,4 @@
 /* Each test: what it measures, a bar for each side with the raw samples, and its other figures. */
-#include "harness/report/sentences.h"
-#include "harness/report/wording.h"
-#include "markup.h"
 #include "sections.h"
 
 #include <math.h>
@@ -14,7 +11,7 @@ struct bar {
     const struct comparison_test *compared; /* one for each metric compared */
     size_t compared_count;
     const struct comparison_warning *left_out;
-    size_t baseline; /* the index of the bar that it is compared with; its own for a baseline */
+    const struct side_runs *baseline; /* NULL if it is one */
 };
 
 /* One test on all the sides that have it. */
@@ -40,11 +37,8 @@ static void add_bars(struct bars *tests, const struct result_set *set, const str
     for (const struct side_test *test = runs->tests;
          runs->tests && test < runs->tests + runs->test_count; test++) {
         struct bars *bars = &tests[test->position];
-        size_t baseline = bars->count ? bars->items[bars->count - 1].baseline : 0;
-        if (!side || !bars->count || bars->items[baseline].side != side->runs[BASELINE_SIDE])
-            baseline = bars->count;
-        *KT_APPEND(bars->items, bars->count) =
-            (struct bar){.side = runs, .runs = test, .baseline = baseline};
+        *KT_APPEND(bars->items, bars->count) = (struct bar){
+            .side = runs, .runs = test, .baseline = side ? side->runs[BASELINE_SIDE] : NULL};
         if (!bars->model || (bars->model->status != RESULT_OK && test->model->status == RESULT_OK))
             bars->model = test->model;
     }
@@ -76,11 +70,12 @@ static const struct comparison_test *compared_in(const struct bar *bar,
 static double bar_value(const struct bars *bars, size_t index, const struct result_metric *metric,
                         double median)
 {
-    const struct comparison_test *own = compared_in(&bars->items[index], metric);
+    const struct bar *bar = &bars->items[index];
+    const struct comparison_test *own = compared_in(bar, metric);
     double least = NAN, most = NAN;
     if (own)
         return own->value;
-    for (size_t i = index + 1; i < bars->count && bars->items[i].baseline == index; i++) {
+    for (size_t i = index + 1; i < bars->count && bars->items[i].baseline == bar->side; i++) {
         const struct comparison_test *other = compared_in(&bars->items[i], metric);
         least = fmin(least, other ? other->baseline_value : NAN);
         most = fmax(most, other ? other->baseline_value : NAN);
