@@ -8,14 +8,11 @@ static int run(struct kt_invocation *call)
     const struct report_settings *settings = call->settings;
     if (!call->operands.count)
         return kt_usage(call->error, "name the results to compare: ktoll compare a.json b.json");
-    struct result_set set = {0};
-    int result = comparison_check_settings(&settings->comparison, call->error);
-    if (result == 0)
-        result = result_load_all(&set, &call->operands, call->error);
-    if (result == 0)
-        result = report_compare(stdout, &set, settings, call->error);
-    result_set_free(&set);
-    return result;
+    KT_SCOPED(result_set_free) struct result_set set = {0};
+    if (comparison_check_settings(&settings->comparison, call->error) < 0 ||
+        result_load_all(&set, &call->operands, call->error) < 0)
+        return -1;
+    return report_compare(stdout, &set, settings, call->error);
 }
 
 KT_COMMAND(compare_command) = {

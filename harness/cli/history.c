@@ -30,27 +30,23 @@ static const struct kt_option options[] = {
 static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    struct result_set set = {0};
-    struct history history = {0};
-    int result = -1;
+    KT_SCOPED(result_set_free) struct result_set set = {0};
+    KT_SCOPED(history_free) struct history history = {0};
 
     if (!call->operands.count)
         return kt_usage(call->error, "name the runs to follow: ktoll history nightly/");
-    if (comparison_check_settings(&settings->comparison, call->error) == 0 &&
-        result_load_by_start(&set, &call->operands, call->error) == 0 &&
-        history_build(&history, &set, &settings->comparison, call->error) == 0) {
-        if (settings->format == JSON)
-            report_history_json(stdout, &history);
-        else if (settings->format == HTML)
-            report_history_html(stdout, &history, settings->comparison.title);
-        else
-            report_history_text(stdout, &history, settings->comparison.title,
-                                settings->format == MARKDOWN);
-        result = (int)history.gate.status;
-    }
-    history_free(&history);
-    result_set_free(&set);
-    return result;
+    if (comparison_check_settings(&settings->comparison, call->error) < 0 ||
+        result_load_by_start(&set, &call->operands, call->error) < 0 ||
+        history_build(&history, &set, &settings->comparison, call->error) < 0)
+        return -1;
+    if (settings->format == JSON)
+        report_history_json(stdout, &history);
+    else if (settings->format == HTML)
+        report_history_html(stdout, &history, settings->comparison.title);
+    else
+        report_history_text(stdout, &history, settings->comparison.title,
+                            settings->format == MARKDOWN);
+    return (int)history.gate.status;
 }
 
 KT_COMMAND(history_command) = {

@@ -2,7 +2,6 @@
 
 #include <ktoll/file.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -50,18 +49,19 @@ int output_open(struct output *output, const char *path, bool replace,
         return kt_usage(error, "--output needs the name of a file");
     if (stat(path, &status) == 0)
         return check_existing(output, &status, replace, error);
-    char *copy = kt_copy(path);
-    int result = kt_make_directories(dirname(copy), error);
-    free(copy);
-    output->is_new = result == 0 && kt_json_save(path, document, false, error) == 0;
-    return output->is_new ? 0 : -1;
+    KT_SCOPED_MEMORY char *copy = kt_copy(path);
+    if (kt_make_directories(dirname(copy), error) < 0 ||
+        kt_json_save(path, document, false, error) < 0)
+        return -1;
+    output->is_new = true;
+    return 0;
 }
 
 int output_invent(struct output *output, const char *stem, const struct kt_strings *directories,
                   const struct kt_json *document, struct kt_error *error)
 {
     for (size_t i = 0, copy = 1; i < directories->count;) {
-        struct kt_text path = {0};
+        KT_SCOPED(kt_text_free) struct kt_text path = {0};
         if (strcmp(directories->items[i], ".") != 0)
             kt_text_printf(&path, "%s/", directories->items[i]);
         kt_text_printf(&path, "ktoll-%s", stem);
@@ -72,7 +72,6 @@ int output_invent(struct output *output, const char *stem, const struct kt_strin
             *output = (struct output){.path = kt_text_take(&path)};
             return 0;
         }
-        kt_text_free(&path);
         copy = error->code == EEXIST ? copy + 1 : 1;
         i += copy == 1;
     }

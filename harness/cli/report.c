@@ -108,21 +108,18 @@ static int write_page(const struct settings *settings, const struct comparison *
 static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    struct result_set set = {0};
-    struct comparison comparison = {0};
-    int result = -1;
+    KT_SCOPED(result_set_free) struct result_set set = {0};
+    KT_SCOPED(comparison_free) struct comparison comparison = {0};
 
     if (!settings->output || !*settings->output)
         return kt_usage(call->error, "name the page with --output FILE.html");
     if (settings->svg && !*settings->svg)
         return kt_usage(call->error, "--svg takes a directory");
-    if (result_load_all(&set, &call->operands, call->error) == 0 &&
-        comparison_build(&comparison, &set, &settings->comparison, call->error) == 0 &&
-        write_page(settings, &comparison, call->error) == 0)
-        result = (int)comparison.gate.status;
-    comparison_free(&comparison);
-    result_set_free(&set);
-    return result;
+    if (result_load_all(&set, &call->operands, call->error) < 0 ||
+        comparison_build(&comparison, &set, &settings->comparison, call->error) < 0 ||
+        write_page(settings, &comparison, call->error) < 0)
+        return -1;
+    return (int)comparison.gate.status;
 }
 
 KT_COMMAND(report_command) = {

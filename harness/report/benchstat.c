@@ -20,7 +20,7 @@ struct writer {
 /* Fields end at any of Unicode's spaces. */
 static char *as_field(const char *string)
 {
-    char *printable = kt_printable(string);
+    KT_SCOPED_MEMORY char *printable = kt_printable(string);
     struct kt_text field = {0};
     uint32_t c;
 
@@ -31,7 +31,6 @@ static char *as_field(const char *string)
 
         kt_text_add_utf8(&field, is_space ? '_' : c);
     }
-    free(printable);
     return kt_text_take(&field);
 }
 
@@ -39,17 +38,15 @@ static char *as_field(const char *string)
 static char *declare_unit(struct writer *writer, const struct result_metric *metric, bool headline)
 {
     bool is_plain = *metric->unit && (headline || strcmp(metric->name, metric->unit) == 0);
-    char *name = is_plain
-                     ? kt_copy(metric->unit)
-                     : kt_format("%s%s%s", metric->name, *metric->unit ? "-" : "", metric->unit);
+    KT_SCOPED_MEMORY char *name =
+        is_plain ? kt_copy(metric->unit)
+                 : kt_format("%s%s%s", metric->name, *metric->unit ? "-" : "", metric->unit);
     char *unit = as_field(name);
     size_t count = writer->units.count;
 
-    free(name);
     while (name_index_add(&writer->units, unit, metric->better) != metric->better) {
-        name = unit;
-        unit = kt_format("%s-%s", kt_better_name(metric->better), name);
-        free(name);
+        KT_SCOPED_MEMORY char *taken = unit;
+        unit = kt_format("%s-%s", kt_better_name(metric->better), taken);
     }
     if (writer->units.count > count && metric->better != KT_NEITHER)
         fprintf(writer->stream, "Unit %s better=%s\n", unit, kt_better_name(metric->better));
@@ -59,23 +56,18 @@ static char *declare_unit(struct writer *writer, const struct result_metric *met
 /* Work other than the test's first gets a name of its own, so that the two are never compared. */
 static char *name_test(struct writer *writer, const struct result_test *test, size_t position)
 {
-    char *work = result_describe_work(test, &writer->varied);
+    KT_SCOPED_MEMORY char *work = result_describe_work(test, &writer->varied);
+    KT_SCOPED(kt_text_free) struct kt_text name = {0};
 
     if (!writer->first_work[position])
         writer->first_work[position] = kt_copy(work);
-
-    bool differs = strcmp(work, writer->first_work[position]) != 0;
-
-    for (char *space = work; (space = strchr(space, ' '));)
-        *space = '/';
-
-    char *name = kt_format("Benchmark%c%s%s%s", toupper((unsigned char)*test->id), test->id + 1,
-                           differs ? "/" : "", differs ? work : "");
-    char *field = as_field(name);
-
-    free(name);
-    free(work);
-    return field;
+    kt_text_printf(&name, "Benchmark%c%s", toupper((unsigned char)*test->id), test->id + 1);
+    if (strcmp(work, writer->first_work[position]) != 0) {
+        for (char *space = work; (space = strchr(space, ' '));)
+            *space = '/';
+        kt_text_printf(&name, "/%s", work);
+    }
+    return as_field(name.data);
 }
 
 static void print_test(struct writer *writer, const struct result_test *test, size_t position)
@@ -93,7 +85,7 @@ static void print_test(struct writer *writer, const struct result_test *test, si
     }
     for (size_t i = 0; i < line_count; i++) {
         double ops = i < test->round_count ? test->rounds[i].ops : NAN;
-        struct kt_text values = {0};
+        KT_SCOPED(kt_text_free) struct kt_text values = {0};
 
         for (size_t m = 0; m < test->metric_count; m++)
             if (units[m] && i < test->metrics[m].sample_count &&
@@ -102,7 +94,6 @@ static void print_test(struct writer *writer, const struct result_test *test, si
         if (values.length)
             fprintf(writer->stream, "%s\t%.0f%s\n", name, ops >= 1 && ops < 1e18 ? ops : 1,
                     values.data);
-        kt_text_free(&values);
     }
     for (size_t m = 0; m < test->metric_count; m++)
         free(units[m]);
@@ -122,14 +113,11 @@ static void print_run(struct writer *writer, const struct result_set *set,
             continue;
         if (test->status == RESULT_OK) {
             print_test(writer, test, name_index_find(&set->test_id_index, test->id));
-            continue;
+        } else {
+            KT_SCOPED_MEMORY char *line =
+                kt_format("%s %s: %s", test->id, result_status_name(test->status), test->reason);
+            kt_print_within(writer->stream, 0, "# ", line);
         }
-
-        char *line =
-            kt_format("%s %s: %s", test->id, result_status_name(test->status), test->reason);
-
-        kt_print_within(writer->stream, 0, "# ", line);
-        free(line);
     }
     fputc('\n', writer->stream);
 }

@@ -132,7 +132,7 @@ static struct kt_json *put_position(struct kt_json *parent, const char *key,
 void report_bisect_json(FILE *stream, const struct bisect *bisect,
                         const struct bisect_subject *subject)
 {
-    struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED_JSON struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
     size_t first_bad = bisect_first_bad(bisect);
     kt_json_put_number(document, "format", KT_FORMAT);
     kt_json_put_string(document, "test", subject->test);
@@ -162,5 +162,4 @@ void report_bisect_json(FILE *stream, const struct bisect *bisect,
     }
     kt_json_put_strings(document, "warnings", &subject->warnings);
     kt_json_print(stream, document, KT_JSON_INDENTED);
-    kt_json_free(document);
 }

@@ -27,7 +27,7 @@ struct row {
  * semicolons, so those are quoted like commas. */
 static void write_text(FILE *stream, const char *text, char end)
 {
-    char *printable = kt_printable(text ? text : "");
+    KT_SCOPED_MEMORY char *printable = kt_printable(text ? text : "");
     char first = printable[strspn(printable, " ")];
     const char *quote = strpbrk(printable, "\",;") ? "\"" : "";
     fprintf(stream, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
@@ -37,7 +37,6 @@ static void write_text(FILE *stream, const char *text, char end)
         fputc(*at, stream);
     }
     fprintf(stream, "%s%c", quote, end);
-    free(printable);
 }
 
 static void write_number(FILE *stream, double value)

@@ -33,7 +33,7 @@ static const char *only_in(const struct comparison_side *side, const struct expl
 
 static char *note_on(const struct comparison_side *side, const struct explanation_row *row)
 {
-    struct kt_strings notes = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings notes = {0};
     if (function_mitigation(row->name))
         kt_strings_add(&notes, function_mitigation(row->name));
     if (strcmp(row->name, "(generated code)") == 0)
@@ -42,9 +42,7 @@ static char *note_on(const struct comparison_side *side, const struct explanatio
         kt_strings_add(&notes, INTERRUPTS_OFF);
     if (only_in(side, row))
         kt_strings_printf(&notes, "only in %s", only_in(side, row));
-    char *note = kt_strings_join(&notes, "; ");
-    kt_strings_free(&notes);
-    return note;
+    return kt_strings_join(&notes, "; ");
 }
 
 static struct explanation_line *add_line(struct explanation_table *table, const char *name,

@@ -51,8 +51,8 @@ char *sentence_machines(const struct comparison *comparison)
 {
     const struct grid *grid = comparison->grid;
     const struct comparison_side *sides = grid->machines.sides;
-    size_t *order = wording_rank(&sides->common.effect.ratio.speedup, grid->machines.side_count,
-                                 sizeof(*sides));
+    KT_SCOPED_MEMORY size_t *order = wording_rank(&sides->common.effect.ratio.speedup,
+                                                  grid->machines.side_count, sizeof(*sides));
     size_t known = 0;
     struct kt_text text = {0};
     while (known < grid->machines.side_count && sides[order[known]].common.test_count)
@@ -80,7 +80,6 @@ char *sentence_machines(const struct comparison *comparison)
         done++;
     }
     kt_text_add(&text, ".");
-    free(order);
     return kt_text_take(&text);
 }
 
@@ -129,19 +128,19 @@ static void add_tests(struct page *page, const struct comparison_side *sides, si
     struct row {
         const struct comparison_test *any, *cells[MACHINES_IN_A_TABLE];
     } *rows = NULL;
-    struct name_index index = {0};
+    KT_SCOPED(name_index_free) struct name_index index = {0};
     size_t row_count = 0;
     page_columns(page, "Test");
     for (size_t s = 0; s < count; s++) {
         add_machine_column(page, page->comparison->grid, sides[s].runs[OTHER_SIDE]);
         for (size_t t = 0; t < sides[s].test_count; t++) {
             const struct comparison_test *test = &sides[s].tests[t];
-            char *key = kt_format("%zu %s", test->runs[OTHER_SIDE]->position, test->metric->name);
+            KT_SCOPED_MEMORY char *key =
+                kt_format("%zu %s", test->runs[OTHER_SIDE]->position, test->metric->name);
             size_t place = name_index_add(&index, key, row_count);
             if (place >= row_count)
                 KT_APPEND(rows, row_count)->any = test;
             rows[place].cells[s] = test;
-            free(key);
         }
     }
     for (size_t r = 0; r < row_count; r++) {
@@ -151,7 +150,6 @@ static void add_tests(struct page *page, const struct comparison_side *sides, si
     }
     page_end_table(page);
     free(rows);
-    name_index_free(&index);
 }
 
 void section_machines(struct page *page)

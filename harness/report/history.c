@@ -11,22 +11,20 @@
 static void print_event(struct page *page, const struct history *history,
                         const struct history_event *event)
 {
-    char *heading = history_run_name(&history->set->runs[event->run]);
+    KT_SCOPED_MEMORY char *heading = history_run_name(&history->set->runs[event->run]);
     KT_SCOPED(kt_strings_free) struct kt_strings differences = {0};
 
     page_heading(page, "At %s", heading);
-    free(heading);
     page_columns(page, "Test|>Speed|95% interval|>Runs after");
     for (size_t i = 0; i < event->step_count; i++) {
         const struct history_step *step = &event->steps[i];
-        char *name = history_series_name(history, step->series->id, event->track);
+        KT_SCOPED_MEMORY char *name = history_series_name(history, step->series->id, event->track);
 
         page_cell(page, KT_PLAIN, name);
         page_cell(page, step->ratio.speedup < 1 ? KT_RED : KT_GREEN,
                   wording_change(step->ratio.speedup).text);
         page_cells(page, wording_interval(step->ratio).text,
                    wording_short("%zu", step->stretch->end - step->stretch->first).text, NULL);
-        free(name);
     }
     page_end_table(page);
     history_list_differences(event, &differences);
@@ -97,13 +95,12 @@ static void put_event(struct kt_json *document, const struct history *history, s
 static void put_gate(struct kt_json *gate, const struct history *history)
 {
     const struct history_check *least = history->gate.least_certain;
-    struct kt_strings causes = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings causes = {0};
 
     kt_json_put_number(gate, "exit_code", history->gate.status);
     json_put_sentence(gate, "summary", history_gate_sentence(history, &causes));
     kt_json_put_strings(gate, "causes", &causes);
     kt_json_put_number(gate, "unseen_loss", least ? 1 - least->ratio.low : NAN);
-    kt_strings_free(&causes);
 
     struct kt_json *tests = kt_json_put_array(gate, "tests");
 
@@ -117,7 +114,7 @@ static void put_gate(struct kt_json *gate, const struct history *history)
 
 void report_history_json(FILE *stream, const struct history *history)
 {
-    struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED_JSON struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
 
     kt_json_put_number(document, "format", KT_FORMAT);
     kt_json_put_string(document, "kind", "history");
@@ -134,5 +131,4 @@ void report_history_json(FILE *stream, const struct history *history)
     else
         put_gate(kt_json_put_object(document, "gate"), history);
     kt_json_print(stream, document, KT_JSON_INDENTED);
-    kt_json_free(document);
 }

@@ -26,10 +26,10 @@ char *history_series_name(const struct history *history, const char *id, size_t 
 char *history_summary(const struct history *history)
 {
     const struct result_set *set = history->set;
-    struct name_index tests = {0}, stepped = {0};
+    KT_SCOPED(name_index_free) struct name_index tests = {0}, stepped = {0};
     struct kt_text text = {0};
-    char *first = history_run_name(set->runs),
-         *last = history_run_name(&set->runs[set->run_count - 1]);
+    KT_SCOPED_MEMORY char *first = history_run_name(set->runs);
+    KT_SCOPED_MEMORY char *last = history_run_name(&set->runs[set->run_count - 1]);
 
     for (size_t s = 0; s < history->series_count && history->series[s].test; s++) {
         name_index_add(&tests, history->series[s].id, s);
@@ -45,10 +45,6 @@ char *history_summary(const struct history *history)
         kt_text_printf(&text, "%zu of %s stepped", stepped.count, all.text);
     kt_text_printf(&text, " over %s, from %s to %s.", wording_count(set->run_count, "run").text,
                    first, last);
-    name_index_free(&tests);
-    name_index_free(&stepped);
-    free(first);
-    free(last);
     return kt_text_take(&text);
 }
 
@@ -71,15 +67,12 @@ char *history_method(const struct history *history)
 
 char *history_event_range(const struct history *history, const struct history_event *event)
 {
-    char *before = history_run_name(&history->set->runs[event->before]);
-    char *after = history_run_name(&history->set->runs[event->after]);
-    char *range = kt_format("It happened between %s and %s%s", before, after,
-                            event->differences.count ? ", which differ in:"
-                                                     : ", whose tags and systems are the same.");
+    KT_SCOPED_MEMORY char *before = history_run_name(&history->set->runs[event->before]);
+    KT_SCOPED_MEMORY char *after = history_run_name(&history->set->runs[event->after]);
 
-    free(before);
-    free(after);
-    return range;
+    return kt_format("It happened between %s and %s%s", before, after,
+                     event->differences.count ? ", which differ in:"
+                                              : ", whose tags and systems are the same.");
 }
 
 void history_list_differences(const struct history_event *event, struct kt_strings *lines)
@@ -98,7 +91,7 @@ void history_list_differences(const struct history_event *event, struct kt_strin
 static void add_check(const struct history *history, const struct history_check *check,
                       struct kt_strings *tests)
 {
-    char *name = history_series_name(history, check->id, check->track);
+    KT_SCOPED_MEMORY char *name = history_series_name(history, check->id, check->track);
 
     if (isnan(check->ratio.speedup))
         kt_strings_printf(tests, "%s has no score at its earlier work; --exclude leaves it out",
@@ -110,7 +103,6 @@ static void add_check(const struct history *history, const struct history_check 
         kt_strings_printf(
             tests, "%s: %s%s", name, wording_ratio(check->ratio).text,
             check->status == COMPARISON_FAILED ? "" : ", which may be chance among so many");
-    free(name);
 }
 
 char *history_gate_sentence(const struct history *history, struct kt_strings *tests)

@@ -132,7 +132,7 @@ static void put_checks(struct kt_json *object, const struct comparison_side *sid
 static void put_side(struct kt_json *object, const struct comparison *comparison,
                      const struct comparison_side *side)
 {
-    struct kt_strings warnings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     kt_json_put_string(object, "label", side->label);
     json_put_sentence(object, "summary", sentence_result(comparison, side));
     json_put_sentence(object, "method", sentence_method(comparison, side));
@@ -140,7 +140,6 @@ static void put_side(struct kt_json *object, const struct comparison *comparison
     kt_warnings_texts(&side->run_warnings, &warnings);
     sentences_of_marks(&warnings, side->emulated, side->exploratory);
     kt_json_put_strings(object, "warnings", &warnings);
-    kt_strings_free(&warnings);
     put_mean(object, "geomean", &side->geomean);
     put_mean(object, "common", &side->common);
     struct kt_json *list = kt_json_put_array(object, "families");
@@ -233,18 +232,17 @@ static void put_scores(struct kt_json *object, const struct side_test *test)
 static void put_gate(struct kt_json *object, const struct comparison *comparison)
 {
     const struct comparison_test *least_certain = comparison->gate.least_certain;
-    struct kt_strings causes = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings causes = {0};
     kt_json_put_number(object, "exit_code", comparison->gate.status);
     json_put_sentence(object, "summary", sentence_gate(comparison, &causes));
     kt_json_put_strings(object, "causes", &causes);
     kt_json_put_number(object, "unseen_loss",
                        least_certain ? 1 - least_certain->effect.ratio.low : NAN);
-    kt_strings_free(&causes);
 }
 
 void report_json(FILE *stream, const struct comparison *comparison)
 {
-    struct kt_json *root = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED_JSON struct kt_json *root = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_number(root, "format", KT_FORMAT);
     kt_json_put_string(root, "title", comparison->title);
     json_put_sentence(root, "summary", sentence_headline(comparison));
@@ -260,11 +258,10 @@ void report_json(FILE *stream, const struct comparison *comparison)
         put_gate(kt_json_put_object(root, "gate"), comparison);
     kt_json_put_boolean(root, "emulated", comparison->emulated);
     kt_json_put_boolean(root, "exploratory", comparison->exploratory);
-    struct kt_strings warnings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     kt_strings_add_all(&warnings, &comparison->set->warnings);
     sentences_of_warnings(&warnings, &comparison->warnings);
     kt_json_put_strings(root, "warnings", &warnings);
-    kt_strings_free(&warnings);
     kt_json_put_strings(root, "sources", &comparison->set->credits);
     struct kt_json *sides = kt_json_put_array(root, "comparisons");
     for (size_t i = 0; i < comparison->side_count; i++)
@@ -288,5 +285,4 @@ void report_json(FILE *stream, const struct comparison *comparison)
             put_scores(kt_json_put_object(tests, NULL), &comparison->runs[s].tests[t]);
     }
     kt_json_print(stream, root, KT_JSON_INDENTED);
-    kt_json_free(root);
 }

@@ -28,13 +28,12 @@ static const char enable_interrupts[] =
 
 static bool matches(const char *patterns, const char *name)
 {
-    struct kt_strings list = {0};
-    bool found = false;
+    KT_SCOPED(kt_strings_free) struct kt_strings list = {0};
     kt_strings_split(&list, patterns, " ");
     for (size_t i = 0; i < list.count; i++)
-        found |= fnmatch(list.items[i], name, 0) == 0;
-    kt_strings_free(&list);
-    return found;
+        if (fnmatch(list.items[i], name, 0) == 0)
+            return true;
+    return false;
 }
 
 const char *function_mitigation(const char *name)

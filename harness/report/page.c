@@ -76,7 +76,7 @@ static void write_line(struct page *page, enum kt_color color, const char *lead,
 
 void page_heading(struct page *page, const char *format, ...)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     va_list arguments;
     va_start(arguments, format);
     kt_text_vprintf(&text, format, arguments);
@@ -84,19 +84,17 @@ void page_heading(struct page *page, const char *format, ...)
     begin_block(page);
     write_line(page, page->markdown ? KT_PLAIN : KT_BOLD,
                page->markdown ? "## " : "== ", text.data);
-    kt_text_free(&text);
 }
 
 void page_paragraph(struct page *page, enum kt_color color, const char *format, ...)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     va_list arguments;
     va_start(arguments, format);
     kt_text_vprintf(&text, format, arguments);
     va_end(arguments);
     begin_block(page);
     write_line(page, color, "", text.data);
-    kt_text_free(&text);
 }
 
 void page_sentence(struct page *page, enum kt_color color, char *text)

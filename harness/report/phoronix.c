@@ -70,7 +70,7 @@ static const char *fact(const struct result_run *run, const char *group, const c
 static struct kt_json *details_of(const struct result_run *run)
 {
     struct kt_json *details = kt_json_new(KT_JSON_OBJECT);
-    struct kt_text flags = {0}, security = {0}, pages = {0};
+    KT_SCOPED(kt_text_free) struct kt_text flags = {0}, security = {0}, pages = {0};
 
     KT_JSON_EACH (flag, kt_json_get(kt_json_get(run->system, "kernel"), "boot_flags"))
         kt_text_printf(&flags, "%s%s", flags.length ? " " : "", kt_json_string(flag, NULL, ""));
@@ -82,9 +82,6 @@ static struct kt_json *details_of(const struct result_run *run)
     put_detail(details, "kernel-parameters", flags.data);
     put_detail(details, "kernel-extra-details", pages.data);
     put_detail(details, "security", security.data);
-    kt_text_free(&flags);
-    kt_text_free(&security);
-    kt_text_free(&pages);
     return details;
 }
 
@@ -159,7 +156,7 @@ static void add_bar(struct charts *charts, const struct result_test *test, const
 static void add_scores(struct charts *charts, const struct result_test *test, size_t label,
                        const struct comparison_settings *settings, const struct kt_strings *varied)
 {
-    char *work = result_describe_work(test, varied);
+    KT_SCOPED_MEMORY char *work = result_describe_work(test, varied);
 
     for (size_t m = 0; m < test->metric_count; m++) {
         const struct result_metric *metric = &test->metrics[m];
@@ -169,14 +166,13 @@ static void add_scores(struct charts *charts, const struct result_test *test, si
                 : m == 0 || !test->round_count || settings->weights == COMPARISON_BY_METRIC)
             add_bar(charts, test, work, (struct bar){.label = label, .metric = metric});
     }
-    free(work);
 }
 
 /* Failures come second, to join a chart that has the test's unit. */
 static void gather(struct charts *charts, const struct result_set *set,
                    const struct comparison_settings *settings)
 {
-    struct kt_strings varied = export_varied(set, settings);
+    KT_SCOPED(kt_strings_free) struct kt_strings varied = export_varied(set, settings);
 
     for (int failures = 0; failures < 2; failures++)
         for (size_t r = 0; r < set->run_count; r++)
@@ -192,7 +188,6 @@ static void gather(struct charts *charts, const struct result_set *set,
                 else
                     add_scores(charts, test, label, settings, &varied);
             }
-    kt_strings_free(&varied);
 }
 
 /* Prints the bars of one label, from this one on, and returns the next. */
@@ -228,7 +223,7 @@ static void print_names(FILE *stream, const struct chart *chart)
 {
     const struct result_test *test = chart->test;
     const char *profile = test->revision ? NULL : kt_json_string(test->defining, "profile", NULL);
-    char *title = kt_copy(test->id);
+    KT_SCOPED_MEMORY char *title = kt_copy(test->id);
     size_t length = kt_starts_with(title, test->family) ? strlen(test->family) : 0;
     char *description = strstr(title + length, ": "), *version = NULL;
     KT_SCOPED(kt_text_free) struct kt_text identifier = {0};
@@ -247,7 +242,6 @@ static void print_names(FILE *stream, const struct chart *chart)
     element(stream, 2, "Arguments",
             profile ? kt_json_string(test->defining, "arguments", "") : chart->work);
     element(stream, 2, "Description", description ? description + strlen(": ") : "");
-    free(title);
 }
 
 static int by_label(const void *left_item, const void *right_item)
@@ -286,8 +280,8 @@ void report_phoronix(FILE *stream, const struct result_set *set,
                      const struct comparison_settings *settings)
 {
     struct charts charts = {0};
-    char *credits = kt_strings_join(&set->credits, "; ");
-    char *warnings = kt_strings_join(&set->warnings, " ");
+    KT_SCOPED_MEMORY char *credits = kt_strings_join(&set->credits, "; ");
+    KT_SCOPED_MEMORY char *warnings = kt_strings_join(&set->warnings, " ");
 
     fputs("<?xml version=\"1.0\"?>\n<PhoronixTestSuite>\n  <Generated>\n", stream);
     element(stream, 2, "Title", settings->title ? settings->title : *credits ? credits : "ktoll");
@@ -312,6 +306,4 @@ void report_phoronix(FILE *stream, const struct result_set *set,
     free(charts.items);
     name_index_free(&charts.by_key);
     name_index_free(&charts.first_by_test);
-    free(credits);
-    free(warnings);
 }

@@ -56,14 +56,11 @@ static void print(FILE *stream, const struct comparison *comparison,
 int report_compare(FILE *stream, const struct result_set *set,
                    const struct report_settings *settings, struct kt_error *error)
 {
-    struct comparison comparison;
-    int result = comparison_build(&comparison, set, &settings->comparison, error);
-    if (result == 0 && comparison.side_count == 0 && settings->format < REPORT_PHORONIX)
-        result = refuse_lone_label(&comparison, error);
-    if (result == 0) {
-        print(stream, &comparison, settings);
-        result = (int)comparison.gate.status;
-    }
-    comparison_free(&comparison);
-    return result;
+    KT_SCOPED(comparison_free) struct comparison comparison = {0};
+    if (comparison_build(&comparison, set, &settings->comparison, error) < 0)
+        return -1;
+    if (comparison.side_count == 0 && settings->format < REPORT_PHORONIX)
+        return refuse_lone_label(&comparison, error);
+    print(stream, &comparison, settings);
+    return (int)comparison.gate.status;
 }

@@ -38,7 +38,7 @@ static bool add_row(struct kt_table *table, const struct result_test *test, bool
 static size_t print_table(FILE *stream, const struct result_run *run)
 {
     struct kt_table table = {.alignment = "llrlrl"};
-    struct kt_strings families = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings families = {0};
     size_t noisy = 0;
     kt_table_headings(&table, "Family|Test|Median|Unit|Spread|Better");
     for (size_t first = 0; first < run->test_count; first++) {
@@ -51,15 +51,13 @@ static size_t print_table(FILE *stream, const struct result_run *run)
                 noisy += add_row(&table, &run->tests[i], i == first);
     }
     kt_table_print(&table, stream);
-    kt_strings_free(&families);
     return noisy;
 }
 
 void report_scores(FILE *stream, const struct result_run *run)
 {
-    char *system = host_summary(run->system);
+    KT_SCOPED_MEMORY char *system = host_summary(run->system);
     kt_print_wrapped(stream, "", "%s: %s profile on %s", run->label, run->profile, system);
-    free(system);
     fputc('\n', stream);
     size_t noisy = print_table(stream, run);
     fputc('\n', stream);
@@ -69,7 +67,7 @@ void report_scores(FILE *stream, const struct result_run *run)
         if (test->status != RESULT_OK && *test->reason)
             kt_print_wrapped(stream, "", "%s %s: %s", test->id, result_status_name(test->status),
                              test->reason);
-    struct kt_strings warnings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     kt_warnings_texts(&run->warnings, &warnings);
     if (noisy)
         kt_strings_printf(&warnings,
@@ -78,5 +76,4 @@ void report_scores(FILE *stream, const struct result_run *run)
                           noisy, noisy == 1 ? "test has" : "tests have", 100 * noisy_spread);
     for (size_t i = 0; i < warnings.count; i++)
         kt_print_wrapped(stream, "Warning: ", "%s", warnings.items[i]);
-    kt_strings_free(&warnings);
 }

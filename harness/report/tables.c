@@ -110,14 +110,14 @@ void section_results(struct page *page, const struct comparison_side *side)
 
 void section_ranking(struct page *page, const struct comparison_side *sides, size_t count)
 {
-    size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
+    KT_SCOPED_MEMORY size_t *order =
+        wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     page_columns(page, "Side|" MEAN_COLUMNS);
     for (size_t i = 0; i < count; i++) {
         page_cell(page, KT_PLAIN, sides[order[i]].label);
         section_mean_cells(page, &sides[order[i]].common);
     }
     page_end_table(page);
-    free(order);
 }
 
 static void list_differences(struct page *page, const struct comparison_side *side, bool folded)

@@ -78,11 +78,10 @@ static void add_gate(struct page *page)
     static const enum kt_color colors[] = {[COMPARISON_PASSED] = KT_BOLD,
                                            [COMPARISON_FAILED] = KT_RED,
                                            [COMPARISON_UNDECIDED] = KT_YELLOW};
-    struct kt_strings causes = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings causes = {0};
     page_sentence(page, colors[page->comparison->gate.status],
                   sentence_gate(page->comparison, &causes));
     page_list(page, NULL, &causes);
-    kt_strings_free(&causes);
 }
 
 static void write_report(struct page *page)

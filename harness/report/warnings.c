@@ -186,11 +186,10 @@ void sentences_of_shared_warnings(struct kt_strings *lines, const struct compari
         add_side_warnings(lines, comparison, comparison->leading, true);
     for (size_t s = 0;
          s < comparison->leading_count && comparison->leading_count <= MOST_SIDES_UP_FRONT; s++) {
-        struct kt_strings own = {0};
+        KT_SCOPED(kt_strings_free) struct kt_strings own = {0};
         add_side_warnings(&own, comparison, &comparison->leading[s], false);
         for (size_t i = 0; i < own.count; i++)
             kt_strings_printf(lines, "%s: %s", comparison->leading[s].label, own.items[i]);
-        kt_strings_free(&own);
     }
     kt_strings_add_all(lines, &comparison->set->warnings);
     add_run_warnings(lines, &comparison->run_warnings, false);

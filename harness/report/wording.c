@@ -171,12 +171,11 @@ static int fastest_first(const void *left_item, const void *right_item, void *sp
 size_t *wording_rank(const double *first, size_t count, size_t stride_bytes)
 {
     size_t *order = kt_allocate(count + 1, sizeof(*order));
-    double *speedups = kt_allocate(count + 1, sizeof(*speedups));
+    KT_SCOPED_MEMORY double *speedups = kt_allocate(count + 1, sizeof(*speedups));
     for (size_t i = 0; i < count; i++) {
         order[i] = i;
         speedups[i] = fmax(*(const double *)((const char *)first + i * stride_bytes), -1);
     }
     qsort_r(order, count, sizeof(*order), fastest_first, speedups);
-    free(speedups);
     return order;
 }

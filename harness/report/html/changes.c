@@ -99,7 +99,8 @@ static void write_key(const struct html_page *page, const struct plot *plot, con
 void html_ranking(struct html_page *page, const struct comparison_side *sides, size_t count)
 {
     struct plot plot = {.axis = html_axis_new(page, page->comparison->margin)};
-    size_t *order = wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
+    KT_SCOPED_MEMORY size_t *order =
+        wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     for (size_t i = 0; i < count; i++)
         widen(&plot, &sides[i].common.effect);
     KT_SCOPED_MEMORY char *title = kt_format("Geometric means against %s", sides->baseline);
@@ -117,14 +118,13 @@ void html_ranking(struct html_page *page, const struct comparison_side *sides, s
     chart_end(&plot.chart);
     html_sentence(page->html, "key", sentence_ranking(sides, count));
     write_key(page, &plot, sides->baseline);
-    free(order);
 }
 
 static void write_families(struct html_page *page, const struct comparison_side *side,
                            struct plot *plot)
 {
-    size_t *order = wording_rank(&side->families->effect.ratio.speedup, side->family_count,
-                                 sizeof(*side->families));
+    KT_SCOPED_MEMORY size_t *order = wording_rank(&side->families->effect.ratio.speedup,
+                                                  side->family_count, sizeof(*side->families));
     plot->axis.number = html_axis_new(page, 0).number;
     KT_SCOPED_MEMORY char *title =
         kt_format("%s against %s, by family", side->label, side->baseline);
@@ -136,13 +136,12 @@ static void write_families(struct html_page *page, const struct comparison_side 
                                .note = wording_short("mean of %zu", family->test_count).text});
     }
     chart_end(&plot->chart);
-    free(order);
 }
 
 static void write_tests(struct html_page *page, const struct comparison_side *side,
                         struct plot *plot)
 {
-    size_t *order =
+    KT_SCOPED_MEMORY size_t *order =
         wording_rank(&side->tests->effect.ratio.speedup, side->test_count, sizeof(*side->tests));
     KT_SCOPED_MEMORY char *title = kt_format("%s against %s", side->label, side->baseline);
     begin(plot, page, "Test", title);
@@ -163,7 +162,6 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
                                .figure_notes = {isnan(test->added_ns) ? NULL : added.text}});
     }
     chart_end(&plot->chart);
-    free(order);
 }
 
 void html_changes(struct html_page *page, const struct comparison_side *side)

@@ -83,10 +83,9 @@ static void write_machine(struct kt_text *html, const struct side_runs *side)
     const struct side_run *first = &side->runs[0], *last = &side->runs[side->run_count - 1];
     if (!kt_json_get(first->run->system, "cpu"))
         return;
-    char *summary = host_summary(first->run->system);
+    KT_SCOPED_MEMORY char *summary = host_summary(first->run->system);
     html_printf(html, "<p class=\"key\">%s ran on %s%s.</p>\n", side->label, summary,
                 first->host == last->host ? "" : ", among other hosts");
-    free(summary);
 }
 
 static void write_header(struct kt_text *html, const struct comparison *comparison,
@@ -125,12 +124,11 @@ static void write_side(struct html_page *page, const struct comparison_side *sid
 
     if (one_of_several) {
         KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
-        char *sentence = sentence_result(comparison, side);
+        KT_SCOPED_MEMORY char *sentence = sentence_result(comparison, side);
         html_printf(
             page->html, "<details class=\"fold\"%s><summary>%s</summary>\n<div id=\"side-%zu\">",
             comparison->side_count <= MAX_UNFOLDED_SIDES && !comparison->grid ? " open" : "",
             sentence, side->runs[OTHER_SIDE]->number);
-        free(sentence);
         write_tally(page->html, side);
         sentences_of_own_warnings(&warnings, comparison, side);
         html_list(page->html, "warnings", &warnings);
@@ -168,7 +166,7 @@ char *html_report(const struct comparison *comparison, struct html_files *files)
 {
     struct kt_text *html = &(struct kt_text){0};
     struct html_page page = {.html = html, .comparison = comparison, .files = files};
-    char *title = title_of(comparison);
+    KT_SCOPED_MEMORY char *title = title_of(comparison);
 
     html_head(html, title);
     write_header(html, comparison, title);
@@ -182,7 +180,6 @@ char *html_report(const struct comparison *comparison, struct html_files *files)
     for (size_t i = 0; i < comparison->set->credits.count; i++)
         html_printf(html, "<p>Source: %s</p>\n", comparison->set->credits.items[i]);
     kt_text_add(html, "<p>Written by ktoll " KT_VERSION ".</p>\n</footer>\n</body>\n</html>\n");
-    free(title);
     return kt_text_take(html);
 }
 

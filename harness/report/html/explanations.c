@@ -50,8 +50,8 @@ static void write_chart(struct html_page *page, const struct comparison_side *si
                         const struct comparison_test *test)
 {
     struct explanation_table table = explanation_table(side, test);
-    char *title = kt_format("%s, CPU time per operation", test->test->id);
-    char *subtitle = kt_format("%s against %s", side->label, side->baseline);
+    KT_SCOPED_MEMORY char *title = kt_format("%s, CPU time per operation", test->test->id);
+    KT_SCOPED_MEMORY char *subtitle = kt_format("%s against %s", side->label, side->baseline);
     struct chart chart = {.page = page,
                           .title = title,
                           .subtitle = subtitle,
@@ -73,8 +73,6 @@ static void write_chart(struct html_page *page, const struct comparison_side *si
         chart_add_line(&chart, "aside", table.below.items[i]);
     chart_end(&chart);
     explanation_table_free(&table);
-    free(subtitle);
-    free(title);
 }
 
 void html_explanations(struct html_page *page, const struct comparison_side *side)

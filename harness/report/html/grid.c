@@ -32,7 +32,7 @@ static const struct side_runs *runs_at(const struct grid_line *line, size_t inde
 static void write_fact(struct kt_text *html, const struct grid *grid, const struct grid_line *line,
                        const struct system_facts *facts, const char *key)
 {
-    struct kt_strings values = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings values = {0};
     bool differs = false;
     for (size_t i = 0; i <= line->side_count; i++) {
         const struct system_fact *fact = system_facts_find(&facts[runs_at(line, i)->number], key);
@@ -45,7 +45,6 @@ static void write_fact(struct kt_text *html, const struct grid *grid, const stru
                     chart_color(grid_cell_of(grid, runs_at(line, i))->setting).text,
                     wording_setting(grid, runs_at(line, i)), values.items[i]);
     kt_text_add(html, "</td>");
-    kt_strings_free(&values);
 }
 
 static void add_row(struct kt_strings *keys, struct kt_strings *names, const char *key,
@@ -85,8 +84,8 @@ static size_t choose_rows(struct kt_strings *keys, struct kt_strings *names,
 
 static void write_systems(struct kt_text *html, const struct grid *grid)
 {
-    struct system_facts *facts = kt_allocate(grid->cell_count, sizeof(*facts));
-    struct kt_strings keys = {0}, names = {0};
+    KT_SCOPED_MEMORY struct system_facts *facts = kt_allocate(grid->cell_count, sizeof(*facts));
+    KT_SCOPED(kt_strings_free) struct kt_strings keys = {0}, names = {0};
     for (size_t c = 0; c < grid->cell_count; c++)
         for (size_t r = 0; r < grid->runs[c].run_count; r++)
             system_facts_add_run(&facts[c], grid->runs[c].runs[r].run);
@@ -110,9 +109,6 @@ static void write_systems(struct kt_text *html, const struct grid *grid)
     }
     for (size_t c = 0; c < grid->cell_count; c++)
         system_facts_free(&facts[c]);
-    free(facts);
-    kt_strings_free(&keys);
-    kt_strings_free(&names);
 }
 
 void html_grid(struct html_page *page)

@@ -103,7 +103,7 @@ static void write_series(struct kt_text *html, const struct history *history, si
     const struct result_run *first = history->set->runs,
                             *last = first + history->set->run_count - 1;
     struct frame frame = frame_of(history, series);
-    char *name = history_series_name(history, series->id, series->track);
+    KT_SCOPED_MEMORY char *name = history_series_name(history, series->id, series->track);
 
     html_printf(html, "<figure class=\"series\" id=\"series-%zu\"><figcaption title=\"%s\">%s ",
                 index, series->work, name);
@@ -126,7 +126,6 @@ static void write_series(struct kt_text *html, const struct history *history, si
     html_printf(html, "</svg><div class=\"ends\"><span>%s</span><span>%s</span></div></figure>\n",
                 *first->started ? wording_short("%.10s", first->started).text : first->label,
                 *last->started ? wording_short("%.10s", last->started).text : last->label);
-    free(name);
 }
 
 /* The means, then the tests that stepped; or else the other tests. */
@@ -155,25 +154,23 @@ static void write_plots(struct kt_text *html, const struct history *history, boo
 static void write_event(struct kt_text *html, const struct history *history,
                         const struct history_event *event)
 {
-    char *name = history_run_name(&history->set->runs[event->run]);
+    KT_SCOPED_MEMORY char *run = history_run_name(&history->set->runs[event->run]);
     KT_SCOPED(kt_strings_free) struct kt_strings differences = {0};
 
     html_printf(html,
                 "<h3>At %s</h3>\n<table class=\"data numbers steps\"><thead><tr><th>Test</th>"
                 "<th>Speed</th><th>95%% interval</th></tr></thead><tbody>\n",
-                name);
-    free(name);
+                run);
     for (size_t i = 0; i < event->step_count; i++) {
         const struct history_step *step = &event->steps[i];
+        KT_SCOPED_MEMORY char *name = history_series_name(history, step->series->id, event->track);
 
-        name = history_series_name(history, step->series->id, event->track);
         html_printf(html,
                     "<tr><th><a href=\"#series-%zu\">%s</a></th><td class=\"%s\">%s</td>"
                     "<td>%s</td></tr>\n",
                     (size_t)(step->series - history->series), name,
                     direction(step->stretch->step.value), wording_change(step->ratio.speedup).text,
                     wording_interval(step->ratio).text);
-        free(name);
     }
     kt_text_add(html, "</tbody></table>\n");
     html_sentence(html, "plain", history_event_range(history, event));

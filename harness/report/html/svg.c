@@ -14,10 +14,8 @@ enum { PLOT_WIDTH = 440, ROW_HEIGHT = 24, CURVE_HEIGHT = 260, MARGIN = 20, LONGE
 /* No font is known, so this errs on the wide side. */
 static double width_of(const char *text, double font_size)
 {
-    char *printable = kt_printable(text ? text : "");
-    double width = 0.6 * font_size * (double)kt_display_width(printable);
-    free(printable);
-    return width;
+    KT_SCOPED_MEMORY char *printable = kt_printable(text ? text : "");
+    return 0.6 * font_size * (double)kt_display_width(printable);
 }
 
 static void add_marks(struct svg *svg, const char *marks, double width, double height)
@@ -65,7 +63,7 @@ void svg_add_line(struct svg *svg, const char *class_name, const char *text)
 /* From the title, and unlike any before it. */
 static char *file_name(const struct html_files *files, const char *title)
 {
-    struct kt_text stem = {0};
+    KT_SCOPED(kt_text_free) struct kt_text stem = {0};
     bool gap = false;
     for (; *title && stem.length < LONGEST_FILE_NAME; title++) {
         if (isalnum((unsigned char)*title))
@@ -78,7 +76,6 @@ static char *file_name(const struct html_files *files, const char *title)
         free(name);
         name = kt_format("%s.%zu.svg", stem.length ? stem.data : "chart", files->names.count + 1);
     }
-    kt_text_free(&stem);
     return name;
 }
 
@@ -109,14 +106,13 @@ static void add_footer(struct svg *svg, const struct chart *chart)
         x += width_of(name, 13) + 30;
     }
     /* The file travels without the page, and so must say this itself. */
-    struct kt_strings lines = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings lines = {0};
     if (comparison->emulated)
         kt_strings_add(&lines, "Emulated CPU: these timings say nothing about hardware.");
     for (size_t i = 0; i < comparison->set->credits.count; i++)
         kt_strings_printf(&lines, "Source: %s", comparison->set->credits.items[i]);
     for (size_t i = 0; i < lines.count; i++)
         add_caption(svg, "note", 10, svg->bottom += 20, lines.items[i]);
-    kt_strings_free(&lines);
 }
 
 void svg_end(struct chart *chart)

@@ -79,9 +79,9 @@ static void write_curve(struct html_page *page, const struct curve *curve)
             if (effect_at(&comparison->sides[s], curve->points[i]))
                 html_axis_widen(&axis, effect_at(&comparison->sides[s], curve->points[i])->ratio);
     }
-    char *title = kt_format("%s by %s", model->sweep.test, model->sweep.option);
-    char *subtitle = kt_format("Change in speed against %s, with 95%% intervals; up is faster",
-                               comparison->baseline);
+    KT_SCOPED_MEMORY char *title = kt_format("%s by %s", model->sweep.test, model->sweep.option);
+    KT_SCOPED_MEMORY char *subtitle = kt_format(
+        "Change in speed against %s, with 95%% intervals; up is faster", comparison->baseline);
     struct chart chart = {.page = page, .title = title, .subtitle = subtitle, .legend = &legend};
     html_printf(page->html, "<h3>%s</h3>\n<p class=\"key\">%s.</p>\n", title, subtitle);
     chart_begin(&chart);
@@ -102,8 +102,6 @@ static void write_curve(struct html_page *page, const struct curve *curve)
     }
     chart_end(&chart);
     kt_strings_free(&legend.names);
-    free(title);
-    free(subtitle);
 }
 
 void html_sweeps(struct html_page *page)

@@ -42,7 +42,7 @@ void html_differences(struct kt_text *html, const struct comparison_side *side)
 static void write_facts(struct kt_text *html, const struct comparison *comparison)
 {
     const struct result_set *set = comparison->set;
-    struct system_facts facts = {0};
+    KT_SCOPED(system_facts_free) struct system_facts facts = {0};
 
     for (size_t r = 0; r < set->run_count; r++)
         if (strcmp(set->runs[r].label, comparison->baseline) == 0)
@@ -53,15 +53,13 @@ static void write_facts(struct kt_text *html, const struct comparison *compariso
                     "<table class=\"data facts\">\n",
                     comparison->side_count ? "" : " open", comparison->baseline);
         for (size_t i = 0; i < facts.count; i++) {
-            char *values = kt_strings_join(&facts.items[i].values, " | ");
+            KT_SCOPED_MEMORY char *values = kt_strings_join(&facts.items[i].values, " | ");
 
             html_printf(html, "<tr><th scope=\"row\">%s</th><td>%s</td></tr>\n", facts.items[i].key,
                         values);
-            free(values);
         }
         kt_text_add(html, "</table></details>\n");
     }
-    system_facts_free(&facts);
 }
 
 /* A page is for passing on, so it names a file without the directories above it. */

@@ -134,7 +134,7 @@ static void add_bar(struct chart *chart, const struct bars *bars, size_t index,
     row.figures[0] = figure.text;
     row.figures[1] = compared ? change.text : NULL;
     chart_add(chart, row);
-    struct kt_text aside = {0};
+    KT_SCOPED(kt_text_free) struct kt_text aside = {0};
     if (bar->left_out && !compared) {
         kt_text_add(&aside, "Not compared: ");
         wording_take(&aside, sentence_warning(bar->left_out));
@@ -145,7 +145,6 @@ static void add_bar(struct chart *chart, const struct bars *bars, size_t index,
                        wording_count(score.left_out_runs, "run").text);
     if (aside.length)
         chart_add_line(chart, "aside", aside.data);
-    kt_text_free(&aside);
     free(score.samples);
 }
 
@@ -154,9 +153,10 @@ static void write_bars(struct html_page *page, const struct bars *bars,
                        const struct result_metric *metric)
 {
     bool has_unit = metric && *metric->unit && strcmp(metric->name, metric->unit) != 0;
-    char *caption = metric ? kt_format("%s%s%s, %s is better", metric->name, has_unit ? " in " : "",
-                                       has_unit ? metric->unit : "", kt_better_name(metric->better))
-                           : NULL;
+    KT_SCOPED_MEMORY char *caption =
+        metric ? kt_format("%s%s%s, %s is better", metric->name, has_unit ? " in " : "",
+                           has_unit ? metric->unit : "", kt_better_name(metric->better))
+               : NULL;
     struct chart chart = {.page = page,
                           .title = metric ? bars->model->id : NULL,
                           .subtitle = caption,
@@ -172,7 +172,6 @@ static void write_bars(struct html_page *page, const struct bars *bars,
     for (size_t i = 0; i < bars->count; i++)
         add_bar(&chart, bars, i, metric, longest);
     chart_end(&chart);
-    free(caption);
 }
 
 /* Opens a row of a table. Hosts that share their labels need their own names too. */
@@ -229,7 +228,7 @@ static void write_usage(const struct html_page *page, const struct bars *bars)
 
 static void write_options(struct kt_text *html, const struct bar *bar)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     if (bar->runs->model->revision)
         kt_text_printf(&text, "revision %u", bar->runs->model->revision);
     KT_JSON_EACH (option, bar->runs->model->defining) {
@@ -238,7 +237,6 @@ static void write_options(struct kt_text *html, const struct bar *bar)
     }
     if (text.length)
         html_printf(html, "<p class=\"key\">In %s: %s</p>\n", bar->side->label, text.data);
-    kt_text_free(&text);
 }
 
 static void write_test(struct html_page *page, const struct bars *bars)
@@ -284,7 +282,7 @@ void html_tests(struct html_page *page)
 {
     const struct comparison *comparison = page->comparison;
     const struct result_set *set = comparison->set;
-    struct bars *tests = kt_allocate(set->test_ids.count + 1, sizeof(*tests));
+    KT_SCOPED_MEMORY struct bars *tests = kt_allocate(set->test_ids.count + 1, sizeof(*tests));
     struct grid_line all = {.baseline = comparison_runs_of(comparison, comparison->baseline),
                             .sides = comparison->sides,
                             .side_count = comparison->side_count};
@@ -310,5 +308,4 @@ void html_tests(struct html_page *page)
         free(tests[i].items);
     }
     kt_text_add(page->html, "</section>\n");
-    free(tests);
 }
