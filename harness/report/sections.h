@@ -11,7 +11,7 @@
 /* The side's tests, then their means. */
 void section_results(struct page *page, const struct comparison_side *side);
 /* The sides by the mean of their common tests, the fastest first. */
-void section_ranking(struct page *page, const struct comparison_side *sides, size_t count);
+void section_ranking(struct page *page);
 void section_differences(struct page *page, const struct comparison_side *side);
 /* A test's id, with the metric where a test may have several rows. */
 void section_test_cell(struct page *page, const char *id, const char *metric);

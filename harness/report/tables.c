@@ -108,8 +108,10 @@ void section_results(struct page *page, const struct comparison_side *side)
     add_key(page, side);
 }
 
-void section_ranking(struct page *page, const struct comparison_side *sides, size_t count)
+void section_ranking(struct page *page)
 {
+    const struct comparison_side *sides = page->comparison->sides;
+    size_t count = page->comparison->side_count;
     KT_SCOPED_MEMORY size_t *order =
         wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     page_columns(page, "Side|" MEAN_COLUMNS);
@@ -118,6 +120,7 @@ void section_ranking(struct page *page, const struct comparison_side *sides, siz
         section_mean_cells(page, &sides[order[i]].common);
     }
     page_end_table(page);
+    page_sentence(page, KT_PLAIN, sentence_ranking(sides, count));
 }
 
 static void list_differences(struct page *page, const struct comparison_side *side, bool folded)

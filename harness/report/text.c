@@ -47,8 +47,7 @@ static void add_sides(struct page *page)
         add_side(page, comparison->sides, true);
         return;
     }
-    section_ranking(page, comparison->sides, comparison->side_count);
-    page_sentence(page, KT_PLAIN, sentence_ranking(comparison->sides, comparison->side_count));
+    section_ranking(page);
     if (comparison->attribution)
         section_shares(page);
     for (size_t i = 0; i < comparison->side_count; i++)
