@@ -77,10 +77,7 @@ char *sentence_result(const struct comparison *comparison, const struct comparis
     size_t count = side->geomean.test_count;
     if (side->test_count == 0)
         return kt_format("No test of %s can be compared with %s.", side->label, side->baseline);
-    /* A mean of one test is that test, and without any there is only the control. */
-    const struct comparison_test *only = side->tests;
-    while (count && !only->in_mean)
-        only++;
+    const struct comparison_test *only = wording_only_test(side);
     const struct comparison_effect *effect = count > 1 ? &side->geomean.effect : &only->effect;
 
     if (side->emulated)

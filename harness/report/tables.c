@@ -69,8 +69,9 @@ void section_mean_cells(struct page *page, const struct comparison_mean *mean)
 
 static void add_key(struct page *page, const struct comparison_side *side)
 {
+    const struct comparison_test *only = wording_only_test(side);
     const struct comparison_effect *headline =
-        side->geomean.test_count > 1 ? &side->geomean.effect : &side->tests->effect;
+        side->geomean.test_count > 1 ? &side->geomean.effect : &only->effect;
     struct kt_text text = {0};
     bool control = side->geomean.test_count && side->geomean.test_count < side->test_count;
     kt_text_printf(&text, "Speed is above zero where %s is the faster. ", side->label);
@@ -80,7 +81,7 @@ static void add_key(struct page *page, const struct comparison_side *side)
         kt_text_add(&text, " " WORDING_DAGGER " --details shows the result with and without them.");
     if (headline->needed.count)
         kt_text_printf(&text, " To settle %s, run a fresh experiment with %s.",
-                       side->geomean.test_count > 1 ? "the mean" : side->tests->test->id,
+                       side->geomean.test_count > 1 ? "the mean" : only->test->id,
                        wording_needed(headline).text);
     if (side->verdict_counts[STATS_INCONCLUSIVE] && side->test_count > 1)
         kt_text_add(&text, " --details shows what would settle each inconclusive test.");

@@ -156,6 +156,14 @@ void wording_list(struct kt_strings *list, char *string)
     free(string);
 }
 
+const struct comparison_test *wording_only_test(const struct comparison_side *side)
+{
+    const struct comparison_test *only = side->tests;
+    while (side->geomean.test_count && !only->in_mean)
+        only++;
+    return only;
+}
+
 bool wording_shows_families(const struct comparison_side *side)
 {
     return side->family_count > 1 && side->family_count < side->geomean.test_count;

@@ -40,6 +40,9 @@ struct kt_short_text wording_count(size_t count, const char *noun);
 void wording_take(struct kt_text *text, char *string);
 void wording_list(struct kt_strings *list, char *string);
 
+/* The test that stands for a side whose mean has fewer than two: its one test, or else the control.
+ */
+const struct comparison_test *wording_only_test(const struct comparison_side *side);
 /* A lone family would repeat the geometric mean, and families of one test the tests. */
 bool wording_shows_families(const struct comparison_side *side);
 /* The indexes of `count` speed-ups that lie `stride_bytes` apart: the fastest first, and NaN last.

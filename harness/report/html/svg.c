@@ -107,8 +107,7 @@ static void add_footer(struct svg *svg, const struct chart *chart)
     }
     /* The file travels without the page, and so must say this itself. */
     KT_SCOPED(kt_strings_free) struct kt_strings lines = {0};
-    if (comparison->emulated)
-        kt_strings_add(&lines, "Emulated CPU: these timings say nothing about hardware.");
+    sentences_of_marks(&lines, comparison->emulated, comparison->exploratory);
     for (size_t i = 0; i < comparison->set->credits.count; i++)
         kt_strings_printf(&lines, "Source: %s", comparison->set->credits.items[i]);
     for (size_t i = 0; i < lines.count; i++)

@@ -300,3 +300,20 @@ TEST_EACH(large_inputs_finish, KT_LENGTH(shapes))
     assert_status(output, 0);
     ck_assert_int_ge(strtol(output.out, NULL, 10), (shape[0] - 1) * tests);
 }
+
+TEST(the_advice_is_for_the_only_test_even_if_the_control_stands_first)
+{
+    test_write("in.csv",
+               HEADER "a,kernel.control,ns,lower,100\na,kernel.control,ns,lower,100.1\n"
+                      "b,kernel.control,ns,lower,100\nb,kernel.control,ns,lower,100.1\n"
+                      "a,t,ns,lower,100\na,t,ns,lower,120\nb,t,ns,lower,101\nb,t,ns,lower,119\n");
+    assert_contains(test_shell("ktoll compare $T/in.csv --format markdown").out, "To settle t, ");
+}
+
+TEST(benchstat_starts_with_the_baseline_that_a_setting_names)
+{
+    ck_assert_str_eq(test_shell("ktoll compare results/reference/zen3-mitigations.csv --baseline "
+                                "mitigations=off --format benchstat | grep -m 1 ^label:")
+                         .out,
+                     "label: Ryzen 5 5600X: mitigations=off\n");
+}

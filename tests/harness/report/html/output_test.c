@@ -94,3 +94,11 @@ TEST(each_chart_is_also_a_file_that_replaces_only_its_like)
     assert_contains(test_read(test_path("charts/x.svg")), "my own");
     assert_status(test_shell("test -e $T/page"), 1);
 }
+
+TEST(a_chart_s_file_says_that_the_result_is_exploratory)
+{
+    test_shell("sed '1s/{/{\"exploratory\": true,/' "
+               "tests/harness/results/format-1/run.json >$T/in");
+    assert_status(test_shell("cd $T && ktoll report in -o page --svg charts"), 0);
+    assert_contains(test_read(test_path("charts/scores.svg")), "Exploratory: ");
+}
