@@ -13,8 +13,7 @@ struct page {
     bool details;
 
     bool started;
-    /* The table under way: a letter for each column, and the cells in the one format or the other.
-     */
+    /* The table under way: a letter for each column, and the cells in one format or the other. */
     struct kt_text alignment;
     struct kt_table table;
     struct kt_strings markdown_cells;
