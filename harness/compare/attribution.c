@@ -106,8 +106,7 @@ static void fill(struct table *table, const struct analysis *const *columns)
 {
     const struct comparison_side *all_off = columns[0]->result;
     struct name_index rows = {0};
-    table->cells =
-        kt_allocate(all_off->test_count * table->width + 1, sizeof(struct measurement *));
+    table->cells = kt_allocate(all_off->test_count * table->width, sizeof(struct measurement *));
     for (size_t column = 0; column < table->width; column++)
         for (size_t i = 0; i < columns[column]->result->test_count; i++) {
             char *key = row_key(&columns[column]->result->tests[i]);

@@ -262,7 +262,7 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
     struct stats_drift drift = isnan(percentages.drift)
                                    ? stats_default_drift
                                    : (struct stats_drift){.fixed = percentages.drift};
-    bool *chosen = kt_allocate(set->test_ids.count + 1, sizeof(*chosen));
+    bool *chosen = kt_allocate(set->test_ids.count, sizeof(*chosen));
     int status = choose_tests(comparison, settings, chosen, error);
     if (status == 0) {
         gather_runs(comparison, chosen);

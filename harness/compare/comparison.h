@@ -170,9 +170,7 @@ struct comparison {
     struct {
         double limit; /* a fraction; NaN without --fail-slower */
         enum comparison_gate status;
-
-        bool
-            reversed; /* undecided, since a gain would be a loss if the baseline is the wrong one */
+        bool reversed; /* undecided, since a gain is a loss if the baseline is the wrong one */
         const struct comparison_test *least_certain; /* whose interval allows the largest loss */
     } gate;
 };

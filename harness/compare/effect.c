@@ -111,7 +111,7 @@ void effect_share_evidence(struct measurement *measurements, size_t count)
             usual.up[kind] +=
                 fmin(measurements[i].outliers.up[kind], MOST_OUTLIERS_COUNTED) / (double)count;
         }
-    struct measurement **alike = kt_allocate(count + 1, sizeof(struct measurement *));
+    struct measurement **alike = kt_allocate(count, sizeof(struct measurement *));
     for (size_t freedom = 1; freedom <= MOST_FREEDOM_TO_MODERATE; freedom++) {
         size_t alike_count = 0;
         for (size_t i = 0; i < count; i++) {

@@ -71,8 +71,7 @@ void gate_apply(struct comparison *comparison)
 {
     struct comparison_effect **effects = NULL;
     size_t count = gather(comparison, &effects);
-    double *p_values = kt_allocate(count + 1, sizeof(*p_values)),
-           bound = 1 - comparison->gate.limit;
+    double *p_values = kt_allocate(count, sizeof(*p_values)), bound = 1 - comparison->gate.limit;
     bool failed = false, undecided = survey_sides(comparison), gained = false;
     for (size_t i = 0; i < count; i++)
         p_values[i] = stats_p_below(effects[i]->finding.upper, log(bound));

@@ -28,7 +28,7 @@ static void find_steps(struct history *history)
             correlations[count++] = series->steps.correlation;
     }
 
-    double shared = count ? stats_median(correlations, count) : 0;
+    double shared = stats_median(correlations, count);
 
     for (size_t s = 0; s < history->series_count; s++) {
         struct history_series *series = &history->series[s];
@@ -191,10 +191,9 @@ int history_build(struct history *history, const struct result_set *set,
         return -1;
     warn_of_runs(history);
     history_gather(history, settings);
-    if (history->series_count) {
+    if (history->series_count)
         find_steps(history);
-        find_events(history);
-    }
+    find_events(history);
     if (!isnan(history->gate.limit))
         history_apply_gate(history);
     else if (!history->series_count)

@@ -75,7 +75,7 @@ static bool is_in_doubt(const struct history_series *series, double limit)
 
 static void borrow_variance(struct stats_estimate *changes, size_t count)
 {
-    double *scales = kt_allocate(count + 1, sizeof *scales), freedom = INFINITY, most = 0;
+    double *scales = kt_allocate(count, sizeof *scales), freedom = INFINITY, most = 0;
 
     for (size_t i = 0; i < count; i++) {
         scales[i] = 1;
@@ -91,7 +91,7 @@ static void borrow_variance(struct stats_estimate *changes, size_t count)
 
 static struct stats_estimate *list_checks(struct history *history)
 {
-    struct stats_estimate *changes = kt_allocate(history->series_count + 1, sizeof *changes);
+    struct stats_estimate *changes = kt_allocate(history->series_count, sizeof *changes);
     struct name_index missed = {0};
 
     for (size_t s = 0; s < history->series_count; s++) {
@@ -124,7 +124,7 @@ void history_apply_gate(struct history *history)
 {
     struct stats_estimate *changes = list_checks(history);
     size_t count = history->gate.check_count;
-    double *p_values = kt_allocate(count + 1, sizeof *p_values), bound = 1 - history->gate.limit;
+    double *p_values = kt_allocate(count, sizeof *p_values), bound = 1 - history->gate.limit;
 
     borrow_variance(changes, count);
     for (size_t i = 0; i < count; i++)

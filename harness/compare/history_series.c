@@ -55,7 +55,7 @@ static void find_tracks(struct history *history)
 
 struct stats_estimate history_log_speed(const struct result_metric *metric)
 {
-    double *logs = kt_allocate(metric->sample_count + 1, sizeof *logs);
+    double *logs = kt_allocate(metric->sample_count, sizeof *logs);
     size_t count = 0;
     bool is_usable = metric->better != KT_NEITHER;
 
@@ -161,7 +161,7 @@ struct link {
 static void add_mean(struct history *history, size_t track, size_t test_series_count,
                      struct link *links)
 {
-    double *offsets = kt_allocate(test_series_count + 1, sizeof *offsets);
+    double *offsets = kt_allocate(test_series_count, sizeof *offsets);
     const struct history_track *own = &history->tracks[track];
     struct history_series *mean = NULL;
 

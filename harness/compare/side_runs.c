@@ -71,7 +71,7 @@ static void gather_tests(struct side_runs *side, const struct result_set *set, c
 struct side_runs *side_runs_gather(const struct result_set *set, const size_t *owners, size_t count,
                                    const bool *chosen)
 {
-    struct side_runs *sides = kt_allocate(count + 1, sizeof(*sides));
+    struct side_runs *sides = kt_allocate(count, sizeof(*sides));
     struct name_index hosts = {0}, boots = {0};
     for (size_t r = 0; r < set->run_count; r++) {
         const struct result_run *run = &set->runs[r];
@@ -86,7 +86,7 @@ struct side_runs *side_runs_gather(const struct result_set *set, const size_t *o
     name_index_free(&hosts);
     name_index_free(&boots);
 
-    size_t *slots = kt_allocate(set->test_ids.count + 1, sizeof(*slots));
+    size_t *slots = kt_allocate(set->test_ids.count, sizeof(*slots));
     for (size_t s = 0; s < count; s++) {
         sides[s].number = s;
         if (sides[s].run_count)
@@ -129,7 +129,7 @@ const struct side_test *side_find_test(const struct side_runs *side, size_t posi
 
 static struct stats_estimate log_mean(const struct result_metric *metric)
 {
-    double *logs = kt_allocate(metric->sample_count + 1, sizeof(*logs));
+    double *logs = kt_allocate(metric->sample_count, sizeof(*logs));
     size_t count = 0;
     bool positive = true;
     for (size_t i = 0; i < metric->sample_count && positive; i++) {

@@ -11,7 +11,7 @@ enum { SLICES_FOR_A_CORE = 4 };
 static double *figures_of(const struct unit *units, size_t count, enum estimate_kind kind,
                           bool centres)
 {
-    double *figures = kt_allocate(count + 1, sizeof(*figures));
+    double *figures = kt_allocate(count, sizeof(*figures));
     for (size_t i = 0; i < count; i++)
         figures[i] = centres ? units[i].centre[kind] : units[i].value[kind];
     return figures;
@@ -289,7 +289,7 @@ void units_average(struct units *units, enum level level)
 struct stats_series units_series(const struct units *units, enum estimate_kind kind, uint64_t group)
 {
     double *values = figures_of(units->items, units->count, kind, false);
-    uint64_t *names = kt_allocate(units->count + 1, sizeof(*names));
+    uint64_t *names = kt_allocate(units->count, sizeof(*names));
     for (size_t i = 0; i < units->count; i++)
         names[i] = units->items[i].place[LEVEL_PROCESS];
     /* A process can be slow for its whole life, through its memory layout, so pairs are trimmed as

@@ -19,8 +19,7 @@ struct units {
     size_t count;
     bool are_pairs; /* of processes, whose robust mean is a trimmed one */
     struct stats_outliers outliers;
-    double run_variance[ESTIMATE_KINDS]; /* as in a measurement; known once they are averaged to
-                                            runs */
+    double run_variance[ESTIMATE_KINDS]; /* as in a measurement, once they are averaged to runs */
 };
 
 /* From round to round, within the runs of both sides, without the wildest rounds. */

@@ -25,7 +25,7 @@ static void add_hypothesis(struct hypotheses *list, struct comparison_effect *ef
 /* Frees the list. */
 static void judge(struct hypotheses *list, double margin)
 {
-    double *p_values = kt_allocate(list->count + 1, sizeof(*p_values));
+    double *p_values = kt_allocate(list->count, sizeof(*p_values));
     size_t tested = 0;
     for (size_t i = 0; i < list->count; i++) {
         p_values[i] = list->items[i].effect->p_value;
@@ -70,7 +70,7 @@ static void take_families(const struct analysis *analysis, struct hypotheses *hy
             KT_APPEND(families, side->family_count)->family = side->tests[i].test->family;
         *KT_APPEND(families[place].items, families[place].count) = &analysis->measurements[i];
     }
-    side->families = kt_allocate(side->family_count + 1, sizeof(*side->families));
+    side->families = kt_allocate(side->family_count, sizeof(*side->families));
     for (size_t i = 0; families && i < side->family_count; i++) {
         size_t first_test = (size_t)(families[i].items[0] - analysis->measurements);
         side->families[i] = take_mean(&families[i]);
@@ -94,7 +94,7 @@ static void take_geomeans(const struct analysis *analyses, size_t count)
     for (size_t s = 0; s < count; s++) {
         const struct comparison_side *side = analyses[s].result;
         bool any = false;
-        keys[s] = kt_allocate(side->test_count + 1, sizeof(size_t));
+        keys[s] = kt_allocate(side->test_count, sizeof(size_t));
         for (size_t i = 0; i < side->test_count; i++) {
             char *key = kt_format("%zu %s", side->tests[i].runs[OTHER_SIDE]->position,
                                   side->tests[i].metric->name);
