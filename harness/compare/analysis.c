@@ -30,108 +30,105 @@ static void find_shared_hosts(struct analysis *analysis)
         b += right <= left;
     }
     analysis->rules.within_hosts = analysis->result->host_count > 0;
-    if (analysis->rules.within_hosts)
-        analysis->shared_hosts = shared;
-    else
-        free(shared);
+    analysis->shared_hosts = shared;
 }
 
 bool analysis_uses(const struct analysis *analysis, const struct side_run *run)
 {
-    return !analysis->shared_hosts || analysis->shared_hosts[run->host];
+    return !analysis->rules.within_hosts || analysis->shared_hosts[run->host];
 }
 
-bool analysis_add_difference(struct analysis *analysis, const char *key, const char *baseline_value,
-                             const char *value, bool confounder)
+bool analysis_add_difference(struct analysis *analysis, struct comparison_difference difference)
 {
     struct comparison_side *result = analysis->result;
-    if (name_index_add(&analysis->differences, key, result->difference_count) !=
+    if (name_index_add(&analysis->differences, difference.key, result->difference_count) !=
         result->difference_count)
         return false;
-    *KT_APPEND(result->differences, result->difference_count) =
-        (struct comparison_difference){.key = kt_copy(key),
-                                       .baseline_value = kt_copy(baseline_value),
-                                       .value = kt_copy(value),
-                                       .confounder = confounder};
+    difference.key = kt_copy(difference.key);
+    difference.baseline_value = kt_copy(difference.baseline_value);
+    difference.value = kt_copy(difference.value);
+    *KT_APPEND(result->differences, result->difference_count) = difference;
     return true;
+}
+
+const struct comparison_test *analysis_find_row(const struct comparison_side *side,
+                                                const struct comparison_test *like)
+{
+    size_t position = like->runs[OTHER_SIDE]->position, first = 0, end = side->test_count;
+    while (first < end) {
+        size_t middle = (first + end) / 2;
+        if (side->tests[middle].runs[OTHER_SIDE]->position < position)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (; first < side->test_count && side->tests[first].runs[OTHER_SIDE]->position == position;
+         first++)
+        if (strcmp(side->tests[first].metric->name, like->metric->name) == 0)
+            return &side->tests[first];
+    return NULL;
 }
 
 /* The allowance would hide the very drift that the control is there to show, so it is left off. */
 static void check_control(struct analysis *analysis, const struct readings readings[BOTH_SIDES])
 {
     struct reducer_rules rules = {.within_hosts = analysis->rules.within_hosts};
-    struct measurement bare;
-    if (!reduce(&bare, readings, &rules))
-        return;
-    struct stats_estimate moved = bare.estimates[effect_kind(&bare)];
-    bool took_turns = bare.design.paired && readings->items->entry->source->run->experiment;
-    measurement_free(&bare);
+    struct measurement *bare = reduce(readings, &rules);
+    struct stats_estimate moved = bare->estimates[effect_kind(bare)];
+    bool took_turns = bare->design.paired && readings->items->entry->source->run->experiment;
+    measurement_free(bare);
     if (fabs(moved.value) >= control_tolerance && stats_p_nonzero(moved) < STATS_ALPHA)
         COMPARISON_WARN(&analysis->result->warnings,
                         took_turns ? WARNING_CONTROL_MOVED : WARNING_CONTROL_DRIFTED,
                         .subject = COMPARISON_CONTROL, .figure = exp(moved.value));
 }
 
-/* What is being compared of one test. */
-struct subject {
-    const struct side_test **tests;
-    const struct result_test *test; /* the baseline's */
-    bool is_check, is_total_rate;
-};
-
-static void compare_metric(struct analysis *analysis, const struct subject *subject,
-                           const struct result_metric *metric)
+static void compare_metric(const struct match *match, const struct result_metric *metric)
 {
-    struct comparison_side *result = analysis->result;
-    struct readings readings[BOTH_SIDES];
-    struct measurement measurement;
-    bool matched = match_metric(analysis, subject->tests, metric, subject->is_total_rate, readings);
-    if (matched && reduce(&measurement, readings, &analysis->rules)) {
-        *KT_APPEND(analysis->measurements, analysis->measurement_count) = measurement;
+    struct comparison_side *result = match->analysis->result;
+    const struct result_test *test = match->models[BASELINE_SIDE]->test;
+    bool is_control = strcmp(test->id, COMPARISON_CONTROL) == 0;
+    struct readings readings[BOTH_SIDES] = {0};
+    bool matched = match_metric(match, metric, readings);
+    struct measurement *measurement = matched ? reduce(readings, &match->analysis->rules) : NULL;
+    if (measurement) {
         *KT_APPEND(result->tests, result->test_count) = (struct comparison_test){
-            .test = subject->test,
+            .test = test,
             .metric = metric,
-            .runs = {subject->tests[BASELINE_SIDE], subject->tests[OTHER_SIDE]},
-            .added_ns = subject->is_total_rate ? NAN : 0,
-            .in_mean = strcmp(subject->test->id, COMPARISON_CONTROL) != 0,
+            .runs = {match->tests[BASELINE_SIDE], match->tests[OTHER_SIDE]},
+            .added_ns = metric == match->models[BASELINE_SIDE]->total_rate ? NAN : 0,
+            .in_mean = !is_control,
+            .measurement = measurement,
         };
-        if (subject->is_check && metric == subject->test->metrics)
-            check_control(analysis, readings);
+        /* A control whose own work was varied is an experiment, and no check. */
+        if (is_control && !match->varied && metric == test->metrics)
+            check_control(match->analysis, readings);
     } else if (matched) {
-        COMPARISON_WARN(&result->left_out, WARNING_NO_HOST, .test = subject->test->id,
-                        .blinds_gate = true);
+        COMPARISON_WARN(&result->left_out, WARNING_NO_HOST, .test = test->id, .blinds_gate = true);
     }
     free(readings[BASELINE_SIDE].items);
     free(readings[OTHER_SIDE].items);
 }
 
-static void compare_test(struct analysis *analysis, const struct side_test *tests[BOTH_SIDES])
+static void compare_test(struct analysis *analysis, const struct side_test *baseline,
+                         const struct side_test *other)
 {
-    struct side_entry *models[BOTH_SIDES];
-    size_t varied_before = analysis->varied_count;
-    if (!match_test(analysis, tests, models))
+    struct match match = {.analysis = analysis, .tests = {baseline, other}};
+    if (!match_test(&match))
         return;
-    const struct result_test *test = models[BASELINE_SIDE]->test;
+    const struct result_test *test = match.models[BASELINE_SIDE]->test;
     const char *name = analysis->settings->metric;
-    bool varied = analysis->varied_count > varied_before;
-    struct subject subject = {
-        .tests = tests,
-        .test = test,
-        /* A control whose own work was varied is an experiment, and no check. */
-        .is_check = !varied && strcmp(test->id, COMPARISON_CONTROL) == 0,
-        /* More threads can each be slower, and yet do more together. */
-        .is_total_rate = varied && !name &&
-                         side_threads(test) != side_threads(models[OTHER_SIDE]->test) &&
-                         side_total_rate(models[BASELINE_SIDE]),
-    };
-    if (subject.is_total_rate) {
-        compare_metric(analysis, &subject, side_total_rate(models[BASELINE_SIDE]));
+    /* More threads can each be slower, and yet do more together. */
+    if (match.varied && !name &&
+        side_threads(test) != side_threads(match.models[OTHER_SIDE]->test) &&
+        side_total_rate(match.models[BASELINE_SIDE])) {
+        compare_metric(&match, side_total_rate(match.models[BASELINE_SIDE]));
     } else if (!name && analysis->settings->weights == COMPARISON_BY_METRIC) {
         for (size_t m = 0; m < test->metric_count; m++)
             if (m == 0 || test->metrics[m].better != KT_NEITHER)
-                compare_metric(analysis, &subject, &test->metrics[m]);
+                compare_metric(&match, &test->metrics[m]);
     } else if (result_find_metric(test, name)) {
-        compare_metric(analysis, &subject, result_find_metric(test, name));
+        compare_metric(&match, result_find_metric(test, name));
     } else {
         COMPARISON_WARN(&analysis->result->left_out, WARNING_NO_METRIC, .test = test->id,
                         .label = analysis->result->baseline, .subject = name);
@@ -144,18 +141,15 @@ static void compare_tests(struct analysis *analysis)
     const struct side_runs *other = analysis->result->runs[OTHER_SIDE];
     size_t missing = baseline->test_count, named = 0;
     for (size_t i = 0; i < other->test_count; i++) {
-        const struct side_test *tests[BOTH_SIDES] = {
-            side_find_test(baseline, other->tests[i].position), &other->tests[i]};
-        missing -= tests[BASELINE_SIDE] != NULL;
-        compare_test(analysis, tests);
+        const struct side_test *in_baseline = side_find_test(baseline, other->tests[i].position);
+        missing -= in_baseline != NULL;
+        compare_test(analysis, in_baseline, &other->tests[i]);
     }
-    for (size_t i = 0; named < missing && named < MAX_NAMED_MISSING; i++) {
-        const struct side_test *tests[BOTH_SIDES] = {&baseline->tests[i], NULL};
+    for (size_t i = 0; named < missing && named < MAX_NAMED_MISSING; i++)
         if (!side_find_test(other, baseline->tests[i].position)) {
-            compare_test(analysis, tests);
+            compare_test(analysis, &baseline->tests[i], NULL);
             named++;
         }
-    }
     analysis->result->left_out_unnamed = missing - named;
 }
 
@@ -176,8 +170,9 @@ static double operation_ns(const struct comparison_test *row)
            row->metric->samples[0] / row->baseline_value;
 }
 
-static void fill_row(struct comparison_test *row, const struct measurement *measurement)
+static void fill_row(struct comparison_test *row)
 {
+    const struct measurement *measurement = row->measurement;
     row->effect = effect_of(&measurement, 1);
     for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++)
         row->set_aside +=
@@ -191,29 +186,28 @@ static void fill_row(struct comparison_test *row, const struct measurement *meas
         row->added_ns = NAN;
 }
 
-struct analysis analysis_run(struct comparison_side *result,
-                             const struct comparison_settings *settings, struct stats_drift drift)
+static void compare_side(const struct comparison *comparison, struct comparison_side *result)
 {
-    struct analysis analysis = {.settings = settings, .rules.drift = drift, .result = result};
+    struct analysis analysis = {
+        .settings = comparison->settings, .rules.drift = comparison->drift, .result = result};
     result->baseline = result->runs[BASELINE_SIDE]->label;
     result->label = result->runs[OTHER_SIDE]->label;
     find_shared_hosts(&analysis);
     check_systems(&analysis);
     compare_tests(&analysis);
-    effect_share_evidence(analysis.measurements, analysis.measurement_count);
+    effect_share_evidence(result->tests, result->test_count);
     for (size_t i = 0; i < result->test_count; i++)
-        fill_row(&result->tests[i], &analysis.measurements[i]);
+        fill_row(&result->tests[i]);
     check_runs(&analysis);
-    return analysis;
+    free(analysis.shared_hosts);
+    name_index_free(&analysis.differences);
 }
 
-void analysis_free(struct analysis *analysis)
+void analysis_run(const struct comparison *comparison, struct comparison_side *sides, size_t count)
 {
-    for (size_t i = 0; i < analysis->measurement_count; i++)
-        measurement_free(&analysis->measurements[i]);
-    free(analysis->measurements);
-    free(analysis->shared_hosts);
-    name_index_free(&analysis->differences);
+    for (size_t i = 0; i < count; i++)
+        compare_side(comparison, &sides[i]);
+    verdicts_give(sides, count, comparison->margin);
 }
 
 static void free_side(struct comparison_side *side)
@@ -223,8 +217,10 @@ static void free_side(struct comparison_side *side)
         free(side->differences[i].baseline_value);
         free(side->differences[i].value);
     }
-    for (size_t i = 0; i < side->test_count; i++)
+    for (size_t i = 0; i < side->test_count; i++) {
         explanation_free(side->tests[i].explanation);
+        measurement_free(side->tests[i].measurement);
+    }
     free(side->differences);
     free(side->families);
     free(side->tests);

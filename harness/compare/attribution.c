@@ -3,185 +3,146 @@
 #include "harness/compare/analysis.h"
 #include "harness/compare/effect.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* One measurement of every side for each test: a row starts with all-off's. */
+/* Some of all-off's tests, whose mean is split. Every side has them. */
 struct table {
-    const struct measurement **cells;
-    size_t width;
+    const struct comparison_side **sides; /* all-off, and then the mitigations */
+    size_t side_count;
+    const struct comparison_test **rows;
+    size_t row_count;
 };
 
-/* Some rows of the table, whose mean is split. */
-struct rows {
-    const struct measurement **cells;
-    size_t width, count;
-    struct comparison_effect *means; /* of each side, as its own comparison reports it */
-};
-
-static struct comparison_effect mean_of_column(const struct rows *rows, size_t column)
+static const struct measurement *cell_of(const struct table *table, size_t row, size_t side)
 {
-    const struct measurement **cells = kt_allocate(rows->count, sizeof(struct measurement *));
-    for (size_t row = 0; row < rows->count; row++)
-        cells[row] = rows->cells[row * rows->width + column];
-    struct comparison_effect mean = effect_of(cells, rows->count);
-    free(cells);
-    return mean;
+    return analysis_find_row(table->sides[side], table->rows[row])->measurement;
 }
+
+/* As the side's own comparison reports it. */
+static struct comparison_effect mean_of_side(const struct table *table, size_t side)
+{
+    KT_SCOPED_MEMORY const struct measurement **cells =
+        kt_allocate(table->row_count, sizeof(struct measurement *));
+    for (size_t row = 0; row < table->row_count; row++)
+        cells[row] = cell_of(table, row, side);
+    return effect_of(cells, table->row_count);
+}
+
+/* One side's part in a sum. */
+struct column {
+    double weight;
+    bool by_total; /* as its mean is */
+};
 
 /* The mean over the rows of a weighted sum of the sides. */
-static struct stats_estimate blend(const struct rows *rows, const double *weights)
+static struct stats_estimate blend(const struct table *table, const struct column *columns)
 {
-    struct effect_term *terms = NULL;
+    KT_SCOPED_MEMORY struct measurement_term *terms = NULL;
     size_t count = 0;
-    for (size_t column = 0; column < rows->width; column++)
-        for (size_t row = 0; weights[column] != 0 && row < rows->count; row++) {
-            const struct measurement *cell = rows->cells[row * rows->width + column];
-            bool by_total = rows->means[column].choice == STATS_TOTAL;
-            *KT_APPEND(terms, count) =
-                (struct effect_term){.measurement = cell,
-                                     .kind = by_total ? ESTIMATE_TOTAL : effect_kind(cell),
-                                     .weight = weights[column] / (double)rows->count};
+    for (size_t side = 0; side < table->side_count; side++)
+        for (size_t row = 0; columns[side].weight != 0 && row < table->row_count; row++) {
+            const struct measurement *cell = cell_of(table, row, side);
+            *KT_APPEND(terms, count) = (struct measurement_term){
+                .measurement = cell,
+                .kind = columns[side].by_total ? ESTIMATE_TOTAL : effect_kind(cell),
+                .weight = columns[side].weight / (double)table->row_count};
         }
-    struct stats_estimate sum = effect_sum(terms, count);
-    free(terms);
-    return sum;
+    return effect_sum(terms, count);
 }
 
-static struct comparison_share share_of(const struct rows *rows, double *weights,
+static struct comparison_share share_of(const struct table *table, struct column *columns,
                                         struct stats_estimate total)
 {
-    struct stats_estimate part = blend(rows, weights);
-    weights[0] -= 1;
-    struct stats_estimate apart = blend(rows, weights);
-    weights[0] += 1;
+    struct stats_estimate part = blend(table, columns);
+    columns[0].weight -= 1;
+    struct stats_estimate apart = blend(table, columns);
+    columns[0].weight += 1;
     double covariance = (part.variance + total.variance - apart.variance) / 2;
     struct stats_interval interval = stats_ratio_interval(part, total, covariance);
     return (struct comparison_share){
         .share = part.value / total.value, .low = interval.low, .high = interval.high};
 }
 
-static void share_out(struct comparison_split *split, const struct rows *rows)
+static struct comparison_split split_of(const struct table *table)
 {
-    double *weights = kt_allocate(rows->width, sizeof(*weights));
-    weights[0] = 1;
-    struct stats_estimate total = blend(rows, weights);
-    weights[0] = 0;
-    split->shares = kt_allocate(rows->width, sizeof(*split->shares));
-    for (size_t column = 1; column < rows->width; column++) {
-        weights[column] = 1;
-        split->shares[column - 1] = share_of(rows, weights, total);
-        weights[column] = 0;
+    struct comparison_split split = {.total = mean_of_side(table, 0).ratio};
+    if (!(split.total.low > 1 || split.total.high < 1))
+        return split;
+    KT_SCOPED_MEMORY struct column *columns = kt_allocate(table->side_count, sizeof(*columns));
+    for (size_t side = 0; side < table->side_count; side++)
+        columns[side].by_total = mean_of_side(table, side).choice == STATS_TOTAL;
+    columns[0].weight = 1;
+    struct stats_estimate total = blend(table, columns);
+    columns[0].weight = 0;
+    split.shares = kt_allocate(table->side_count, sizeof(*split.shares));
+    for (size_t side = 1; side < table->side_count; side++) {
+        columns[side].weight = 1;
+        split.shares[side - 1] = share_of(table, columns, total);
+        columns[side].weight = 0;
     }
-    for (size_t column = 0; column < rows->width; column++)
-        weights[column] = column ? -1 : 1;
-    split->shares[rows->width - 1] = share_of(rows, weights, total);
-    free(weights);
-}
-
-static struct comparison_split split_of(const struct table *table, size_t first_row,
-                                        size_t row_count)
-{
-    struct rows rows = {.cells = table->cells + first_row * table->width,
-                        .width = table->width,
-                        .count = row_count,
-                        .means = kt_allocate(table->width, sizeof(*rows.means))};
-    for (size_t column = 0; column < rows.width; column++)
-        rows.means[column] = mean_of_column(&rows, column);
-    struct comparison_split split = {.total = rows.means[0].ratio};
-    if (split.total.low > 1 || split.total.high < 1)
-        share_out(&split, &rows);
-    free(rows.means);
+    for (size_t side = 0; side < table->side_count; side++)
+        columns[side].weight = side ? -1 : 1;
+    split.shares[table->side_count - 1] = share_of(table, columns, total);
     return split;
 }
 
-static char *row_key(const struct comparison_test *row)
-{
-    return kt_format("%zu %s%s", strlen(row->test->id), row->test->id, row->metric->name);
-}
-
-/* A row for each of all-off's tests, with NULL where a side lacks it. */
-static void fill(struct table *table, const struct analysis *const *columns)
-{
-    const struct comparison_side *all_off = columns[0]->result;
-    struct name_index rows = {0};
-    table->cells = kt_allocate(all_off->test_count * table->width, sizeof(struct measurement *));
-    for (size_t column = 0; column < table->width; column++)
-        for (size_t i = 0; i < columns[column]->result->test_count; i++) {
-            char *key = row_key(&columns[column]->result->tests[i]);
-            size_t row = column ? name_index_find(&rows, key) : name_index_add(&rows, key, i);
-            if (row != NAME_INDEX_ABSENT)
-                table->cells[row * table->width + column] = &columns[column]->measurements[i];
-            free(key);
-        }
-    name_index_free(&rows);
-}
-
 static void split_all(struct comparison_attribution *attribution,
-                      const struct analysis *const *columns)
+                      const struct comparison_side **sides)
 {
-    const struct comparison_side *all_off = columns[0]->result;
-    struct table table = {.width = attribution->mitigation_count + 1};
-    size_t in_mean = 0;
-    fill(&table, columns);
-    for (size_t row = 0; row < all_off->test_count; row++) {
-        const struct measurement **cells = table.cells + row * table.width;
-        size_t present = 0;
-        while (present < table.width && cells[present])
+    struct table mean = {.sides = sides, .side_count = attribution->mitigation_count + 1};
+    for (size_t i = 0; i < sides[0]->test_count; i++) {
+        const struct comparison_test *row = &sides[0]->tests[i];
+        size_t present = 1;
+        while (present < mean.side_count && analysis_find_row(sides[present], row))
             present++;
-        if (present < table.width)
+        if (present < mean.side_count)
             continue;
+        struct table alone = {.sides = sides, .side_count = present, .rows = &row, .row_count = 1};
         struct comparison_split *split = KT_APPEND(attribution->tests, attribution->test_count);
-        *split = split_of(&table, row, 1);
-        split->id = all_off->tests[row].test->id;
-        split->metric = all_off->tests[row].metric->name;
-        if (all_off->tests[row].in_mean)
-            memmove(table.cells + in_mean++ * table.width, cells,
-                    table.width * sizeof(struct measurement *));
+        *split = split_of(&alone);
+        split->id = row->test->id;
+        split->metric = row->metric->name;
+        if (row->in_mean)
+            *KT_APPEND(mean.rows, mean.row_count) = row;
     }
-    attribution->overall = (struct comparison_split){.total = effect_of(NULL, 0).ratio};
-    if (in_mean)
-        attribution->overall = split_of(&table, 0, in_mean);
-    free(table.cells);
+    attribution->overall = split_of(&mean);
+    free(mean.rows);
 }
 
-static const struct analysis *find_analysis(const struct analysis *analyses, size_t count,
-                                            const char *label)
+static const struct comparison_side *find_side(const struct comparison *comparison,
+                                               const char *label)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(analyses[i].result->label, label) == 0)
-            return &analyses[i];
+    for (size_t i = 0; i < comparison->side_count; i++)
+        if (strcmp(comparison->sides[i].label, label) == 0)
+            return &comparison->sides[i];
     return NULL;
 }
 
-struct comparison_attribution *attribution_build(const struct plan *plan,
-                                                 const struct analysis *analyses, size_t count,
-                                                 struct comparison_warnings *warnings)
+void attribution_build(struct comparison *comparison)
 {
+    const struct plan *plan = comparison->set->plan;
     struct comparison_attribution *attribution = kt_allocate(1, sizeof(*attribution));
-    const struct analysis **columns = kt_allocate(plan->side_count + 1, sizeof(struct analysis *));
+    KT_SCOPED_MEMORY const struct comparison_side **sides =
+        kt_allocate(plan->side_count + 1, sizeof(struct comparison_side *));
     for (size_t i = 0; i < plan->side_count; i++) {
-        const struct plan_side *side = &plan->sides[i];
-        const struct analysis *analysis = find_analysis(analyses, count, side->label);
-        if (side->role == PLAN_ALL_OFF) {
-            columns[0] = analysis;
-        } else if (side->role == PLAN_MITIGATION && analysis && analysis->result->test_count) {
-            *KT_APPEND(attribution->mitigations, attribution->mitigation_count) = side;
-            columns[attribution->mitigation_count] = analysis;
-        } else if (side->role == PLAN_MITIGATION) {
-            COMPARISON_WARN(warnings, WARNING_SHARE_MISSING, .label = side->label);
+        const struct plan_side *planned = &plan->sides[i];
+        const struct comparison_side *side = find_side(comparison, planned->label);
+        if (planned->role == PLAN_ALL_OFF) {
+            sides[0] = side;
+        } else if (planned->role == PLAN_MITIGATION && side && side->test_count) {
+            *KT_APPEND(attribution->mitigations, attribution->mitigation_count) = planned;
+            sides[attribution->mitigation_count] = side;
+        } else if (planned->role == PLAN_MITIGATION) {
+            COMPARISON_WARN(&comparison->warnings, WARNING_SHARE_MISSING, .label = planned->label);
         }
     }
-    if (columns[0] && attribution->mitigation_count) {
-        split_all(attribution, columns);
+    if (sides[0] && attribution->mitigation_count) {
+        split_all(attribution, sides);
+        comparison->attribution = attribution;
     } else {
-        COMPARISON_WARN(warnings, WARNING_NO_SHARES);
+        COMPARISON_WARN(&comparison->warnings, WARNING_NO_SHARES);
         attribution_free(attribution);
-        attribution = NULL;
     }
-    free(columns);
-    return attribution;
 }
 
 void attribution_free(struct comparison_attribution *attribution)

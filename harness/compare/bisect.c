@@ -11,13 +11,6 @@
 /* Beside 0 and -1: a candidate failed, and has been marked so. */
 enum { CANDIDATE_FAILED = 1 };
 
-static struct comparison_ratio ratio_of(const struct stats_finding *finding)
-{
-    struct stats_interval interval = stats_finding_interval(finding);
-    return (struct comparison_ratio){
-        .speedup = exp(finding->value), .low = exp(interval.low), .high = exp(interval.high)};
-}
-
 /* Whether it is shown to be more, or less, than that share of the way from good to bad. */
 static bool is_shown(const struct bisect *bisect, const struct stats_finding *finding, bool more,
                      double share)
@@ -103,7 +96,7 @@ static int compare_ends(struct bisect *bisect, struct kt_error *error)
     for (unsigned i = 0; i < bisect->looks && !bisect->ends_differ; i++) {
         if (take_look(bisect, &look, i, error) < 0)
             return -1;
-        bisect->ends = ratio_of(&look.speedups[0][1]);
+        bisect->ends = comparison_ratio_of(look.speedups[0][1]);
         bisect->ends_differ = stats_finding_p(&look.speedups[0][1]) < bisect->risk / bisect->looks;
     }
     return 0;
@@ -135,8 +128,8 @@ static int judge(struct bisect *bisect, struct stretch stretch, size_t position,
         if (result != 0)
             return result < 0 ? -1 : 0;
         double whole = look.speedups[0][2].value;
-        candidate.over_good = ratio_of(&look.speedups[0][1]);
-        candidate.over_bad = ratio_of(&look.speedups[2][1]);
+        candidate.over_good = comparison_ratio_of(look.speedups[0][1]);
+        candidate.over_bad = comparison_ratio_of(look.speedups[2][1]);
         candidate.differs_from_both = is_part(bisect, &look.speedups[0][1], whole) &&
                                       is_part(bisect, &look.speedups[1][2], whole);
         candidate.verdict = nearer_end(bisect, &look);
@@ -193,7 +186,7 @@ static int confirm(struct bisect *bisect, struct stretch stretch, struct bisect_
         if (result != 0)
             return result < 0 ? -1 : 0;
         const struct stats_finding *found = &look.speedups[own][own + 1];
-        step.ratio = ratio_of(found);
+        step.ratio = comparison_ratio_of(*found);
         step.confirmed = exceeds(bisect, found, 0);
         step.rest_is_open = false;
         for (size_t k = 0; k + 1 < look.count; k++)

@@ -23,9 +23,9 @@ static void check_side(struct analysis *analysis, int side)
         unfinished += !run->complete && result_is_native(run);
         kt_warnings_add_all(&result->run_warnings, &run->warnings);
     }
-    for (size_t i = 0; i < analysis->measurement_count; i++)
-        if (analysis->measurements[i].unpaired_runs[side] > unpaired)
-            unpaired = analysis->measurements[i].unpaired_runs[side];
+    for (size_t i = 0; i < result->test_count; i++)
+        if (result->tests[i].measurement->unpaired_runs[side] > unpaired)
+            unpaired = result->tests[i].measurement->unpaired_runs[side];
     const char *other = result->runs[!side]->label;
     if (unused)
         COMPARISON_WARN(&result->warnings, WARNING_RUNS_OF_OTHER_HOSTS, .count = unused,
@@ -67,17 +67,16 @@ static bool has_single_boot(const struct analysis *analysis)
            (baseline->run_count > 1 && other->run_count > 1) || !(several[0] || several[1]);
 }
 
-static void check_measurements(struct analysis *analysis)
+static void check_measurements(struct comparison_side *result)
 {
-    struct comparison_side *result = analysis->result;
     struct comparison_warning flat = {.kind = WARNING_NO_SCATTER},
                               rates = {.kind = WARNING_TOTAL_RATE};
     double *deviations = NULL;
     size_t count = 0;
     bool boots_unmeasured = false;
-    for (size_t i = 0; i < analysis->measurement_count; i++) {
+    for (size_t i = 0; i < result->test_count; i++) {
         const struct comparison_test *row = &result->tests[i];
-        const struct measurement *measurement = &analysis->measurements[i];
+        const struct measurement *measurement = row->measurement;
         if (measurement->estimates[ESTIMATE_TOTAL].variance == 0 && !flat.count++)
             flat.test = row->test->id;
         rates.count += row->metric != result_find_metric(row->test, row->metric->name);
@@ -100,12 +99,12 @@ static void check_measurements(struct analysis *analysis)
 void check_runs(struct analysis *analysis)
 {
     struct comparison_side *result = analysis->result;
-    if (!analysis->shared_hosts && result->runs[BASELINE_SIDE]->runs->host &&
+    if (!result->host_count && result->runs[BASELINE_SIDE]->runs->host &&
         result->runs[OTHER_SIDE]->runs->host)
         COMPARISON_WARN(&result->warnings, WARNING_NO_SHARED_HOST);
     for (int side = 0; side < BOTH_SIDES; side++)
         check_side(analysis, side);
     if (has_single_boot(analysis))
         COMPARISON_WARN(&result->warnings, WARNING_SINGLE_BOOT);
-    check_measurements(analysis);
+    check_measurements(result);
 }

@@ -1,7 +1,7 @@
 #include "harness/compare/comparison.h"
-#include "harness/compare/explanation.h"
 
 #include "harness/compare/analysis.h"
+#include "harness/compare/explanation.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -35,21 +35,16 @@ const struct kt_option comparison_options[] = {
     {0},
 };
 
-/* The settings that may be absent, which an option table cannot tell from zero. NaN if absent. */
-struct percentages {
-    double drift, fail_slower;
-};
-
-static int read_percentages(const struct comparison_settings *settings,
-                            struct percentages *percentages, struct kt_error *error)
+int comparison_read_percentages(const struct comparison_settings *settings,
+                                struct comparison_percentages *percentages, struct kt_error *error)
 {
     static const struct kt_option table[] = {
-        {"drift", KT_PERCENT(struct percentages, drift), .max = 1},
-        {"fail-slower", KT_PERCENT(struct percentages, fail_slower), .max = 0.99},
+        {"drift", KT_PERCENT(struct comparison_percentages, drift), .max = 1},
+        {"fail-slower", KT_PERCENT(struct comparison_percentages, fail_slower), .max = 0.99},
         {0},
     };
     struct kt_options options = {0};
-    *percentages = (struct percentages){.drift = NAN, .fail_slower = NAN};
+    *percentages = (struct comparison_percentages){.drift = NAN, .fail_slower = NAN};
     int status = kt_options_bind(&options, table, percentages, error);
     if (status == 0 && settings->drift)
         status = kt_options_set(&options, "drift", settings->drift, error);
@@ -61,8 +56,8 @@ static int read_percentages(const struct comparison_settings *settings,
 
 int comparison_check_settings(const struct comparison_settings *settings, struct kt_error *error)
 {
-    struct percentages percentages;
-    return read_percentages(settings, &percentages, error);
+    struct comparison_percentages percentages;
+    return comparison_read_percentages(settings, &percentages, error);
 }
 
 static int refuse_name(const char *what, const char *name, const struct kt_strings *known,
@@ -102,34 +97,35 @@ static bool matches(const char *pattern, const char *id)
            (kt_starts_with(id, pattern) && strchr(".:[", id[strlen(pattern)]));
 }
 
-static bool any_matches(const struct kt_strings *patterns, const struct kt_strings *ids)
+static bool matches_a_test(const char *pattern, const struct kt_strings *ids)
 {
-    for (size_t p = 0; p < patterns->count; p++)
-        for (size_t i = 0; i < ids->count; i++)
-            if (matches(patterns->items[p], ids->items[i]))
-                return true;
+    for (size_t i = 0; i < ids->count; i++)
+        if (matches(pattern, ids->items[i]))
+            return true;
     return false;
 }
 
 bool comparison_includes(const struct comparison_settings *settings, const char *id)
 {
-    struct kt_strings ids = {.items = (char *[]){(char *)id}, .count = 1};
-    return (!settings->only.count || any_matches(&settings->only, &ids)) &&
-           !any_matches(&settings->exclude, &ids);
+    bool included = !settings->only.count;
+    for (size_t i = 0; i < settings->only.count; i++)
+        included |= matches(settings->only.items[i], id);
+    for (size_t i = 0; i < settings->exclude.count; i++)
+        included &= !matches(settings->exclude.items[i], id);
+    return included;
 }
 
 /* Marks the positions of the tests that take part. */
-static int choose_tests(struct comparison *comparison, const struct comparison_settings *settings,
-                        bool *chosen, struct kt_error *error)
+static int choose_tests(struct comparison *comparison, bool *chosen, struct kt_error *error)
 {
+    const struct comparison_settings *settings = comparison->settings;
     const struct kt_strings *ids = &comparison->set->test_ids;
     size_t excluded = 0;
     for (size_t i = 0; i < settings->only.count; i++)
-        if (!any_matches(&(struct kt_strings){.items = settings->only.items + i, .count = 1}, ids))
+        if (!matches_a_test(settings->only.items[i], ids))
             return refuse_name("test", settings->only.items[i], ids, error);
     for (size_t i = 0; i < settings->exclude.count; i++)
-        if (!any_matches(&(struct kt_strings){.items = settings->exclude.items + i, .count = 1},
-                         ids))
+        if (!matches_a_test(settings->exclude.items[i], ids))
             COMPARISON_WARN(&comparison->warnings, WARNING_IDLE_PATTERN,
                             .subject = settings->exclude.items[i]);
     for (size_t i = 0; i < ids->count; i++) {
@@ -217,30 +213,21 @@ static void check_plan(struct comparison *comparison, const struct plan *plan)
     comparison->exploratory |= plan->exploratory;
 }
 
-static void compare_sides(struct comparison *comparison, const struct comparison_settings *settings,
-                          struct stats_drift drift)
+static void compare_sides(struct comparison *comparison)
 {
     const struct result_set *set = comparison->set;
     const struct side_runs *baseline = comparison_runs_of(comparison, comparison->baseline);
-    struct analysis *analyses = kt_allocate(set->labels.count, sizeof(*analyses));
     comparison->sides = kt_allocate(set->labels.count, sizeof(*comparison->sides));
-    for (size_t s = 0; s < set->labels.count; s++) {
-        if (&comparison->runs[s] == baseline || !comparison->runs[s].run_count)
-            continue;
-        struct comparison_side *side = &comparison->sides[comparison->side_count];
-        *side = (struct comparison_side){.runs = {baseline, &comparison->runs[s]},
+    for (size_t s = 0; s < set->labels.count; s++)
+        if (&comparison->runs[s] != baseline && comparison->runs[s].run_count)
+            comparison->sides[comparison->side_count++] =
+                (struct comparison_side){.runs = {baseline, &comparison->runs[s]},
                                          .exploratory = set->plan && set->plan->exploratory};
-        analyses[comparison->side_count++] = analysis_run(side, settings, drift);
-    }
-    verdicts_give(analyses, comparison->side_count);
+    analysis_run(comparison, comparison->sides, comparison->side_count);
     explanations_give(comparison->sides, comparison->side_count);
     if (set->plan && set->plan->preset == PLAN_ATTRIBUTE &&
         strcmp(set->plan->baseline, comparison->baseline) == 0)
-        comparison->attribution =
-            attribution_build(set->plan, analyses, comparison->side_count, &comparison->warnings);
-    for (size_t i = 0; i < comparison->side_count; i++)
-        analysis_free(&analyses[i]);
-    free(analyses);
+        attribution_build(comparison);
     comparison->leading = comparison->sides;
     comparison->leading_count = comparison->side_count;
 }
@@ -249,21 +236,21 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
                      const struct comparison_settings *settings, struct kt_error *error)
 {
     *comparison = (struct comparison){.set = set,
+                                      .settings = settings,
                                       .metric = settings->metric,
                                       .title = settings->title,
                                       .weights = settings->weights,
                                       .margin = settings->margin};
-    struct percentages percentages;
-    if (read_percentages(settings, &percentages, error) < 0 ||
+    struct comparison_percentages percentages;
+    if (comparison_read_percentages(settings, &percentages, error) < 0 ||
         (settings->metric && check_metric(set, settings->metric, error) < 0))
         return -1;
     if (set->run_count == 0)
         return kt_usage(error, "there are no results to compare yet");
-    struct stats_drift drift = isnan(percentages.drift)
-                                   ? stats_default_drift
-                                   : (struct stats_drift){.fixed = percentages.drift};
+    comparison->drift = isnan(percentages.drift) ? stats_default_drift
+                                                 : (struct stats_drift){.fixed = percentages.drift};
     bool *chosen = kt_allocate(set->test_ids.count, sizeof(*chosen));
-    int status = choose_tests(comparison, settings, chosen, error);
+    int status = choose_tests(comparison, chosen, error);
     if (status == 0) {
         gather_runs(comparison, chosen);
         status = choose_baseline(comparison, find_grid(comparison, settings->baseline), error);
@@ -271,9 +258,9 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
     if (status == 0) {
         if (set->plan)
             check_plan(comparison, set->plan);
-        compare_sides(comparison, settings, drift);
+        compare_sides(comparison);
         if (comparison->grid)
-            grid_compare(comparison, chosen, settings, drift);
+            grid_compare(comparison, chosen);
         comparison->gate.limit = percentages.fail_slower;
         if (!isnan(comparison->gate.limit))
             gate_apply(comparison);
@@ -285,12 +272,6 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
 void comparison_free(struct comparison *comparison)
 {
     analysis_free_sides(comparison->sides, comparison->side_count);
-    if (comparison->grid) {
-        analysis_free_sides(comparison->grid->machines.sides,
-                            comparison->grid->machines.side_count);
-        analysis_free_sides(comparison->grid->settings.sides,
-                            comparison->grid->settings.side_count);
-    }
     grid_free(comparison->grid);
     attribution_free(comparison->attribution);
     if (comparison->runs)

@@ -8,6 +8,7 @@
 
 #include "harness/compare/grid.h"
 #include "harness/compare/warning.h"
+#include "harness/stats/drift.h"
 #include "harness/stats/verdict.h"
 
 #include <ktoll/options.h>
@@ -49,9 +50,10 @@ enum comparison_replicate {
 struct comparison_design {
     enum comparison_replicate replicate;
     size_t counts[BOTH_SIDES];
-    bool paired;    /* each replicate holds both sides */
-    bool widened;   /* by the allowance for drift */
-    bool moderated; /* its variance borrows from the other tests' */
+    size_t host_count; /* that those are summed over */
+    bool paired;       /* each replicate holds both sides */
+    bool widened;      /* by the allowance for drift */
+    bool moderated;    /* its variance borrows from the other tests' */
 };
 
 /* Above 1 when the side beats the baseline. `low` and `high` bound the 95% interval. */
@@ -90,6 +92,7 @@ struct comparison_test {
     bool in_mean;     /* all but the control */
     size_t set_aside; /* outlying rounds or runs of both sides, or pairs that hold a stall */
     struct explanation *explanation; /* or NULL; see explanation.h */
+    struct measurement *measurement; /* see reducer.h */
 };
 
 struct comparison_mean {
@@ -152,6 +155,8 @@ struct comparison_attribution {
 struct comparison {
     const struct result_set *set; /* has the raw samples and the system records */
     struct side_runs *runs;       /* one for each of the set's labels; a plan's may be empty */
+    const struct comparison_settings *settings;
+    struct stats_drift drift;
     const char *baseline;
     const char *metric, *title; /* that the settings chose, or NULL */
     enum comparison_weights weights;
@@ -175,6 +180,17 @@ struct comparison {
     } gate;
 };
 
+struct comparison_ratio comparison_ratio_of(struct stats_finding log_speedup);
+/* Whether the first one's interval allows a larger loss. One without an interval allows any. */
+bool comparison_is_less_certain(struct comparison_ratio ratio, struct comparison_ratio other);
+
+/* The settings that may be absent, which an option table cannot tell from zero. NaN if absent. */
+struct comparison_percentages {
+    double drift, fail_slower;
+};
+
+int comparison_read_percentages(const struct comparison_settings *settings,
+                                struct comparison_percentages *percentages, struct kt_error *error);
 /* Refuses (KT_USAGE) settings that no results could satisfy: call it before a long experiment. */
 int comparison_check_settings(const struct comparison_settings *settings, struct kt_error *error);
 /* Whether --only and --exclude leave the test in. */

@@ -14,38 +14,22 @@ enum {
     MOST_OUTLIERS_COUNTED = 2,
 };
 
-static struct stats_estimate sum_over(enum comparison_replicate replicate,
-                                      const struct effect_term *terms, size_t count)
-{
-    struct stats_addend *addends = NULL;
-    size_t addend_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct measurement *measurement = terms[i].measurement;
-        for (size_t p = 0;
-             measurement->design.replicate == replicate && p < measurement->part_count; p++)
-            *KT_APPEND(addends, addend_count) = (struct stats_addend){
-                .series = &measurement->parts[p].series[terms[i].kind], .weight = terms[i].weight};
-    }
-    struct stats_estimate sum = stats_series_sum(addends, addend_count);
-    free(addends);
-    return sum;
-}
-
-struct stats_estimate effect_sum(const struct effect_term *terms, size_t count)
+struct stats_estimate effect_sum(const struct measurement_term *terms, size_t count)
 {
     /* Nothing shows how an import's tests, or tests with unlike replicates, move together. */
     struct stats_estimate sum = {.freedom = INFINITY};
-    bool present[COMPARISON_HOST + 1] = {0};
-    for (size_t i = 0; i < count; i++) {
-        enum comparison_replicate replicate = terms[i].measurement->design.replicate;
-        if (replicate <= COMPARISON_SAMPLE)
-            sum = stats_dependent_sum(sum, sum_over(replicate, &terms[i], 1));
-        else
-            present[replicate] = true;
+    for (size_t i = 0; i < count; i++)
+        if (terms[i].measurement->design.replicate <= COMPARISON_SAMPLE)
+            sum = stats_dependent_sum(sum, measurement_sum(&terms[i], 1));
+    KT_SCOPED_MEMORY struct measurement_term *alike = kt_allocate(count, sizeof(*alike));
+    for (unsigned replicate = COMPARISON_PROCESS; replicate <= COMPARISON_HOST; replicate++) {
+        size_t alike_count = 0;
+        for (size_t i = 0; i < count; i++)
+            if (terms[i].measurement->design.replicate == replicate)
+                alike[alike_count++] = terms[i];
+        if (alike_count)
+            sum = stats_dependent_sum(sum, measurement_sum(alike, alike_count));
     }
-    for (unsigned replicate = 0; replicate < KT_LENGTH(present); replicate++)
-        if (present[replicate])
-            sum = stats_dependent_sum(sum, sum_over(replicate, terms, count));
     return sum;
 }
 
@@ -68,14 +52,14 @@ static size_t pooled_freedom(const struct measurement *measurement)
 /* The mean correlation between the errors of two tests. */
 static double correlation(struct measurement *const *tests, size_t count, enum estimate_kind kind)
 {
-    struct effect_term *terms = kt_allocate(count, sizeof(*terms));
+    struct measurement_term *terms = kt_allocate(count, sizeof(*terms));
     size_t used = 0;
     for (size_t i = 0; i < count; i++)
         if (tests[i]->estimates[kind].variance > 0)
             terms[used++] =
-                (struct effect_term){.measurement = tests[i],
-                                     .kind = kind,
-                                     .weight = 1 / sqrt(tests[i]->estimates[kind].variance)};
+                (struct measurement_term){.measurement = tests[i],
+                                          .kind = kind,
+                                          .weight = 1 / sqrt(tests[i]->estimates[kind].variance)};
     double n = (double)used, variance = effect_sum(terms, used).variance;
     free(terms);
     return used > 1 ? fmin(fmax((variance - n) / (n * (n - 1)), 0), 1) : 1;
@@ -101,23 +85,22 @@ static void moderate(struct measurement *const *tests, size_t count, size_t free
     free(estimates);
 }
 
-void effect_share_evidence(struct measurement *measurements, size_t count)
+void effect_share_evidence(const struct comparison_test *tests, size_t count)
 {
     struct stats_outliers usual = {0};
     for (size_t i = 0; i < count; i++)
         for (int kind = 0; kind < STATS_OUTLIER_KINDS; kind++) {
-            usual.down[kind] +=
-                fmin(measurements[i].outliers.down[kind], MOST_OUTLIERS_COUNTED) / (double)count;
-            usual.up[kind] +=
-                fmin(measurements[i].outliers.up[kind], MOST_OUTLIERS_COUNTED) / (double)count;
+            const struct stats_outliers *own = &tests[i].measurement->outliers;
+            usual.down[kind] += fmin(own->down[kind], MOST_OUTLIERS_COUNTED) / (double)count;
+            usual.up[kind] += fmin(own->up[kind], MOST_OUTLIERS_COUNTED) / (double)count;
         }
     struct measurement **alike = kt_allocate(count, sizeof(struct measurement *));
     for (size_t freedom = 1; freedom <= MOST_FREEDOM_TO_MODERATE; freedom++) {
         size_t alike_count = 0;
         for (size_t i = 0; i < count; i++) {
-            measurements[i].usual = usual;
-            if (pooled_freedom(&measurements[i]) == freedom)
-                alike[alike_count++] = &measurements[i];
+            tests[i].measurement->usual = usual;
+            if (pooled_freedom(tests[i].measurement) == freedom)
+                alike[alike_count++] = tests[i].measurement;
         }
         if (alike_count >= TESTS_TO_MODERATE)
             moderate(alike, alike_count, freedom);
@@ -125,11 +108,11 @@ void effect_share_evidence(struct measurement *measurements, size_t count)
     free(alike);
 }
 
-static struct comparison_ratio ratio_of(struct stats_finding finding)
+struct comparison_ratio comparison_ratio_of(struct stats_finding log_speedup)
 {
-    struct stats_interval interval = stats_finding_interval(&finding);
+    struct stats_interval interval = stats_finding_interval(&log_speedup);
     return (struct comparison_ratio){
-        .speedup = exp(finding.value), .low = exp(interval.low), .high = exp(interval.high)};
+        .speedup = exp(log_speedup.value), .low = exp(interval.low), .high = exp(interval.high)};
 }
 
 /* A busy host slows all tests at once, and the noisy ones most: they are taken to move together by
@@ -154,16 +137,16 @@ enum mean_kind { MEAN_ROBUST, MEAN_TOTAL, MEAN_REPORTED, MEAN_GAP };
 static struct stats_estimate mean_of(const struct measurement *const *measurements, size_t count,
                                      enum mean_kind kind)
 {
-    struct effect_term *terms = kt_allocate(2 * count, sizeof(*terms));
+    struct measurement_term *terms = kt_allocate(2 * count, sizeof(*terms));
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
-        struct effect_term term = {.measurement = measurements[i],
-                                   .kind = effect_kind(measurements[i]),
-                                   .weight = 1 / (double)count};
+        struct measurement_term term = {.measurement = measurements[i],
+                                        .kind = effect_kind(measurements[i]),
+                                        .weight = 1 / (double)count};
         if (kind == MEAN_GAP && term.kind == ESTIMATE_TOTAL)
             continue;
         if (kind == MEAN_GAP)
-            terms[used++] = (struct effect_term){
+            terms[used++] = (struct measurement_term){
                 .measurement = term.measurement, .kind = ESTIMATE_ROBUST, .weight = -term.weight};
         if (kind != MEAN_REPORTED)
             term.kind = kind == MEAN_ROBUST ? ESTIMATE_ROBUST : ESTIMATE_TOTAL;
@@ -215,17 +198,16 @@ struct comparison_effect effect_of(const struct measurement *const *measurements
     for (size_t i = 0; i < count; i++)
         stats_outliers_add(&outliers, measurements[i]->outliers, 1);
     effect.finding = stats_reconcile(&effect.choice, reported, total, outliers, usual);
-    effect.ratio = ratio_of(effect.finding);
-    effect.robust = ratio_of(stats_finding(robust));
-    effect.total = ratio_of(stats_finding(total));
+    effect.ratio = comparison_ratio_of(effect.finding);
+    effect.robust = comparison_ratio_of(stats_finding(robust));
+    effect.total = comparison_ratio_of(stats_finding(total));
     effect.p_value = effect.corrected_p_value = stats_finding_p(&effect.finding);
     if (count)
         effect.design = weakest_design(measurements, count);
     return effect;
 }
 
-static void size_fresh_experiment(struct comparison_effect *effect, double margin, double alpha,
-                                  size_t host_count)
+static void size_fresh_experiment(struct comparison_effect *effect, double margin, double alpha)
 {
     const struct comparison_design *design = &effect->design;
     double variance = fmax(effect->finding.lower.variance, effect->finding.upper.variance);
@@ -234,7 +216,7 @@ static void size_fresh_experiment(struct comparison_effect *effect, double margi
         variance *= (double)design->counts[OTHER_SIDE];
     } else if (design->widened) {
         /* More rounds leave the allowance as it is: only more runs measure the drift. */
-        variance *= (double)(host_count ? host_count : 1) / 2;
+        variance *= (double)design->host_count / 2;
         effect->needed.replicate = COMPARISON_RUN;
     } else {
         variance /=
@@ -246,12 +228,22 @@ static void size_fresh_experiment(struct comparison_effect *effect, double margi
         sqrt(variance), small ? log1p(margin) : effect->finding.value, design->paired, alpha);
 }
 
-void effect_judge(struct comparison_effect *effect, double margin, size_t test_count,
-                  size_t host_count)
+void effect_judge(struct effects *effects, double margin)
 {
-    struct stats_interval interval = {.low = log(effect->ratio.low),
-                                      .high = log(effect->ratio.high)};
-    effect->verdict = stats_verdict(interval, effect->corrected_p_value, margin);
-    if (effect->verdict == STATS_INCONCLUSIVE)
-        size_fresh_experiment(effect, margin, STATS_ALPHA / (double)test_count, host_count);
+    KT_SCOPED_MEMORY double *p_values = kt_allocate(effects->count, sizeof(*p_values));
+    size_t tested = 0;
+    for (size_t i = 0; i < effects->count; i++) {
+        p_values[i] = effects->items[i]->p_value;
+        tested += isnan(p_values[i]) ? 0 : 1;
+    }
+    stats_holm(p_values, effects->count);
+    for (size_t i = 0; i < effects->count; i++) {
+        struct comparison_effect *effect = effects->items[i];
+        effect->corrected_p_value = p_values[i];
+        effect->verdict =
+            stats_verdict(stats_finding_interval(&effect->finding), p_values[i], margin);
+        if (effect->verdict == STATS_INCONCLUSIVE)
+            size_fresh_experiment(effect, margin, STATS_ALPHA / (double)tested);
+    }
+    free(effects->items);
 }

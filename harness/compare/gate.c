@@ -1,21 +1,13 @@
 /* The gate of --fail-slower. It passes only what it could look at. */
 #include "harness/compare/analysis.h"
+#include "harness/compare/effect.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Any one of them fails a build, so the correction spans every test and mean of every side. */
-static size_t gather(const struct comparison *comparison, struct comparison_effect ***effects)
+bool comparison_is_less_certain(struct comparison_ratio ratio, struct comparison_ratio other)
 {
-    size_t count = 0;
-    for (size_t s = 0; s < comparison->leading_count; s++) {
-        struct comparison_side *side = &comparison->leading[s];
-        for (size_t t = 0; t < side->test_count; t++)
-            *KT_APPEND(*effects, count) = &side->tests[t].effect;
-        if (side->geomean.test_count > 1)
-            *KT_APPEND(*effects, count) = &side->geomean.effect;
-    }
-    return count;
+    return !isnan(other.low) && !(ratio.low >= other.low);
 }
 
 /* Without an interval, the estimate decides. */
@@ -48,36 +40,39 @@ static bool may_be_reversed(const struct comparison *comparison)
     return false;
 }
 
-/* Whether something was left out that should have been looked at. */
-static bool survey_sides(struct comparison *comparison)
+/* Lists what is to be judged. Any one of them fails a build, so the correction spans every test and
+ * mean of every side. Returns whether something was left out that should have been looked at. */
+static bool survey_sides(struct comparison *comparison, struct effects *effects)
 {
     bool blind = !comparison->leading_count || blinds_gate(&comparison->warnings);
     for (size_t s = 0; s < comparison->leading_count; s++) {
-        const struct comparison_side *side = &comparison->leading[s];
+        struct comparison_side *side = &comparison->leading[s];
         blind |= !side->test_count || side->left_out_unnamed || blinds_gate(&side->left_out) ||
                  blinds_gate(&side->warnings);
-        for (const struct comparison_test *test = side->tests;
-             side->tests && test < side->tests + side->test_count; test++) {
+        for (size_t t = 0; t < side->test_count; t++) {
             const struct comparison_test *least = comparison->gate.least_certain;
-            if (!least || (!isnan(least->effect.ratio.low) &&
-                           !(test->effect.ratio.low >= least->effect.ratio.low)))
+            struct comparison_test *test = &side->tests[t];
+            if (!least || comparison_is_less_certain(test->effect.ratio, least->effect.ratio))
                 comparison->gate.least_certain = test;
+            *KT_APPEND(effects->items, effects->count) = &test->effect;
         }
+        if (side->geomean.test_count > 1)
+            *KT_APPEND(effects->items, effects->count) = &side->geomean.effect;
     }
     return blind;
 }
 
 void gate_apply(struct comparison *comparison)
 {
-    struct comparison_effect **effects = NULL;
-    size_t count = gather(comparison, &effects);
-    double *p_values = kt_allocate(count, sizeof(*p_values)), bound = 1 - comparison->gate.limit;
-    bool failed = false, undecided = survey_sides(comparison), gained = false;
-    for (size_t i = 0; i < count; i++)
-        p_values[i] = stats_p_below(effects[i]->finding.upper, log(bound));
-    stats_holm(p_values, count);
-    for (size_t i = 0; i < count; i++) {
-        struct comparison_effect *effect = effects[i];
+    struct effects effects = {0};
+    bool failed = false, undecided = survey_sides(comparison, &effects), gained = false;
+    KT_SCOPED_MEMORY double *p_values = kt_allocate(effects.count, sizeof(*p_values));
+    double bound = 1 - comparison->gate.limit;
+    for (size_t i = 0; i < effects.count; i++)
+        p_values[i] = stats_p_below(effects.items[i]->finding.upper, log(bound));
+    stats_holm(p_values, effects.count);
+    for (size_t i = 0; i < effects.count; i++) {
+        struct comparison_effect *effect = effects.items[i];
         if (p_values[i] < STATS_ALPHA)
             effect->gate = COMPARISON_FAILED;
         else if (is_in_doubt(effect, bound))
@@ -90,6 +85,5 @@ void gate_apply(struct comparison *comparison)
     comparison->gate.reversed = gained && may_be_reversed(comparison);
     if (failed || undecided || comparison->gate.reversed)
         comparison->gate.status = failed ? COMPARISON_FAILED : COMPARISON_UNDECIDED;
-    free(p_values);
-    free(effects);
+    free(effects.items);
 }

@@ -1,4 +1,4 @@
-#include "harness/compare/grid.h"
+#include "harness/compare/analysis.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -168,6 +168,7 @@ static void free_lines(struct grid_lines *lines)
 {
     kt_strings_free(&lines->names);
     free(lines->lines);
+    analysis_free_sides(lines->sides, lines->side_count);
 }
 
 void grid_free(struct grid *grid)

@@ -39,7 +39,6 @@ struct grid {
 /* Finds the names and the cells, from several hosts that ran the same labels, labels of the form
  * "MACHINE: SETTING", or labels whose hardware differs. NULL if the set is no grid. */
 struct grid *grid_find(const struct result_set *set);
-/* The sides must have been released. */
 void grid_free(struct grid *grid);
 
 static inline const struct grid_cell *grid_cell_of(const struct grid *grid,

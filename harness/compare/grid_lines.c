@@ -1,75 +1,49 @@
 /* Compares the cells of a grid: along each machine, and along each setting. */
 #include "harness/compare/analysis.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-struct walk {
-    struct grid *grid;
-    struct grid_lines *lines;
-    size_t first; /* the setting, or the machine, that is a line's baseline if the line has it */
+/* A cell in its line. The one of lowest rank is the line's baseline. */
+struct member {
+    size_t line, rank;
+    const struct side_runs *runs;
 };
 
-static size_t line_of(const struct walk *walk, size_t cell)
+static int by_line(const void *left, const void *right)
 {
-    return walk->lines == &walk->grid->machines ? walk->grid->cells[cell].machine
-                                                : walk->grid->cells[cell].setting;
+    const struct member *a = left, *b = right;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->runs > b->runs) - (a->runs < b->runs);
 }
 
-/* Its place in the line. */
-static size_t rank_of(const struct walk *walk, size_t cell)
+static void compare_lines(const struct comparison *comparison, struct grid_lines *lines,
+                          struct member *members)
 {
-    size_t other = walk->lines == &walk->grid->machines ? walk->grid->cells[cell].setting
-                                                        : walk->grid->cells[cell].machine;
-    return other == walk->first ? 0 : other + 1;
-}
-
-static int by_line(const void *left, const void *right, void *walk)
-{
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    if (line_of(walk, a) != line_of(walk, b))
-        return line_of(walk, a) < line_of(walk, b) ? -1 : 1;
-    if (rank_of(walk, a) != rank_of(walk, b))
-        return rank_of(walk, a) < rank_of(walk, b) ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-static void compare_lines(struct walk walk, const struct comparison_settings *settings,
-                          struct stats_drift drift)
-{
-    struct grid *grid = walk.grid;
-    struct grid_lines *lines = walk.lines;
-    size_t *order = kt_allocate(grid->cell_count, sizeof(*order));
-    struct analysis *analyses = kt_allocate(grid->cell_count, sizeof(*analyses));
+    size_t count = comparison->grid->cell_count;
     lines->lines = kt_allocate(lines->names.count, sizeof(*lines->lines));
-    lines->sides = kt_allocate(grid->cell_count, sizeof(*lines->sides));
-    for (size_t c = 0; c < grid->cell_count; c++)
-        order[c] = c;
-    qsort_r(order, grid->cell_count, sizeof(*order), by_line, &walk);
-    for (size_t i = 0; i < grid->cell_count; i++) {
-        struct grid_line *line = &lines->lines[line_of(&walk, order[i])];
+    lines->sides = kt_allocate(count, sizeof(*lines->sides));
+    qsort(members, count, sizeof(*members), by_line);
+    for (size_t i = 0; i < count; i++) {
+        struct grid_line *line = &lines->lines[members[i].line];
         struct comparison_side *side = &lines->sides[lines->side_count];
-        const struct side_runs *runs =
-            lines == &grid->machines ? &grid->runs[order[i]] : &grid->cells[order[i]].as_machine;
         if (!line->baseline) {
-            *line = (struct grid_line){.baseline = runs, .sides = side};
+            *line = (struct grid_line){.baseline = members[i].runs, .sides = side};
             continue;
         }
-        *side = (struct comparison_side){.runs = {line->baseline, runs}};
-        analyses[lines->side_count++] = analysis_run(side, settings, drift);
+        *side = (struct comparison_side){.runs = {line->baseline, members[i].runs}};
+        lines->side_count++;
         line->side_count++;
     }
-    verdicts_give(analyses, lines->side_count);
-    for (size_t i = 0; i < lines->side_count; i++)
-        analysis_free(&analyses[i]);
-    free(analyses);
-    free(order);
+    analysis_run(comparison, lines->sides, lines->side_count);
 }
 
-void grid_compare(struct comparison *comparison, const bool *chosen,
-                  const struct comparison_settings *settings, struct stats_drift drift)
+void grid_compare(struct comparison *comparison, const bool *chosen)
 {
     struct grid *grid = comparison->grid;
+    KT_SCOPED_MEMORY struct member *members = kt_allocate(grid->cell_count, sizeof(*members));
     size_t baseline = 0;
     grid->runs = side_runs_gather(comparison->set, grid->owners, grid->cell_count, chosen);
     for (size_t c = 0; c < grid->cell_count; c++) {
@@ -79,10 +53,17 @@ void grid_compare(struct comparison *comparison, const bool *chosen,
         cell->as_machine.label = grid->machines.names.items[cell->machine];
         if (strcmp(cell->label, comparison->baseline) == 0)
             baseline = cell->setting;
+        members[c] = (struct member){
+            .line = cell->setting, .rank = cell->machine, .runs = &cell->as_machine};
     }
-    compare_lines((struct walk){.grid = grid, .lines = &grid->machines, .first = baseline},
-                  settings, drift);
-    compare_lines((struct walk){.grid = grid, .lines = &grid->settings}, settings, drift);
+    compare_lines(comparison, &grid->settings, members);
+    for (size_t c = 0; c < grid->cell_count; c++) {
+        const struct grid_cell *cell = &grid->cells[c];
+        members[c] = (struct member){.line = cell->machine,
+                                     .rank = cell->setting == baseline ? 0 : cell->setting + 1,
+                                     .runs = &grid->runs[c]};
+    }
+    compare_lines(comparison, &grid->machines, members);
     if (grid->shares_labels)
         return;
     comparison->leading = grid->machines.sides;

@@ -61,18 +61,11 @@ static void leave_out_unscored(struct analysis *analysis, const char *id,
                        (right && outcomes[OTHER_SIDE].failed && right->source->run->experiment));
 }
 
-/* Users may write an option's name with - or _. */
 static bool lists_option(const struct kt_strings *list, const char *name)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        const char *a = list->items[i], *b = name;
-        while (*a && (*a == '_' ? '-' : *a) == (*b == '_' ? '-' : *b)) {
-            a++;
-            b++;
-        }
-        if (!*a && !*b)
+    for (size_t i = 0; i < list->count; i++)
+        if (kt_option_names_match(list->items[i], name))
             return true;
-    }
     return false;
 }
 
@@ -85,34 +78,6 @@ static char *option_text(const struct kt_json *value)
     return kt_text_take(&text);
 }
 
-/* For two runs that disagree about an option, whose value is NULL where one lacks it. Unless the
- * experiment varies that option, the test is left out. */
-static bool may_differ(struct analysis *analysis, const char *name,
-                       const struct side_entry *const entries[2],
-                       const struct kt_json *const values[2])
-{
-    const struct result_run *left = entries[0]->source->run, *right = entries[1]->source->run;
-    char *before = option_text(values[0]), *after = option_text(values[1]);
-    bool one_side = strcmp(left->label, right->label) == 0;
-    bool varied =
-        !one_side && (lists_option(&left->varied, name) || lists_option(&right->varied, name) ||
-                      lists_option(&analysis->settings->vary, name));
-    if (varied) {
-        char *key = kt_format("%s option %s", entries[0]->test->id, name);
-        analysis_add_difference(analysis, key, before, after, false);
-        analysis->varied_count++;
-        free(key);
-    } else {
-        (void)LEAVE_OUT(
-            analysis, one_side ? WARNING_OPTION_DIFFERS_IN_SIDE : WARNING_OPTION_DIFFERS,
-            .test = entries[0]->test->id, .label = left->label, .other_label = right->label,
-            .subject = name, .before = before, .after = after);
-    }
-    free(before);
-    free(after);
-    return varied;
-}
-
 /* A result from before an option existed did the work that it does with the option off. */
 static bool is_off(const struct kt_json *value)
 {
@@ -120,40 +85,64 @@ static bool is_off(const struct kt_json *value)
            kt_json_number(value, NULL, 1) == 0;
 }
 
-static bool is_same_work(struct analysis *analysis, const struct side_entry *left,
+/* Where two runs disagree about the option, the test is left out, unless the experiment varies it.
+ */
+static bool accepts_option(struct match *match, const char *name, const struct side_entry *left,
+                           const struct side_entry *right)
+{
+    const struct kt_json *old = kt_json_get(left->test->defining, name);
+    const struct kt_json *new = kt_json_get(right->test->defining, name);
+    if (old && new ? kt_json_equal(old, new) : is_off(old ? old : new))
+        return true;
+    const struct result_run *first = left->source->run, *second = right->source->run;
+    char *before = option_text(old), *after = option_text(new);
+    bool one_side = strcmp(first->label, second->label) == 0;
+    bool varied =
+        !one_side && (lists_option(&first->varied, name) || lists_option(&second->varied, name) ||
+                      lists_option(&match->analysis->settings->vary, name));
+    if (varied) {
+        char *key = kt_format("%s option %s", left->test->id, name);
+        analysis_add_difference(
+            match->analysis,
+            (struct comparison_difference){.key = key, .baseline_value = before, .value = after});
+        match->varied = true;
+        free(key);
+    } else {
+        (void)LEAVE_OUT(match->analysis,
+                        one_side ? WARNING_OPTION_DIFFERS_IN_SIDE : WARNING_OPTION_DIFFERS,
+                        .test = left->test->id, .label = first->label, .other_label = second->label,
+                        .subject = name, .before = before, .after = after);
+    }
+    free(before);
+    free(after);
+    return varied;
+}
+
+static bool is_same_work(struct match *match, const struct side_entry *left,
                          const struct side_entry *right)
 {
-    const struct side_entry *const entries[2] = {left, right};
-    if (left->test->revision && right->test->revision &&
-        left->test->revision != right->test->revision)
-        return LEAVE_OUT(analysis, WARNING_REVISIONS_DIFFER, .test = left->test->id,
+    const struct result_test *old = left->test, *new = right->test;
+    if (old->revision && new->revision && old->revision != new->revision)
+        return LEAVE_OUT(match->analysis, WARNING_REVISIONS_DIFFER, .test = old->id,
                          .label = left->source->run->label,
-                         .other_label = right->source->run->label, .count = left->test->revision,
-                         .total = right->test->revision);
-    if (left == right || !left->test->defining || !right->test->defining)
+                         .other_label = right->source->run->label, .count = old->revision,
+                         .total = new->revision);
+    if (!old->defining || !new->defining || kt_json_equal(old->defining, new->defining))
         return true;
-    for (int own = 0; own < 2; own++) {
-        /* Options mostly stand in the same order, which saves a search. */
-        const struct kt_json *others = entries[!own]->test->defining,
-                             *guess = kt_json_first(others);
-        KT_JSON_EACH (option, entries[own]->test->defining) {
-            const struct kt_json *other = guess && strcmp(guess->key, option->key) == 0
-                                              ? guess
-                                              : kt_json_get(others, option->key);
-            const struct kt_json *const values[2] = {own ? other : option, own ? option : other};
-            guess = other ? other->next : guess;
-            if (other ? own == 1 || kt_json_equal(option, other) : is_off(option))
-                continue;
-            if (!may_differ(analysis, option->key, entries, values))
-                return false;
-        }
-    }
+    KT_JSON_EACH (option, old->defining)
+        if (!accepts_option(match, option->key, left, right))
+            return false;
+    KT_JSON_EACH (option, new->defining)
+        if (!accepts_option(match, option->key, left, right))
+            return false;
     return true;
 }
 
-bool match_test(struct analysis *analysis, const struct side_test *tests[BOTH_SIDES],
-                struct side_entry *models[BOTH_SIDES])
+bool match_test(struct match *match)
 {
+    struct analysis *analysis = match->analysis;
+    const struct side_test **tests = match->tests;
+    struct side_entry **models = match->models;
     const struct outcome outcomes[BOTH_SIDES] = {outcome_of(analysis, tests[BASELINE_SIDE]),
                                                  outcome_of(analysis, tests[OTHER_SIDE])};
     const char *id = tests[tests[BASELINE_SIDE] ? BASELINE_SIDE : OTHER_SIDE]->id;
@@ -168,13 +157,13 @@ bool match_test(struct analysis *analysis, const struct side_test *tests[BOTH_SI
             struct side_entry *entry = &tests[side]->entries[i];
             if (!is_scored(analysis, entry))
                 continue;
-            if (!is_same_work(analysis, models[side], entry))
+            if (!is_same_work(match, models[side], entry))
                 return false;
             if (!models[side]->test->defining && (entry->test->defining || entry->test->revision))
                 models[side] = entry;
         }
     }
-    if (!is_same_work(analysis, models[BASELINE_SIDE], models[OTHER_SIDE]))
+    if (!is_same_work(match, models[BASELINE_SIDE], models[OTHER_SIDE]))
         return false;
     for (int side = 0; side < BOTH_SIDES; side++)
         if (outcomes[side].failed)
@@ -187,10 +176,13 @@ bool match_test(struct analysis *analysis, const struct side_test *tests[BOTH_SI
     return true;
 }
 
-static bool collect(struct analysis *analysis, const struct side_test *test,
-                    const struct result_metric *model, bool is_total_rate,
+static bool collect(const struct match *match, int side, const struct result_metric *model,
                     struct readings *readings)
 {
+    struct analysis *analysis = match->analysis;
+    const struct side_test *test = match->tests[side];
+    bool is_total_rate = model == match->models[BASELINE_SIDE]->total_rate;
+    readings->side = analysis->result->runs[side];
     const char *label = readings->side->label;
     for (size_t i = 0; i < test->entry_count; i++) {
         struct side_entry *entry = &test->entries[i];
@@ -216,17 +208,13 @@ static bool collect(struct analysis *analysis, const struct side_test *test,
                                         .label = label, .subject = model->name);
 }
 
-bool match_metric(struct analysis *analysis, const struct side_test *tests[BOTH_SIDES],
-                  const struct result_metric *metric, bool is_total_rate,
+bool match_metric(const struct match *match, const struct result_metric *metric,
                   struct readings readings[BOTH_SIDES])
 {
-    bool matched = metric->better != KT_NEITHER;
-    if (!matched)
-        COMPARISON_WARN(&analysis->result->left_out, WARNING_NO_DIRECTION,
-                        .test = tests[BASELINE_SIDE]->id, .subject = metric->name);
-    for (int side = 0; side < BOTH_SIDES; side++) {
-        readings[side] = (struct readings){.side = analysis->result->runs[side]};
-        matched = matched && collect(analysis, tests[side], metric, is_total_rate, &readings[side]);
-    }
-    return matched;
+    if (metric->better != KT_NEITHER)
+        return collect(match, BASELINE_SIDE, metric, &readings[BASELINE_SIDE]) &&
+               collect(match, OTHER_SIDE, metric, &readings[OTHER_SIDE]);
+    COMPARISON_WARN(&match->analysis->result->left_out, WARNING_NO_DIRECTION,
+                    .test = match->tests[BASELINE_SIDE]->id, .subject = metric->name);
+    return false;
 }

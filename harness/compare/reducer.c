@@ -206,22 +206,32 @@ static struct measurement reduce_stratum(const struct stratum *stratum, struct s
     return measurement;
 }
 
-/* Of the robust estimate and the total one, with those weights. */
-static struct stats_estimate sum_parts(const struct measurement *measurement, double robust,
-                                       double total)
+struct stats_estimate measurement_sum(const struct measurement_term *terms, size_t count)
 {
-    struct stats_addend *addends = kt_allocate(2 * measurement->part_count, sizeof(*addends));
-    size_t count = 0;
-    for (size_t i = 0; i < measurement->part_count; i++)
-        for (int kind = 0; kind < ESTIMATE_KINDS; kind++) {
-            double weight = kind == ESTIMATE_ROBUST ? robust : total;
-            if (weight != 0)
-                addends[count++] = (struct stats_addend){
-                    .series = &measurement->parts[i].series[kind], .weight = weight};
-        }
-    struct stats_estimate sum = stats_series_sum(addends, count);
+    struct stats_addend *addends = NULL;
+    size_t addend_count = 0;
+    for (const struct measurement_term *term = terms; term < terms + count; term++)
+        for (size_t p = 0; p < term->measurement->part_count; p++)
+            *KT_APPEND(addends, addend_count) = (struct stats_addend){
+                .series = &term->measurement->parts[p].series[term->kind], .weight = term->weight};
+    struct stats_estimate sum = stats_series_sum(addends, addend_count);
     free(addends);
     return sum;
+}
+
+static struct stats_estimate sum_parts(const struct measurement *measurement,
+                                       enum estimate_kind kind)
+{
+    struct measurement_term term = {.measurement = measurement, .kind = kind, .weight = 1};
+    return measurement_sum(&term, 1);
+}
+
+static void free_parts(struct measurement *measurement)
+{
+    for (size_t i = 0; i < measurement->part_count; i++)
+        for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
+            free(measurement->parts[i].series[kind].terms);
+    free(measurement->parts);
 }
 
 /* Each host counts alike. The error is what their own replicates give; or, where there are enough
@@ -232,8 +242,9 @@ static void combine_hosts(struct measurement *whole, struct measurement *hosts,
     struct units units = {0};
     bool replicated = count >= HOSTS_AS_REPLICATES;
     for (size_t i = 0; i < count; i++)
-        replicated |= count > 1 && !stats_has_error(sum_parts(&hosts[i], 0, 1));
-    *whole = (struct measurement){.design = {.replicate = COMPARISON_HOST, .paired = true}};
+        replicated |= count > 1 && !stats_has_error(sum_parts(&hosts[i], ESTIMATE_TOTAL));
+    whole->design = (struct comparison_design){
+        .replicate = COMPARISON_HOST, .host_count = count, .paired = true};
     for (size_t i = 0; i < count; i++) {
         struct measurement *host = &hosts[i];
         stats_outliers_add(&whole->outliers, host->outliers, 1);
@@ -244,7 +255,8 @@ static void combine_hosts(struct measurement *whole, struct measurement *hosts,
         if (replicated) {
             *KT_APPEND(units.items, units.count) = (struct unit){
                 .place[LEVEL_PROCESS] = numbers[i],
-                .value = {sum_parts(host, 1, 0).value, sum_parts(host, 0, 1).value},
+                .value = {sum_parts(host, ESTIMATE_ROBUST).value,
+                          sum_parts(host, ESTIMATE_TOTAL).value},
                 .centre = {host->log_centre[ESTIMATE_ROBUST], host->log_centre[ESTIMATE_TOTAL]}};
             continue;
         }
@@ -265,37 +277,37 @@ static void combine_hosts(struct measurement *whole, struct measurement *hosts,
         add_units(whole, &units, group_of(COMPARISON_HOST, NULL, 0), 1, 1);
 }
 
-bool reduce(struct measurement *measurement, const struct readings sides[BOTH_SIDES],
-            const struct reducer_rules *rules)
+struct measurement *reduce(const struct readings sides[BOTH_SIDES],
+                           const struct reducer_rules *rules)
 {
     struct readings rest[BOTH_SIDES] = {sides[0], sides[1]};
     struct stratum stratum = {.sides = {sides[0], sides[1]},
                               .direction = sides->items->metric->better == KT_HIGHER ? -1 : 1};
     struct measurement *hosts = NULL;
-    size_t *numbers = kt_allocate(sides->count, sizeof(*numbers)), count = 0;
+    KT_SCOPED_MEMORY size_t *numbers = kt_allocate(sides->count, sizeof(*numbers));
+    size_t count = 0;
     while (rules->within_hosts ? blocks_take_shared(rest, stratum.sides, true) : count == 0) {
         numbers[count] = stratum.host = rules->within_hosts ? source_of(stratum.sides, 0)->host : 0;
         stratum.core_variance = units_core_variance(stratum.sides);
         *KT_APPEND(hosts, count) = reduce_stratum(&stratum, rules->drift);
     }
-    if (count) {
-        combine_hosts(measurement, hosts, numbers, count);
-        measurement->estimates[ESTIMATE_ROBUST] = sum_parts(measurement, 1, 0);
-        measurement->estimates[ESTIMATE_TOTAL] = sum_parts(measurement, 0, 1);
-        measurement->choice = stats_choose(sum_parts(measurement, -1, 1));
-    }
+    if (!hosts)
+        return NULL;
+    struct measurement *whole = kt_allocate(1, sizeof(*whole));
+    combine_hosts(whole, hosts, numbers, count);
     for (size_t i = 0; i < count; i++)
-        measurement_free(&hosts[i]);
+        free_parts(&hosts[i]);
     free(hosts);
-    free(numbers);
-    return count > 0;
+    for (enum estimate_kind kind = 0; kind < ESTIMATE_KINDS; kind++)
+        whole->estimates[kind] = sum_parts(whole, kind);
+    struct measurement_term gap[] = {{.measurement = whole, .kind = ESTIMATE_ROBUST, .weight = -1},
+                                     {.measurement = whole, .kind = ESTIMATE_TOTAL, .weight = 1}};
+    whole->choice = stats_choose(measurement_sum(gap, KT_LENGTH(gap)));
+    return whole;
 }
 
 void measurement_free(struct measurement *measurement)
 {
-    for (size_t i = 0; i < measurement->part_count; i++)
-        for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
-            free(measurement->parts[i].series[kind].terms);
-    free(measurement->parts);
-    *measurement = (struct measurement){0};
+    free_parts(measurement);
+    free(measurement);
 }

@@ -7,7 +7,6 @@
 #define HARNESS_COMPARE_REDUCER_H
 
 #include "harness/compare/comparison.h"
-#include "harness/stats/drift.h"
 #include "harness/stats/series.h"
 
 /* Every figure is estimated twice: without and with stalls and outliers. */
@@ -46,9 +45,17 @@ struct measurement {
     double run_variance[ESTIMATE_KINDS]; /* of a run's mean, as its own rounds give it */
 };
 
-/* False, with nothing to free, if no host has readings of both sides. */
-bool reduce(struct measurement *measurement, const struct readings sides[BOTH_SIDES],
-            const struct reducer_rules *rules);
+struct measurement_term {
+    const struct measurement *measurement;
+    enum estimate_kind kind;
+    double weight;
+};
+
+/* NULL if no host has readings of both sides. */
+struct measurement *reduce(const struct readings sides[BOTH_SIDES],
+                           const struct reducer_rules *rules);
 void measurement_free(struct measurement *measurement);
+/* The weighted sum of log speed-ups that have the same kind of replicate. */
+struct stats_estimate measurement_sum(const struct measurement_term *terms, size_t count);
 
 #endif

@@ -37,11 +37,12 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
     for (size_t i = 0; i < diff.count; i++) {
         const struct system_difference *item = &diff.items[i];
         const char *confounder = item->meaning->confounder;
-        bool is_new = analysis_add_difference(check->analysis, item->key, item->before, item->after,
-                                              confounder != NULL);
-        if (is_new)
-            result->differences[result->difference_count - 1].folded = item->meaning->folded;
-        if (is_new && confounder)
+        struct comparison_difference difference = {.key = item->key,
+                                                   .baseline_value = item->before,
+                                                   .value = item->after,
+                                                   .confounder = confounder != NULL,
+                                                   .folded = item->meaning->folded};
+        if (analysis_add_difference(check->analysis, difference) && confounder)
             COMPARISON_WARN(&result->warnings, WARNING_CONFOUNDER, .subject = confounder,
                             .before = item->before, .after = item->after);
         mitigation_differs |= item->meaning->mitigation;
