@@ -75,7 +75,7 @@ static void check_control(struct analysis *analysis, const struct readings readi
     struct reducer_rules rules = {.within_hosts = analysis->rules.within_hosts};
     struct measurement *bare = reduce(readings, &rules);
     struct stats_estimate moved = bare->estimates[effect_kind(bare)];
-    bool took_turns = bare->design.paired && readings->items->entry->source->run->experiment;
+    bool took_turns = bare->design.paired && readings->items->source->run->experiment;
     measurement_free(bare);
     if (fabs(moved.value) >= control_tolerance && stats_p_nonzero(moved) < STATS_ALPHA)
         COMPARISON_WARN(&analysis->result->warnings,
@@ -96,7 +96,7 @@ static void compare_metric(const struct match *match, const struct result_metric
             .test = test,
             .metric = metric,
             .runs = {match->tests[BASELINE_SIDE], match->tests[OTHER_SIDE]},
-            .added_ns = metric == match->models[BASELINE_SIDE]->total_rate ? NAN : 0,
+            .added_ns = metric == &match->models[BASELINE_SIDE]->total_rate ? NAN : 0,
             .in_mean = !is_control,
             .measurement = measurement,
         };

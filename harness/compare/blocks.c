@@ -8,7 +8,7 @@ enum { BLOCKS_TO_PAIR = 3 };
 
 static uint64_t first_key(const struct readings *readings, bool by_host)
 {
-    return by_host ? source_of(readings, 0)->host : source_of(readings, 0)->block;
+    return by_host ? readings->items->source->host : readings->items->source->block;
 }
 
 bool blocks_take_shared(struct readings rest[BOTH_SIDES], struct readings taken[BOTH_SIDES],
@@ -36,9 +36,9 @@ static bool add_turns(struct differences *differences, const struct readings blo
     size_t count_before = differences->units.count;
     for (size_t a = 0, b = 0; a < block[BASELINE_SIDE].count && b < block[OTHER_SIDE].count;) {
         const struct reading *baseline = &block[BASELINE_SIDE].items[a];
-        const struct result_run *run = baseline->entry->source->run;
-        const struct result_test *test = baseline->entry->test;
-        unsigned other = source_of(&block[OTHER_SIDE], b)->run->experiment;
+        const struct result_run *run = baseline->source->run;
+        const struct result_test *test = baseline->test;
+        unsigned other = block[OTHER_SIDE].items[b].source->run->experiment;
         if (other && other == run->experiment) {
             units_add_pairs(&differences->units, baseline, &block[OTHER_SIDE].items[b]);
             differences->in_own_boots |=
@@ -53,7 +53,7 @@ static bool add_turns(struct differences *differences, const struct readings blo
 static void add_means(struct differences *differences, const struct readings block[BOTH_SIDES],
                       double core_variance)
 {
-    const struct side_run *run = source_of(&block[BASELINE_SIDE], 0);
+    const struct side_run *run = block[BASELINE_SIDE].items->source;
     struct unit unit = {.place = {run->block << 28, run->block << 28, run->block << 28}};
     for (int side = 0; side < BOTH_SIDES; side++) {
         struct units units = units_of_side(&block[side], core_variance);
@@ -70,26 +70,6 @@ static void add_means(struct differences *differences, const struct readings blo
     *KT_APPEND(differences->units.items, differences->units.count) = unit;
 }
 
-static struct differences take_differences(const struct stratum *stratum)
-{
-    struct differences differences = {0};
-    struct readings rest[BOTH_SIDES] = {stratum->sides[0], stratum->sides[1]}, block[BOTH_SIDES];
-    while (blocks_take_shared(rest, block, false)) {
-        if (!first_key(block, false))
-            continue;
-        if (add_turns(&differences, block))
-            differences.took_turns = true;
-        else
-            add_means(&differences, block, stratum->core_variance);
-        differences.block_count++;
-        for (int side = 0; side < BOTH_SIDES; side++)
-            differences.run_counts[side] += block[side].count;
-    }
-    for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
-        differences.units.run_variance[kind] /= fmax((double)differences.block_count, 1);
-    return differences;
-}
-
 /* Pairing leaves out the runs without a partner, so it must keep most of the smaller side; and all
  * of both, where the runs merely happen to share boots. */
 static bool is_paired(const struct differences *differences, const struct stratum *stratum)
@@ -102,14 +82,29 @@ static bool is_paired(const struct differences *differences, const struct stratu
     if (differences->took_turns)
         return most;
     return differences->block_count >= BLOCKS_TO_PAIR &&
-           (source_of(&stratum->sides[BASELINE_SIDE], 0)->run->plan_block ? most : all);
+           (stratum->sides[BASELINE_SIDE].items->source->run->plan_block ? most : all);
 }
 
 bool blocks_take_differences(struct differences *differences, const struct stratum *stratum)
 {
-    *differences = take_differences(stratum);
-    if (is_paired(differences, stratum))
-        return true;
-    free(differences->units.items);
-    return false;
+    struct readings rest[BOTH_SIDES] = {stratum->sides[0], stratum->sides[1]}, block[BOTH_SIDES];
+    *differences = (struct differences){0};
+    while (blocks_take_shared(rest, block, false)) {
+        if (!first_key(block, false))
+            continue;
+        if (add_turns(differences, block))
+            differences->took_turns = true;
+        else
+            add_means(differences, block, stratum->core_variance);
+        differences->block_count++;
+        for (int side = 0; side < BOTH_SIDES; side++)
+            differences->run_counts[side] += block[side].count;
+    }
+    if (!is_paired(differences, stratum)) {
+        free(differences->units.items);
+        return false;
+    }
+    for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
+        differences->units.run_variance[kind] /= (double)differences->block_count;
+    return true;
 }

@@ -19,11 +19,6 @@ struct differences {
     bool took_turns, in_own_boots;
 };
 
-static inline const struct side_run *source_of(const struct readings *readings, size_t index)
-{
-    return readings->items[index].entry->source;
-}
-
 /* Cuts the next host, or block, that both lists have from their fronts. False at the end. */
 bool blocks_take_shared(struct readings rest[BOTH_SIDES], struct readings taken[BOTH_SIDES],
                         bool by_host);

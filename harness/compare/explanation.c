@@ -29,19 +29,17 @@ static void add_pairs(struct pairs *pairs, const struct side_entry *baseline,
                       const struct side_entry *other)
 {
     const struct result_test *tests[BOTH_SIDES] = {baseline->test, other->test};
-    uint64_t block = baseline->source->block << 28;
     for (size_t a = 0, b = 0; a < baseline->test->round_count && b < other->test->round_count;) {
         const struct result_round *left = &baseline->test->rounds[a],
                                   *right = &other->test->rounds[b];
         bool paired =
             left->number == right->number && (!pairs->sampled || (left->sampled && right->sampled));
         for (int side = 0; paired && side < BOTH_SIDES; side++)
-            *KT_APPEND(pairs->processes, pairs->count) = (struct process){
-                .side = side,
-                .functions = tests[side]->functions,
-                .round = side == BASELINE_SIDE ? left : right,
-                .pair.place = {left->boot ? block + left->boot : baseline->source->boot, block,
-                               block + left->number}};
+            *KT_APPEND(pairs->processes, pairs->count) =
+                (struct process){.side = side,
+                                 .functions = tests[side]->functions,
+                                 .round = side == BASELINE_SIDE ? left : right,
+                                 .pair = units_pair_at(baseline->source, left->boot, left->number)};
         pairs->in_guests |= left->boot;
         a += left->number <= right->number;
         b += right->number <= left->number;
@@ -78,10 +76,7 @@ static struct stats_estimate mean_of(const struct pairs *pairs, double baseline_
         unit->value[ESTIMATE_TOTAL] = baseline_factor * baseline->hits * baseline->weight +
                                       other_factor * other->hits * other->weight;
     }
-    if (pairs->in_guests || units_count_at(&units, LEVEL_BOOT) > 1)
-        units_average(&units, LEVEL_BOOT);
-    else if (units_count_at(&units, LEVEL_RUN) > 1)
-        units_average(&units, LEVEL_RUN);
+    units_average_pairs(&units, pairs->in_guests);
     struct stats_series series = units_series(&units, ESTIMATE_TOTAL, 0);
     free(series.terms);
     free(units.items);

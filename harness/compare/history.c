@@ -127,7 +127,7 @@ static void find_events(struct history *history)
                 (struct history_step){.series = series,
                                       .stretch = stretch,
                                       .run = series->runs[stretch->first],
-                                      .ratio = history_ratio(stretch->step)};
+                                      .ratio = comparison_ratio_of(stats_finding(stretch->step))};
         }
     }
     if (!steps)
@@ -139,14 +139,6 @@ static void find_events(struct history *history)
     qsort(history->events, history->event_count, sizeof *history->events, by_run);
     for (size_t e = 0; e < history->event_count; e++)
         find_differences(&history->events[e], history->set);
-}
-
-struct comparison_ratio history_ratio(struct stats_estimate log_speedup)
-{
-    struct stats_interval interval = stats_interval(log_speedup);
-
-    return (struct comparison_ratio){
-        .speedup = exp(log_speedup.value), .low = exp(interval.low), .high = exp(interval.high)};
 }
 
 static void warn_of_runs(struct history *history)
@@ -170,25 +162,15 @@ static void warn_of_runs(struct history *history)
                           emulated);
 }
 
-static int read_limit(struct history *history, const char *text, struct kt_error *error)
-{
-    static const struct kt_option table[] = {
-        {"fail-slower", KT_PERCENT(struct history, gate.limit), .max = 0.99}, {0}};
-    struct kt_options options = {0};
-    int result = kt_options_bind(&options, table, history, error);
-
-    if (result == 0)
-        result = kt_options_set(&options, "fail-slower", text, error);
-    kt_options_free(&options);
-    return result;
-}
-
 int history_build(struct history *history, const struct result_set *set,
                   const struct comparison_settings *settings, struct kt_error *error)
 {
-    *history = (struct history){.set = set, .gate.limit = NAN};
-    if (settings->fail_slower && read_limit(history, settings->fail_slower, error) != 0)
+    struct comparison_percentages percentages;
+
+    *history = (struct history){.set = set};
+    if (comparison_read_percentages(settings, &percentages, error) < 0)
         return -1;
+    history->gate.limit = percentages.fail_slower;
     warn_of_runs(history);
     history_gather(history, settings);
     if (history->series_count)

@@ -18,14 +18,15 @@ struct history_track {
 
 /* One test at one kind of work, or the mean of a track's tests. */
 struct history_series {
-    const char *id;                     /* the test's, or HISTORY_MEAN */
-    size_t track, position;             /* the second among the set's test_ids */
+    const char *id;         /* the test's, or HISTORY_MEAN */
+    size_t track, position; /* the second among the set's test_ids; a mean's comes after them */
     const struct result_test *test;     /* in its last run; NULL for the mean */
     const struct result_metric *metric; /* of that test */
     char *work;                         /* see result_describe_work */
     size_t *runs;
     double *values; /* logarithms of speed: higher is faster */
     size_t count;
+    double offset; /* a test's last value less the mean then; NaN before it is in a mean */
     struct stats_steps steps;
 };
 
@@ -81,9 +82,5 @@ void history_free(struct history *history);
 /* The parts of history_build. */
 void history_gather(struct history *history, const struct comparison_settings *settings);
 void history_apply_gate(struct history *history);
-struct comparison_ratio history_ratio(struct stats_estimate log_speedup);
-/* The mean logarithm of speed over its samples; NaN unless it has a direction and all are above 0.
- */
-struct stats_estimate history_log_speed(const struct result_metric *metric);
 
 #endif

@@ -44,7 +44,7 @@ static bool is_missed(const struct history *history, const struct history_series
 
 static struct stats_estimate newest_change(const struct history_series *series)
 {
-    double own_variance = series->metric ? history_log_speed(series->metric).variance : NAN;
+    double own_variance = series->metric ? side_metric_log_mean(series->metric).variance : NAN;
 
     return stats_last_against_stretch(&series->steps, series->values, own_variance);
 }
@@ -135,14 +135,14 @@ void history_apply_gate(struct history *history)
         struct history_check *check = &history->gate.checks[i];
         const struct history_check *least = history->gate.least_certain;
 
-        check->ratio = history_ratio(changes[i]);
+        check->ratio = comparison_ratio_of(stats_finding(changes[i]));
         if (p_values[i] < STATS_ALPHA)
             check->status = COMPARISON_FAILED;
         else if (!((isnan(check->ratio.high) ? check->ratio.speedup : check->ratio.high) >= bound))
             check->status = COMPARISON_UNDECIDED;
         if (check->status != COMPARISON_PASSED && history->gate.status != COMPARISON_FAILED)
             history->gate.status = check->status;
-        if (!least || (!isnan(least->ratio.low) && !(check->ratio.low >= least->ratio.low)))
+        if (!least || comparison_is_less_certain(check->ratio, least->ratio))
             history->gate.least_certain = check;
     }
     free(p_values);

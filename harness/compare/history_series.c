@@ -53,24 +53,6 @@ static void find_tracks(struct history *history)
     name_index_free(&index);
 }
 
-struct stats_estimate history_log_speed(const struct result_metric *metric)
-{
-    double *logs = kt_allocate(metric->sample_count, sizeof *logs);
-    size_t count = 0;
-    bool is_usable = metric->better != KT_NEITHER;
-
-    for (size_t i = 0; i < metric->sample_count; i++) {
-        is_usable &= !(metric->samples[i] <= 0);
-        if (metric->samples[i] > 0)
-            logs[count++] = log(metric->samples[i]) * (metric->better == KT_LOWER ? -1 : 1);
-    }
-
-    struct stats_estimate speed = stats_mean(logs, is_usable ? count : 0);
-
-    free(logs);
-    return speed;
-}
-
 static void add_value(struct history_series *series, size_t run, double value)
 {
     size_t count = series->count;
@@ -84,6 +66,8 @@ struct gathering {
     const struct comparison_settings *settings;
     struct name_index by_work, by_test; /* of the present track */
     size_t restart_count;
+    size_t mean;                   /* the present track's latest */
+    size_t *members, member_count; /* the series that the present run adds to the mean */
 };
 
 static size_t find_series(struct gathering *gathering, size_t track, size_t run,
@@ -105,7 +89,8 @@ static size_t find_series(struct gathering *gathering, size_t track, size_t run,
             .id = test->id,
             .track = track,
             .position = name_index_find(&history->set->test_id_index, test->id),
-            .work = kt_copy(work)};
+            .work = kt_copy(work),
+            .offset = NAN};
     }
     free(key);
     free(work);
@@ -117,16 +102,18 @@ static void add_score(struct gathering *gathering, size_t track, size_t run,
 {
     struct history *history = gathering->history;
     const struct result_metric *metric = result_find_metric(test, gathering->settings->metric);
-    double value = metric ? history_log_speed(metric).value : NAN;
+    double value = metric ? side_metric_log_mean(metric).value : NAN;
 
-    if (!metric || isnan(value))
+    if (!metric || metric->better == KT_NEITHER || isnan(value))
         return;
 
     size_t position = find_series(gathering, track, run, test, metric);
 
     history->series[position].test = test;
     history->series[position].metric = metric;
-    add_value(&history->series[position], run, value);
+    add_value(&history->series[position], run, metric->better == KT_LOWER ? -value : value);
+    if (strcmp(test->id, COMPARISON_CONTROL) != 0)
+        gathering->members[gathering->member_count++] = position;
 }
 
 /* A test that has stopped scoring shows no step, which must not read as no change. */
@@ -140,7 +127,7 @@ static void warn_of_ended(struct history *history, size_t track)
         if (history->series[s].runs[history->series[s].count - 1] == newest)
             name_index_add(&settled, history->series[s].id, count);
     for (size_t s = 0; s < count; s++)
-        if (history->series[s].track == track &&
+        if (history->series[s].track == track && history->series[s].test &&
             name_index_add(&settled, history->series[s].id, s) == s && ended++ < MAX_NAMED)
             kt_strings_printf(&history->warnings, "%s has no score in the newest run, %s.",
                               history->series[s].id, history->set->runs[newest].label);
@@ -149,56 +136,52 @@ static void warn_of_ended(struct history *history, size_t track)
     name_index_free(&settled);
 }
 
-/* What one run's scores say of the mean: each says how far it has moved since it was last seen, so
- * that a test that comes or goes moves nothing. */
-struct link {
-    struct member {
-        double value, *offset; /* the series' last value less the mean then; NaN before its first */
-    } * members;
-    size_t count;
-};
-
-static void add_mean(struct history *history, size_t track, size_t test_series_count,
-                     struct link *links)
+/* Each of a run's scores says how far the mean has moved since its test was last seen, so that a
+ * test that comes or goes moves nothing. */
+static void add_mean(struct gathering *gathering, size_t track, size_t run)
 {
-    double *offsets = kt_allocate(test_series_count, sizeof *offsets);
-    const struct history_track *own = &history->tracks[track];
-    struct history_series *mean = NULL;
+    struct history *history = gathering->history;
+    double sum = 0, known = 0;
 
-    for (size_t s = 0; s < test_series_count; s++) {
-        const struct history_series *series = &history->series[s];
+    for (size_t i = 0; i < gathering->member_count; i++) {
+        const struct history_series *member = &history->series[gathering->members[i]];
 
-        offsets[s] = NAN;
-        for (size_t i = 0; series->track == track && i < series->count; i++)
-            if (strcmp(series->id, COMPARISON_CONTROL) != 0)
-                *KT_APPEND(links[series->runs[i]].members, links[series->runs[i]].count) =
-                    (struct member){.value = series->values[i], .offset = &offsets[s]};
-    }
-    for (size_t r = 0; r < own->run_count; r++) {
-        const struct link *link = &links[own->runs[r]];
-        double sum = 0, known = 0;
-
-        if (link->count < 2)
-            continue;
-        for (size_t i = 0; i < link->count; i++)
-            if (!isnan(*link->members[i].offset)) {
-                sum += link->members[i].value - *link->members[i].offset;
-                known++;
-            }
-        /* A mean of mostly other tests is another mean. */
-        if (!mean || known * 2 < (double)link->count) {
-            mean = KT_APPEND(history->series, history->series_count);
-            *mean =
-                (struct history_series){.id = HISTORY_MEAN, .track = track, .work = kt_copy("")};
+        if (!isnan(member->offset)) {
+            sum += member->values[member->count - 1] - member->offset;
+            known++;
         }
-
-        double level = known > 0 ? sum / known : 0;
-
-        add_value(mean, own->runs[r], level);
-        for (size_t i = 0; i < link->count; i++)
-            *link->members[i].offset = link->members[i].value - level;
     }
-    free(offsets);
+    /* A mean of mostly other tests is another mean. */
+    if (known * 2 < (double)gathering->member_count) {
+        gathering->mean = history->series_count;
+        *KT_APPEND(history->series, history->series_count) =
+            (struct history_series){.id = HISTORY_MEAN,
+                                    .track = track,
+                                    .position = history->set->test_ids.count + track,
+                                    .work = kt_copy("")};
+    }
+
+    double level = known > 0 ? sum / known : 0;
+
+    add_value(&history->series[gathering->mean], run, level);
+    for (size_t i = 0; i < gathering->member_count; i++) {
+        struct history_series *member = &history->series[gathering->members[i]];
+
+        member->offset = member->values[member->count - 1] - level;
+    }
+}
+
+static void add_run(struct gathering *gathering, size_t track, size_t position)
+{
+    const struct result_run *run = &gathering->history->set->runs[position];
+
+    gathering->member_count = 0;
+    for (size_t t = 0; t < run->test_count; t++)
+        if (run->tests[t].status == RESULT_OK &&
+            comparison_includes(gathering->settings, run->tests[t].id))
+            add_score(gathering, track, position, &run->tests[t]);
+    if (gathering->member_count > 1)
+        add_mean(gathering, track, position);
 }
 
 static int by_test(const void *left_item, const void *right_item)
@@ -212,21 +195,13 @@ static int by_test(const void *left_item, const void *right_item)
 
 void history_gather(struct history *history, const struct comparison_settings *settings)
 {
-    const struct result_set *set = history->set;
-    struct gathering gathering = {.history = history, .settings = settings};
-    struct link *links = kt_allocate(set->run_count, sizeof *links);
+    KT_SCOPED_MEMORY size_t *members = kt_allocate(history->set->test_ids.count, sizeof *members);
+    struct gathering gathering = {.history = history, .settings = settings, .members = members};
 
     find_tracks(history);
     for (size_t track = 0; track < history->track_count; track++) {
-        for (size_t r = 0; r < history->tracks[track].run_count; r++) {
-            size_t position = history->tracks[track].runs[r];
-            const struct result_run *run = &set->runs[position];
-
-            for (size_t t = 0; t < run->test_count; t++)
-                if (run->tests[t].status == RESULT_OK &&
-                    comparison_includes(settings, run->tests[t].id))
-                    add_score(&gathering, track, position, &run->tests[t]);
-        }
+        for (size_t r = 0; r < history->tracks[track].run_count; r++)
+            add_run(&gathering, track, history->tracks[track].runs[r]);
         warn_of_ended(history, track);
         name_index_free(&gathering.by_work);
         name_index_free(&gathering.by_test);
@@ -236,9 +211,4 @@ void history_gather(struct history *history, const struct comparison_settings *s
                           gathering.restart_count - MAX_NAMED);
     if (history->series_count)
         qsort(history->series, history->series_count, sizeof *history->series, by_test);
-    for (size_t track = 0, count = history->series_count; track < history->track_count; track++)
-        add_mean(history, track, count, links);
-    for (size_t r = 0; r < set->run_count; r++)
-        free(links[r].members);
-    free(links);
 }

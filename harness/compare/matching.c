@@ -181,7 +181,7 @@ static bool collect(const struct match *match, int side, const struct result_met
 {
     struct analysis *analysis = match->analysis;
     const struct side_test *test = match->tests[side];
-    bool is_total_rate = model == match->models[BASELINE_SIDE]->total_rate;
+    bool is_total_rate = model == &match->models[BASELINE_SIDE]->total_rate;
     readings->side = analysis->result->runs[side];
     const char *label = readings->side->label;
     for (size_t i = 0; i < test->entry_count; i++) {
@@ -198,11 +198,16 @@ static bool collect(const struct match *match, int side, const struct result_met
         if (metric->better != model->better)
             return LEAVE_OUT(analysis, WARNING_DIRECTIONS_DIFFER, .test = test->id,
                              .subject = model->name);
-        if (isnan(side_log_mean(entry, metric).value))
+        struct reading reading = {.source = entry->source,
+                                  .test = entry->test,
+                                  .metric = metric,
+                                  .log_mean = side_log_mean(entry, metric),
+                                  .has_slices = entry->test->round_count &&
+                                                (is_total_rate || metric == entry->test->metrics)};
+        if (isnan(reading.log_mean.value))
             return LEAVE_OUT(analysis, WARNING_NOT_POSITIVE, .test = test->id, .label = label,
                              .subject = model->name);
-        *KT_APPEND(readings->items, readings->count) =
-            (struct reading){.entry = entry, .metric = metric};
+        *KT_APPEND(readings->items, readings->count) = reading;
     }
     return readings->count || LEAVE_OUT(analysis, WARNING_NO_METRIC, .test = test->id,
                                         .label = label, .subject = model->name);

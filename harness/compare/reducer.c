@@ -61,14 +61,7 @@ static bool reduce_paired(struct measurement *measurement, const struct stratum 
     struct units *units = &differences.units;
     if (!blocks_take_differences(&differences, stratum))
         return false;
-    enum comparison_replicate replicate =
-        units->count > 1 ? COMPARISON_PAIR : COMPARISON_NO_REPLICATE;
-    if (differences.in_own_boots || units_count_at(units, LEVEL_BOOT) > 1)
-        replicate = COMPARISON_BOOT;
-    else if (units_count_at(units, LEVEL_RUN) > 1)
-        replicate = COMPARISON_RUN;
-    if (replicate >= COMPARISON_RUN)
-        units_average(units, replicate == COMPARISON_BOOT ? LEVEL_BOOT : LEVEL_RUN);
+    enum comparison_replicate replicate = units_average_pairs(units, differences.in_own_boots);
     measurement->design = (struct comparison_design){
         .replicate = replicate, .counts = {units->count, units->count}, .paired = true};
     measurement->boots_unmeasured = differences.in_own_boots && units->count == 1;
@@ -84,14 +77,14 @@ static enum comparison_replicate largest_unit(const struct readings *readings)
 {
     bool boots_known = true, boots_differ = false;
     for (size_t i = 0; i < readings->count; i++) {
-        boots_known &= source_of(readings, i)->boot != 0;
-        boots_differ |= source_of(readings, i)->boot != source_of(readings, 0)->boot;
+        boots_known &= readings->items[i].source->boot != 0;
+        boots_differ |= readings->items[i].source->boot != readings->items->source->boot;
     }
     if (readings->count > 1)
         return boots_known && boots_differ ? COMPARISON_BOOT : COMPARISON_RUN;
-    if (!stats_has_error(side_log_mean(readings->items->entry, readings->items->metric)))
+    if (!stats_has_error(readings->items->log_mean))
         return COMPARISON_NO_REPLICATE;
-    return result_is_native(source_of(readings, 0)->run) ? COMPARISON_PROCESS : COMPARISON_SAMPLE;
+    return result_is_native(readings->items->source->run) ? COMPARISON_PROCESS : COMPARISON_SAMPLE;
 }
 
 /* The mean of all of a side's samples, from the means of its runs. */
@@ -99,8 +92,7 @@ static struct stats_estimate mean_of_samples(const struct readings *readings)
 {
     double count = 0, mean = 0, squares = 0;
     for (size_t i = 0; i < readings->count; i++) {
-        struct stats_estimate run =
-            side_log_mean(readings->items[i].entry, readings->items[i].metric);
+        struct stats_estimate run = readings->items[i].log_mean;
         double added = run.freedom + 1, distance = run.value - mean;
         squares += (added > 1 ? run.variance * added * run.freedom : 0) +
                    distance * distance * count * added / (count + added);
@@ -287,7 +279,8 @@ struct measurement *reduce(const struct readings sides[BOTH_SIDES],
     KT_SCOPED_MEMORY size_t *numbers = kt_allocate(sides->count, sizeof(*numbers));
     size_t count = 0;
     while (rules->within_hosts ? blocks_take_shared(rest, stratum.sides, true) : count == 0) {
-        numbers[count] = stratum.host = rules->within_hosts ? source_of(stratum.sides, 0)->host : 0;
+        numbers[count] = stratum.host =
+            rules->within_hosts ? stratum.sides->items->source->host : 0;
         stratum.core_variance = units_core_variance(stratum.sides);
         *KT_APPEND(hosts, count) = reduce_stratum(&stratum, rules->drift);
     }

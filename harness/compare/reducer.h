@@ -16,8 +16,11 @@ enum estimate_kind { ESTIMATE_ROBUST, ESTIMATE_TOTAL, ESTIMATE_KINDS };
 struct readings {
     const struct side_runs *side;
     struct reading {
-        struct side_entry *entry;
+        const struct side_run *source;
+        const struct result_test *test;
         const struct result_metric *metric;
+        struct stats_estimate log_mean;
+        bool has_slices; /* only the headline has them, and the total rate moves with it */
     } * items;
     size_t count;
 };

@@ -97,20 +97,14 @@ struct side_runs *side_runs_gather(const struct result_set *set, const size_t *o
     return sides;
 }
 
-static void free_entry(struct side_entry *entry)
-{
-    if (entry->total_rate)
-        free(entry->total_rate->samples);
-    free(entry->total_rate);
-    free(entry->log_means);
-}
-
 void side_runs_free(struct side_runs *sides, size_t count)
 {
     for (size_t s = 0; s < count; s++) {
         for (size_t t = 0; t < sides[s].test_count; t++) {
-            for (size_t e = 0; e < sides[s].tests[t].entry_count; e++)
-                free_entry(&sides[s].tests[t].entries[e]);
+            for (size_t e = 0; e < sides[s].tests[t].entry_count; e++) {
+                free(sides[s].tests[t].entries[e].total_rate.samples);
+                free(sides[s].tests[t].entries[e].log_means);
+            }
             free(sides[s].tests[t].entries);
         }
         free(sides[s].tests);
@@ -127,7 +121,7 @@ const struct side_test *side_find_test(const struct side_runs *side, size_t posi
     return bsearch(&key, side->tests, side->test_count, sizeof(key), by_position);
 }
 
-static struct stats_estimate log_mean(const struct result_metric *metric)
+struct stats_estimate side_metric_log_mean(const struct result_metric *metric)
 {
     double *logs = kt_allocate(metric->sample_count, sizeof(*logs));
     size_t count = 0;
@@ -145,12 +139,12 @@ static struct stats_estimate log_mean(const struct result_metric *metric)
 struct stats_estimate side_log_mean(struct side_entry *entry, const struct result_metric *metric)
 {
     const struct result_test *test = entry->test;
-    if (metric == entry->total_rate)
-        return log_mean(metric);
+    if (metric == &entry->total_rate)
+        return side_metric_log_mean(metric);
     if (!entry->log_means) {
         entry->log_means = kt_allocate(test->metric_count, sizeof(*entry->log_means));
         for (size_t m = 0; m < test->metric_count; m++)
-            entry->log_means[m] = log_mean(&test->metrics[m]);
+            entry->log_means[m] = side_metric_log_mean(&test->metrics[m]);
     }
     return entry->log_means[metric - test->metrics];
 }
@@ -173,8 +167,8 @@ const struct result_metric *side_total_rate(struct side_entry *entry)
     static char name[] = "total rate", unit[] = "ops/s";
     const struct result_test *test = entry->test;
     const struct result_metric *headline = test->metrics;
-    if (entry->total_rate)
-        return entry->total_rate;
+    if (entry->total_rate.samples)
+        return &entry->total_rate;
     double *rates = kt_allocate(headline->sample_count, sizeof(*rates));
     for (size_t i = 0; i < headline->sample_count; i++) {
         rates[i] = test->round_count ? test->rounds[i].ops / test->rounds[i].seconds : NAN;
@@ -187,13 +181,12 @@ const struct result_metric *side_total_rate(struct side_entry *entry)
             return NULL;
         }
     }
-    entry->total_rate = kt_allocate(1, sizeof(*entry->total_rate));
-    *entry->total_rate = (struct result_metric){.name = name,
-                                                .unit = unit,
-                                                .better = KT_HIGHER,
-                                                .samples = rates,
-                                                .sample_count = headline->sample_count};
-    return entry->total_rate;
+    entry->total_rate = (struct result_metric){.name = name,
+                                               .unit = unit,
+                                               .better = KT_HIGHER,
+                                               .samples = rates,
+                                               .sample_count = headline->sample_count};
+    return &entry->total_rate;
 }
 
 static bool is_like(const struct result_test *test, const struct result_test *model)

@@ -21,7 +21,7 @@ struct side_entry {
     const struct result_test *test;
     /* Made on first use. */
     struct stats_estimate *log_means;
-    struct result_metric *total_rate;
+    struct result_metric total_rate;
 };
 
 struct side_test {
@@ -51,7 +51,9 @@ void side_runs_free(struct side_runs *sides, size_t count);
 const struct side_test *side_find_test(const struct side_runs *side, size_t position);
 
 /* The mean of the logarithms of a metric's samples; its value is NaN unless there are some and all
- * are above zero. It is kept, since a baseline meets every other side. */
+ * are above zero. */
+struct stats_estimate side_metric_log_mean(const struct result_metric *metric);
+/* The same, which is kept, since a baseline meets every other side. */
 struct stats_estimate side_log_mean(struct side_entry *entry, const struct result_metric *metric);
 /* The operations of all threads in a second, round by round; NULL if the file does not tell. */
 const struct result_metric *side_total_rate(struct side_entry *entry);

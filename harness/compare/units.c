@@ -34,14 +34,13 @@ static struct stats_estimate mean_of(const struct unit *units, size_t count,
 
 static uint64_t round_number(const struct reading *reading, size_t sample)
 {
-    const struct result_test *test = reading->entry->test;
-    return sample < test->round_count ? test->rounds[sample].number : sample + 1;
+    return sample < reading->test->round_count ? reading->test->rounds[sample].number : sample + 1;
 }
 
 static void add_value(struct units *units, const struct reading *reading, uint64_t number,
                       double value)
 {
-    const struct side_run *run = reading->entry->source;
+    const struct side_run *run = reading->source;
     *KT_APPEND(units->items, units->count) = (struct unit){
         .place = {run->boot, run->index, (uint64_t)run->index << 32 | number},
         .value = {value, value},
@@ -62,7 +61,7 @@ double units_core_variance(const struct readings sides[BOTH_SIDES])
     for (int side = 0; side < BOTH_SIDES; side++)
         for (size_t i = 0; i < sides[side].count; i++) {
             struct units rounds = {0};
-            if (result_is_native(sides[side].items[i].entry->source->run))
+            if (result_is_native(sides[side].items[i].source->run))
                 add_rounds(&rounds, &sides[side].items[i]);
             double *values = figures_of(rounds.items, rounds.count, ESTIMATE_TOTAL, false);
             struct stats_core core = stats_core(values, rounds.count);
@@ -95,27 +94,19 @@ struct units units_of_side(const struct readings *readings, double core_variance
     for (size_t i = 0; i < readings->count; i++) {
         const struct reading *reading = &readings->items[i];
         size_t first = units.count;
-        if (result_is_native(reading->entry->source->run)) {
+        if (result_is_native(reading->source->run)) {
             add_rounds(&units, reading);
             units_set_outliers_aside(&units, first, core_variance);
         } else {
-            add_value(&units, reading, 0, side_log_mean(reading->entry, reading->metric).value);
+            add_value(&units, reading, 0, reading->log_mean.value);
         }
     }
     return units;
 }
 
-/* Only the headline is recorded slice by slice, and the total rate moves with it. */
-static size_t slice_count(const struct reading *reading, size_t sample)
-{
-    const struct result_test *test = reading->entry->test;
-    bool sliced = reading->metric == test->metrics || reading->metric == reading->entry->total_rate;
-    return sliced && test->round_count ? test->rounds[sample].slice_count : 0;
-}
-
 static double log_slice(const struct reading *reading, size_t sample, size_t slice)
 {
-    const struct result_test *test = reading->entry->test;
+    const struct result_test *test = reading->test;
     double share = test->rounds[sample].slices[slice] / test->metrics->samples[sample];
     double value = reading->metric->samples[sample];
     return log(reading->metric->better == test->metrics->better ? value * share : value / share);
@@ -193,18 +184,22 @@ static void total_by_time(struct unit *pairs, size_t count)
     }
 }
 
+struct unit units_pair_at(const struct side_run *baseline, unsigned boot, uint64_t number)
+{
+    uint64_t block = baseline->block << 28;
+    return (struct unit){
+        .place = {boot || baseline->run->plan_block ? block + boot : baseline->boot, block,
+                  block + number}};
+}
+
 static struct unit pair_of(const struct reading *baseline, size_t sample, double other_value)
 {
-    const struct side_run *run = baseline->entry->source;
-    const struct result_test *test = baseline->entry->test;
-    uint64_t guests = test->round_count ? test->rounds[sample].boot : 0, block = run->block << 28;
+    unsigned boot = baseline->test->round_count ? baseline->test->rounds[sample].boot : 0;
+    struct unit pair = units_pair_at(baseline->source, boot, round_number(baseline, sample));
     double left = log(baseline->metric->samples[sample]), right = log(other_value);
-    return (struct unit){
-        .place = {guests || run->run->plan_block ? block + guests : run->boot, block,
-                  block + round_number(baseline, sample)},
-        .value = {left - right, left - right},
-        .centre = {(left + right) / 2, (left + right) / 2},
-    };
+    pair.value[ESTIMATE_ROBUST] = pair.value[ESTIMATE_TOTAL] = left - right;
+    pair.centre[ESTIMATE_ROBUST] = pair.centre[ESTIMATE_TOTAL] = (left + right) / 2;
+    return pair;
 }
 
 void units_add_pairs(struct units *units, const struct reading *baseline,
@@ -219,7 +214,8 @@ void units_add_pairs(struct units *units, const struct reading *baseline,
         uint64_t left = round_number(baseline, a), right = round_number(other, b);
         if (left == right && !isnan(baseline->metric->samples[a] + other->metric->samples[b])) {
             struct unit *pair = KT_APPEND(units->items, units->count);
-            size_t slices = slice_count(baseline, a), others = slice_count(other, b);
+            size_t slices = baseline->has_slices ? baseline->test->rounds[a].slice_count : 0;
+            size_t others = other->has_slices ? other->test->rounds[b].slice_count : 0;
             *pair = pair_of(baseline, a, other->metric->samples[b]);
             if (slices && others)
                 balances[units->count - 1 - first] = trim_slices(pair, readings, (size_t[]){a, b},
@@ -250,7 +246,8 @@ static int by_place(const void *left, const void *right)
     return compare_places(left, right, LEVEL_PROCESS);
 }
 
-size_t units_count_at(struct units *units, enum level level)
+/* How many units that level has. It sorts them. */
+static size_t count_at(struct units *units, enum level level)
 {
     size_t count = 0;
     if (units->count)
@@ -263,7 +260,7 @@ size_t units_count_at(struct units *units, enum level level)
 void units_average(struct units *units, enum level level)
 {
     for (int step = LEVEL_RUN; step >= (int)level; step--) {
-        size_t count = units_count_at(units, (enum level)step), done = 0;
+        size_t count = count_at(units, (enum level)step), done = 0;
         for (size_t first = 0, end = 0; first < units->count; first = end) {
             const struct unit *group = &units->items[first];
             while (end < units->count &&
@@ -284,6 +281,19 @@ void units_average(struct units *units, enum level level)
         units->count = done;
         units->are_pairs = false;
     }
+}
+
+enum comparison_replicate units_average_pairs(struct units *units, bool in_own_boots)
+{
+    if (in_own_boots || count_at(units, LEVEL_BOOT) > 1) {
+        units_average(units, LEVEL_BOOT);
+        return COMPARISON_BOOT;
+    }
+    if (count_at(units, LEVEL_RUN) > 1) {
+        units_average(units, LEVEL_RUN);
+        return COMPARISON_RUN;
+    }
+    return units->count > 1 ? COMPARISON_PAIR : COMPARISON_NO_REPLICATE;
 }
 
 struct stats_series units_series(const struct units *units, enum estimate_kind kind, uint64_t group)

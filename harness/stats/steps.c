@@ -29,12 +29,6 @@ struct noise {
     double inflation; /* of a mean's variance, where neighbours resemble each other */
 };
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 /* From the smaller four fifths of the differences of neighbours, which steps hardly touch. */
 static double rough_deviation(const double *values, size_t count)
 {
@@ -44,7 +38,7 @@ static double rough_deviation(const double *values, size_t count)
 
     for (size_t i = 1; i < count; i++)
         squares[i - 1] = pow(values[i] - values[i - 1], 2) / 2;
-    qsort(squares, count - 1, sizeof *squares, ascending);
+    stats_sort(squares, count - 1);
     for (size_t i = 0; i < used; i++)
         sum += squares[i] / (double)used;
     free(squares);
