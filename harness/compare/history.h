@@ -14,6 +14,7 @@ struct history_track {
     char *name;   /* "" for the only one */
     size_t *runs; /* positions in the set */
     size_t run_count;
+    bool is_gated; /* there is a gate, and the track has not ended */
 };
 
 /* One test at one kind of work, or the mean of a track's tests. */
@@ -26,7 +27,8 @@ struct history_series {
     size_t *runs;
     double *values; /* logarithms of speed: higher is faster */
     size_t count;
-    double offset; /* a test's last value less the mean then; NaN before it is in a mean */
+    double offset;  /* a test's last value less the mean then; NaN before it is in a mean */
+    bool is_missed; /* the gate needs a score of this work in the newest run, and finds none */
     struct stats_steps steps;
 };
 
@@ -78,6 +80,12 @@ struct history {
 int history_build(struct history *history, const struct result_set *set,
                   const struct comparison_settings *settings, struct kt_error *error);
 void history_free(struct history *history);
+
+/* The run that many before the track's newest, or else its first. */
+static inline size_t history_newest(const struct history_track *track, size_t back)
+{
+    return track->runs[back < track->run_count ? track->run_count - 1 - back : 0];
+}
 
 /* The parts of history_build. */
 void history_gather(struct history *history, const struct comparison_settings *settings);

@@ -14,34 +14,6 @@
 #define ASSUMED_CORRELATION 0.5 /* of tests in one run */
 #define NORMAL_MEDIAN_DISTANCE 0.6745
 
-static size_t newest_of(const struct history_track *track, size_t back)
-{
-    return track->runs[back < track->run_count ? track->run_count - 1 - back : 0];
-}
-
-/* A track that has missed a turn of the newest run's has ended. */
-static bool is_current(const struct history *history, const struct history_track *track)
-{
-    for (size_t i = 0; i < history->track_count; i++)
-        if (newest_of(&history->tracks[i], 0) == history->set->run_count - 1)
-            return newest_of(track, 0) >= newest_of(&history->tracks[i], 1);
-    return false;
-}
-
-/* A test that the newest run lists without a score is missed for good. One that runs no longer, or
- * has other work, is missed until there are enough runs without it to form a stretch. */
-static bool is_missed(const struct history *history, const struct history_series *series)
-{
-    const struct history_track *track = &history->tracks[series->track];
-    const struct result_test *test =
-        result_find_test(&history->set->runs[newest_of(track, 0)], series->id);
-    size_t last = series->runs[series->count - 1];
-
-    if (test && test->status != RESULT_OK)
-        return true;
-    return last >= newest_of(track, test ? 1 : STATS_MIN_STRETCH);
-}
-
 static struct stats_estimate newest_change(const struct history_series *series)
 {
     double own_variance = series->metric ? side_metric_log_mean(series->metric).variance : NAN;
@@ -92,31 +64,25 @@ static void borrow_variance(struct stats_estimate *changes, size_t count)
 static struct stats_estimate *list_checks(struct history *history)
 {
     struct stats_estimate *changes = kt_allocate(history->series_count, sizeof *changes);
-    struct name_index missed = {0};
 
     for (size_t s = 0; s < history->series_count; s++) {
         const struct history_series *series = &history->series[s];
         const struct history_track *track = &history->tracks[series->track];
-        bool is_in_newest = series->runs[series->count - 1] == newest_of(track, 0);
-        char *key = kt_format("%zu %s", series->track, series->id);
-        bool counts = is_in_newest ? series->count > 1
-                                   : series->test && is_missed(history, series) &&
-                                         name_index_add(&missed, key, s) == s;
+        bool is_comparable =
+            series->count > 1 && series->runs[series->count - 1] == history_newest(track, 0);
 
-        free(key);
-        if (!counts || !is_current(history, track))
+        if (!track->is_gated || !(is_comparable || series->is_missed))
             continue;
         changes[history->gate.check_count] =
-            is_in_newest ? newest_change(series)
-                         : (struct stats_estimate){.value = NAN, .variance = NAN};
+            is_comparable ? newest_change(series)
+                          : (struct stats_estimate){.value = NAN, .variance = NAN};
         *KT_APPEND(history->gate.checks, history->gate.check_count) = (struct history_check){
             .id = series->id,
             .track = series->track,
-            .status = is_in_newest && is_in_doubt(series, history->gate.limit)
+            .status = is_comparable && is_in_doubt(series, history->gate.limit)
                           ? COMPARISON_UNDECIDED
                           : COMPARISON_PASSED};
     }
-    name_index_free(&missed);
     return changes;
 }
 

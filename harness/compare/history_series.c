@@ -53,6 +53,18 @@ static void find_tracks(struct history *history)
     name_index_free(&index);
 }
 
+/* A track that has missed a turn of the newest run's has ended. */
+static void choose_gated_tracks(struct history *history)
+{
+    size_t last_turn = 0;
+
+    for (size_t i = 0; i < history->track_count; i++)
+        if (history_newest(&history->tracks[i], 0) == history->set->run_count - 1)
+            last_turn = history_newest(&history->tracks[i], 1);
+    for (size_t i = 0; i < history->track_count; i++)
+        history->tracks[i].is_gated = history_newest(&history->tracks[i], 0) >= last_turn;
+}
+
 static void add_value(struct history_series *series, size_t run, double value)
 {
     size_t count = series->count;
@@ -61,44 +73,18 @@ static void add_value(struct history_series *series, size_t run, double value)
     *KT_APPEND(series->values, series->count) = value;
 }
 
+/* The state while one track's runs are sorted. */
 struct gathering {
     struct history *history;
     const struct comparison_settings *settings;
-    struct name_index by_work, by_test; /* of the present track */
-    size_t restart_count;
-    size_t mean;                   /* the present track's latest */
+    size_t track, *restart_count;
+    struct name_index by_work;
+    size_t *latest; /* by a test's position: one more than the index of its latest series, or 0 */
+    size_t mean;    /* the index of the latest */
     size_t *members, member_count; /* the series that the present run adds to the mean */
 };
 
-static size_t find_series(struct gathering *gathering, size_t track, size_t run,
-                          const struct result_test *test, const struct result_metric *metric)
-{
-    struct history *history = gathering->history;
-    char *work = result_describe_work(test, &gathering->settings->vary);
-    char *key =
-        kt_format("%s\r%s\r%s\r%s\r%d", test->id, work, metric->name, metric->unit, metric->better);
-    size_t position = name_index_add(&gathering->by_work, key, history->series_count);
-
-    if (position == history->series_count) {
-        if (name_index_add(&gathering->by_test, test->id, position) != position &&
-            gathering->restart_count++ < MAX_NAMED)
-            kt_strings_printf(&history->warnings,
-                              "%s starts a new series at %s, where its work or unit changed (%s).",
-                              test->id, history->set->runs[run].label, *work ? work : metric->unit);
-        *KT_APPEND(history->series, history->series_count) = (struct history_series){
-            .id = test->id,
-            .track = track,
-            .position = name_index_find(&history->set->test_id_index, test->id),
-            .work = kt_copy(work),
-            .offset = NAN};
-    }
-    free(key);
-    free(work);
-    return position;
-}
-
-static void add_score(struct gathering *gathering, size_t track, size_t run,
-                      const struct result_test *test)
+static void add_score(struct gathering *gathering, size_t run, const struct result_test *test)
 {
     struct history *history = gathering->history;
     const struct result_metric *metric = result_find_metric(test, gathering->settings->metric);
@@ -107,38 +93,69 @@ static void add_score(struct gathering *gathering, size_t track, size_t run,
     if (!metric || metric->better == KT_NEITHER || isnan(value))
         return;
 
-    size_t position = find_series(gathering, track, run, test, metric);
+    KT_SCOPED_MEMORY char *work = result_describe_work(test, &gathering->settings->vary);
+    KT_SCOPED_MEMORY char *key =
+        kt_format("%s\r%s\r%s\r%s\r%d", test->id, work, metric->name, metric->unit, metric->better);
+    size_t index = name_index_add(&gathering->by_work, key, history->series_count);
+    size_t position = name_index_find(&history->set->test_id_index, test->id);
+    size_t previous = gathering->latest[position];
 
-    history->series[position].test = test;
-    history->series[position].metric = metric;
-    add_value(&history->series[position], run, metric->better == KT_LOWER ? -value : value);
+    if (index == history->series_count) {
+        if (previous && (*gathering->restart_count)++ < MAX_NAMED)
+            kt_strings_printf(&history->warnings,
+                              "%s starts a new series at %s, where its work or unit changed (%s).",
+                              test->id, history->set->runs[run].label, *work ? work : metric->unit);
+        *KT_APPEND(history->series, history->series_count) =
+            (struct history_series){.id = test->id,
+                                    .track = gathering->track,
+                                    .position = position,
+                                    .work = kt_copy(work),
+                                    .offset = NAN};
+    }
+    /* Work that has only just changed could hide a loss. */
+    if (previous && previous != index + 1)
+        history->series[previous - 1].is_missed =
+            run == history_newest(&history->tracks[gathering->track], 0);
+    gathering->latest[position] = index + 1;
+    history->series[index].test = test;
+    history->series[index].metric = metric;
+    add_value(&history->series[index], run, metric->better == KT_LOWER ? -value : value);
     if (strcmp(test->id, COMPARISON_CONTROL) != 0)
-        gathering->members[gathering->member_count++] = position;
+        gathering->members[gathering->member_count++] = index;
 }
 
-/* A test that has stopped scoring shows no step, which must not read as no change. */
-static void warn_of_ended(struct history *history, size_t track)
+/* A test that has stopped scoring shows no step, which must not read as no change. The gate names
+ * it for as long as the newest run lists it, or until there are enough runs without it to form a
+ * stretch. Otherwise a warning does. */
+static void find_ended(const struct gathering *gathering)
 {
-    const struct history_track *own = &history->tracks[track];
-    size_t newest = own->runs[own->run_count - 1], count = history->series_count, ended = 0;
-    struct name_index settled = {0};
+    struct history *history = gathering->history;
+    const struct history_track *track = &history->tracks[gathering->track];
+    const struct result_run *newest = &history->set->runs[history_newest(track, 0)];
+    size_t ended = 0;
 
-    for (size_t s = 0; s < count; s++)
-        if (history->series[s].runs[history->series[s].count - 1] == newest)
-            name_index_add(&settled, history->series[s].id, count);
-    for (size_t s = 0; s < count; s++)
-        if (history->series[s].track == track && history->series[s].test &&
-            name_index_add(&settled, history->series[s].id, s) == s && ended++ < MAX_NAMED)
+    for (size_t position = 0; position < history->set->test_ids.count; position++) {
+        if (!gathering->latest[position])
+            continue;
+
+        struct history_series *series = &history->series[gathering->latest[position] - 1];
+        size_t last = series->runs[series->count - 1];
+
+        if (last == history_newest(track, 0))
+            continue;
+        series->is_missed = track->is_gated && (result_find_test(newest, series->id) ||
+                                                last >= history_newest(track, STATS_MIN_STRETCH));
+        if (!series->is_missed && ended++ < MAX_NAMED)
             kt_strings_printf(&history->warnings, "%s has no score in the newest run, %s.",
-                              history->series[s].id, history->set->runs[newest].label);
+                              series->id, newest->label);
+    }
     if (ended > MAX_NAMED)
         kt_strings_printf(&history->warnings, "%zu more tests have none there.", ended - MAX_NAMED);
-    name_index_free(&settled);
 }
 
 /* Each of a run's scores says how far the mean has moved since its test was last seen, so that a
  * test that comes or goes moves nothing. */
-static void add_mean(struct gathering *gathering, size_t track, size_t run)
+static void add_mean(struct gathering *gathering, size_t run)
 {
     struct history *history = gathering->history;
     double sum = 0, known = 0;
@@ -156,8 +173,8 @@ static void add_mean(struct gathering *gathering, size_t track, size_t run)
         gathering->mean = history->series_count;
         *KT_APPEND(history->series, history->series_count) =
             (struct history_series){.id = HISTORY_MEAN,
-                                    .track = track,
-                                    .position = history->set->test_ids.count + track,
+                                    .track = gathering->track,
+                                    .position = history->set->test_ids.count + gathering->track,
                                     .work = kt_copy("")};
     }
 
@@ -171,17 +188,28 @@ static void add_mean(struct gathering *gathering, size_t track, size_t run)
     }
 }
 
-static void add_run(struct gathering *gathering, size_t track, size_t position)
+static void gather_track(struct gathering gathering)
 {
-    const struct result_run *run = &gathering->history->set->runs[position];
+    const struct result_set *set = gathering.history->set;
+    const struct history_track *track = &gathering.history->tracks[gathering.track];
 
-    gathering->member_count = 0;
-    for (size_t t = 0; t < run->test_count; t++)
-        if (run->tests[t].status == RESULT_OK &&
-            comparison_includes(gathering->settings, run->tests[t].id))
-            add_score(gathering, track, position, &run->tests[t]);
-    if (gathering->member_count > 1)
-        add_mean(gathering, track, position);
+    gathering.latest = kt_allocate(set->test_ids.count, sizeof *gathering.latest);
+    gathering.members = kt_allocate(set->test_ids.count, sizeof *gathering.members);
+    for (size_t r = 0; r < track->run_count; r++) {
+        const struct result_run *run = &set->runs[track->runs[r]];
+
+        gathering.member_count = 0;
+        for (size_t t = 0; t < run->test_count; t++)
+            if (run->tests[t].status == RESULT_OK &&
+                comparison_includes(gathering.settings, run->tests[t].id))
+                add_score(&gathering, track->runs[r], &run->tests[t]);
+        if (gathering.member_count > 1)
+            add_mean(&gathering, track->runs[r]);
+    }
+    find_ended(&gathering);
+    name_index_free(&gathering.by_work);
+    free(gathering.latest);
+    free(gathering.members);
 }
 
 static int by_test(const void *left_item, const void *right_item)
@@ -195,20 +223,19 @@ static int by_test(const void *left_item, const void *right_item)
 
 void history_gather(struct history *history, const struct comparison_settings *settings)
 {
-    KT_SCOPED_MEMORY size_t *members = kt_allocate(history->set->test_ids.count, sizeof *members);
-    struct gathering gathering = {.history = history, .settings = settings, .members = members};
+    size_t restart_count = 0;
 
     find_tracks(history);
-    for (size_t track = 0; track < history->track_count; track++) {
-        for (size_t r = 0; r < history->tracks[track].run_count; r++)
-            add_run(&gathering, track, history->tracks[track].runs[r]);
-        warn_of_ended(history, track);
-        name_index_free(&gathering.by_work);
-        name_index_free(&gathering.by_test);
-    }
-    if (gathering.restart_count > MAX_NAMED)
+    if (!isnan(history->gate.limit))
+        choose_gated_tracks(history);
+    for (size_t track = 0; track < history->track_count; track++)
+        gather_track((struct gathering){.history = history,
+                                        .settings = settings,
+                                        .track = track,
+                                        .restart_count = &restart_count});
+    if (restart_count > MAX_NAMED)
         kt_strings_printf(&history->warnings, "%zu more series start anew in the same way.",
-                          gathering.restart_count - MAX_NAMED);
+                          restart_count - MAX_NAMED);
     if (history->series_count)
         qsort(history->series, history->series_count, sizeof *history->series, by_test);
 }

@@ -185,6 +185,40 @@ TEST_EACH(the_gate_holds_the_newest_run_against_the_runs_since_the_last_step, KT
     assert_contains(output.out, gates[row].text);
 }
 
+/* For so many nights os.a is absent, or fails. */
+static const struct {
+    int count;
+    double time_ns;
+    int status;
+} endings[] = {{1, -1, 3}, {3, -1, 3}, {4, -1, 0}, {4, 0, 3}};
+
+TEST_EACH(either_the_gate_or_a_warning_names_a_vanished_test, KT_LENGTH(endings))
+{
+    write_nights(1, 11, (struct night){.time_ns = 100});
+    write_nights(11, 11 + endings[row].count, (struct night){.time_ns = endings[row].time_ns});
+
+    struct test_output output = test_shell("ktoll history \"$T\" --fail-slower 3%%");
+
+    assert_status(output, endings[row].status);
+    assert_contains(output.out, "os.a has no score");
+    assert_lacks(strstr(output.out, "os.a has no score") + 1, "os.a has no score");
+}
+
+TEST(a_test_that_returns_with_other_work_does_not_pass_unseen)
+{
+    write_nights(1, 11, (struct night){.time_ns = 100});
+    write_nights(11, 12, (struct night){.time_ns = 0});
+    write_nights(12, 13, (struct night){.time_ns = 200, .revision = 2});
+    assert_status(test_shell("ktoll history \"$T\" --fail-slower 3%%"), 3);
+}
+
+TEST(a_test_that_has_lost_the_chosen_metric_does_not_pass_unseen)
+{
+    write_nights(1, 13, (struct night){.time_ns = 100});
+    assert_status(test_shell("sed -i 's/\"time\"/\"other\"/2' \"$T\"/8[78].json"), 0);
+    assert_status(test_shell("ktoll history \"$T\" --metric time --fail-slower 3%%"), 3);
+}
+
 TEST_EACH(noisy_nights_do_not_excuse_a_loss, 7)
 {
     write_nights(1, 11, (struct night){.time_ns = 100});
