@@ -81,8 +81,10 @@ static void check_measurements(struct comparison_side *result)
             flat.test = row->test->id;
         rates.count += row->metric != result_find_metric(row->test, row->metric->name);
         boots_unmeasured |= measurement->boots_unmeasured;
+        /* Averaging hosts makes none of them calmer. */
         if (measurement->round_variance > 0)
-            *KT_APPEND(deviations, count) = sqrt(measurement->round_variance);
+            *KT_APPEND(deviations, count) =
+                sqrt(measurement->round_variance * (double)measurement->design.host_count);
     }
     if (boots_unmeasured)
         COMPARISON_WARN(&result->warnings, WARNING_SINGLE_PAIR_OF_BOOTS);

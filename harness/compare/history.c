@@ -89,6 +89,9 @@ static void find_differences(struct history_event *event, const struct result_se
     KT_JSON_EACH (tag, after->tags)
         if (after->tags->count <= MAX_TAGS)
             add_tag(&event->differences, tag->key, before->tags, after->tags);
+    KT_JSON_EACH (tag, before->tags)
+        if (before->tags->count <= MAX_TAGS && !kt_json_get(after->tags, tag->key))
+            add_tag(&event->differences, tag->key, before->tags, after->tags);
     system_facts_add_run(&then, before);
     system_facts_add_run(&now, after);
     system_diff_add(&event->differences, &then, &now);

@@ -85,55 +85,55 @@ static bool is_off(const struct kt_json *value)
            kt_json_number(value, NULL, 1) == 0;
 }
 
-/* Where two runs disagree about the option, the test is left out, unless the experiment varies it.
- */
-static bool accepts_option(struct match *match, const char *name, const struct side_entry *left,
-                           const struct side_entry *right)
+/* Two runs of one test: of one side, or of the baseline and the other side. */
+struct run_pair {
+    const struct side_entry *left, *right;
+    int left_side, right_side;
+};
+
+/* Where they disagree about the option, the test is left out unless the experiment varies it. */
+static bool accepts_option(struct match *match, struct run_pair pair, const char *name)
 {
-    const struct kt_json *old = kt_json_get(left->test->defining, name);
-    const struct kt_json *new = kt_json_get(right->test->defining, name);
+    struct analysis *analysis = match->analysis;
+    const struct kt_json *old = kt_json_get(pair.left->test->defining, name);
+    const struct kt_json *new = kt_json_get(pair.right->test->defining, name);
     if (old && new ? kt_json_equal(old, new) : is_off(old ? old : new))
         return true;
-    const struct result_run *first = left->source->run, *second = right->source->run;
-    char *before = option_text(old), *after = option_text(new);
-    bool one_side = strcmp(first->label, second->label) == 0;
-    bool varied =
-        !one_side && (lists_option(&first->varied, name) || lists_option(&second->varied, name) ||
-                      lists_option(&match->analysis->settings->vary, name));
-    if (varied) {
-        char *key = kt_format("%s option %s", left->test->id, name);
-        analysis_add_difference(
-            match->analysis,
-            (struct comparison_difference){.key = key, .baseline_value = before, .value = after});
-        match->varied = true;
-        free(key);
-    } else {
-        (void)LEAVE_OUT(match->analysis,
-                        one_side ? WARNING_OPTION_DIFFERS_IN_SIDE : WARNING_OPTION_DIFFERS,
-                        .test = left->test->id, .label = first->label, .other_label = second->label,
-                        .subject = name, .before = before, .after = after);
-    }
-    free(before);
-    free(after);
-    return varied;
+    KT_SCOPED_MEMORY char *before = option_text(old);
+    KT_SCOPED_MEMORY char *after = option_text(new);
+    bool one_side = pair.left_side == pair.right_side;
+    bool varied = lists_option(&pair.left->source->run->varied, name) ||
+                  lists_option(&pair.right->source->run->varied, name) ||
+                  lists_option(&analysis->settings->vary, name);
+    if (one_side || !varied)
+        return LEAVE_OUT(
+            analysis, one_side ? WARNING_OPTION_DIFFERS_IN_SIDE : WARNING_OPTION_DIFFERS,
+            .test = pair.left->test->id, .label = analysis->result->runs[pair.left_side]->label,
+            .other_label = analysis->result->runs[pair.right_side]->label, .subject = name,
+            .before = before, .after = after);
+    KT_SCOPED_MEMORY char *key = kt_format("%s option %s", pair.left->test->id, name);
+    analysis_add_difference(analysis, (struct comparison_difference){
+                                          .key = key, .baseline_value = before, .value = after});
+    match->varied = true;
+    return true;
 }
 
-static bool is_same_work(struct match *match, const struct side_entry *left,
-                         const struct side_entry *right)
+static bool is_same_work(struct match *match, struct run_pair pair)
 {
-    const struct result_test *old = left->test, *new = right->test;
+    const struct result_test *old = pair.left->test, *new = pair.right->test;
+    const struct comparison_side *result = match->analysis->result;
     if (old->revision && new->revision && old->revision != new->revision)
         return LEAVE_OUT(match->analysis, WARNING_REVISIONS_DIFFER, .test = old->id,
-                         .label = left->source->run->label,
-                         .other_label = right->source->run->label, .count = old->revision,
-                         .total = new->revision);
+                         .label = result->runs[pair.left_side]->label,
+                         .other_label = result->runs[pair.right_side]->label,
+                         .count = old->revision, .total = new->revision);
     if (!old->defining || !new->defining || kt_json_equal(old->defining, new->defining))
         return true;
     KT_JSON_EACH (option, old->defining)
-        if (!accepts_option(match, option->key, left, right))
+        if (!accepts_option(match, pair, option->key))
             return false;
     KT_JSON_EACH (option, new->defining)
-        if (!accepts_option(match, option->key, left, right))
+        if (!accepts_option(match, pair, option->key))
             return false;
     return true;
 }
@@ -157,13 +157,19 @@ bool match_test(struct match *match)
             struct side_entry *entry = &tests[side]->entries[i];
             if (!is_scored(analysis, entry))
                 continue;
-            if (!is_same_work(match, models[side], entry))
+            struct run_pair own = {
+                .left = models[side], .right = entry, .left_side = side, .right_side = side};
+            if (!is_same_work(match, own))
                 return false;
             if (!models[side]->test->defining && (entry->test->defining || entry->test->revision))
                 models[side] = entry;
         }
     }
-    if (!is_same_work(match, models[BASELINE_SIDE], models[OTHER_SIDE]))
+    struct run_pair across = {.left = models[BASELINE_SIDE],
+                              .right = models[OTHER_SIDE],
+                              .left_side = BASELINE_SIDE,
+                              .right_side = OTHER_SIDE};
+    if (!is_same_work(match, across))
         return false;
     for (int side = 0; side < BOTH_SIDES; side++)
         if (outcomes[side].failed)

@@ -91,6 +91,18 @@ TEST(the_gate_judges_each_machine_against_itself)
     assert_contains(fixture_gate(), "Third ran under one setting only");
 }
 
+TEST(machines_that_share_a_label_are_two_sides)
+{
+    for (unsigned i = 0; i < 4; i++) {
+        struct kt_json *run = fixture_run(i % 2 ? "on" : "off", 1 + i / 2, 1);
+        fixture_set(fixture_steady(run, "f.t", 100), "options", "{'size': %u}", 1 + i / 2);
+        fixture_load(run);
+    }
+    assert_contains(fixture_sentences(&fixture_compare(NULL)->grid->settings.sides->left_out),
+                    "option size is 1 in host h1 and 2 in host h2");
+    ck_assert_uint_eq(fixture_compare("vary=size")->grid->settings.sides->test_count, 1);
+}
+
 static const char *const no_grids[][4] = {
     {"kernel: 6.1", "kernel: 6.6", "kernel: 6.12", "kernel: 6.18"},
     {"a: x", "b: x", "c: x", "d: x"},

@@ -224,3 +224,13 @@ TEST(a_noisy_machine_that_slows_everything_alike_is_no_result)
     assert_contains(fixture_sentences(&fixture_compare(NULL)->sides->warnings), "vary by about 8%");
     ck_assert_int_eq(fixture_compare("drift=2%")->sides->geomean.effect.verdict, STATS_SLOWER);
 }
+
+TEST(several_noisy_hosts_are_no_calmer_than_one)
+{
+    for (unsigned i = 0; i < 6; i++) {
+        struct kt_json *run = fixture_run(i % 2 ? "B" : "A", 1 + i / 2, 1);
+        fixture_test(run, "f.t", VALUES(94, 100, 106));
+        fixture_load(run);
+    }
+    assert_contains(fixture_sentences(&fixture_compare(NULL)->sides->warnings), "vary by about 6%");
+}

@@ -79,6 +79,13 @@ TEST(a_step_has_its_first_run_its_size_and_what_differs)
     assert_contains(output.out, "kernel.release: 6.1, then 6.2");
 }
 
+TEST(a_tag_that_was_dropped_is_a_difference)
+{
+    write_step();
+    assert_status(test_shell("sed -i 's/\"commit\"/\"build\"/' \"$T\"/88.json"), 0);
+    assert_contains(test_shell("ktoll history \"$T\"").out, "tags.commit: c10, then -");
+}
+
 TEST(the_page_draws_each_series_and_keeps_names_as_text)
 {
     write_step();
