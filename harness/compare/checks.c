@@ -2,7 +2,6 @@
 #include "harness/compare/analysis.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* From round to round. Machines this noisy also shift for minutes at a time. */
 static const double noisy_deviation = 0.04;
@@ -71,7 +70,7 @@ static void check_measurements(struct comparison_side *result)
 {
     struct comparison_warning flat = {.kind = WARNING_NO_SCATTER},
                               rates = {.kind = WARNING_TOTAL_RATE};
-    double *deviations = NULL;
+    KT_SCOPED_MEMORY double *deviations = NULL;
     size_t count = 0;
     bool boots_unmeasured = false;
     for (size_t i = 0; i < result->test_count; i++) {
@@ -95,7 +94,6 @@ static void check_measurements(struct comparison_side *result)
     if (stats_median(deviations, count) > noisy_deviation)
         COMPARISON_WARN(&result->warnings, WARNING_NOISY_ROUNDS,
                         .figure = stats_median(deviations, count));
-    free(deviations);
 }
 
 void check_runs(struct analysis *analysis)

@@ -5,7 +5,6 @@
 
 #include <fnmatch.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const struct kt_option comparison_options[] = {
@@ -43,15 +42,14 @@ int comparison_read_percentages(const struct comparison_settings *settings,
         {"fail-slower", KT_PERCENT(struct comparison_percentages, fail_slower), .max = 0.99},
         {0},
     };
-    struct kt_options options = {0};
+    KT_SCOPED(kt_options_free) struct kt_options options = {0};
     *percentages = (struct comparison_percentages){.drift = NAN, .fail_slower = NAN};
-    int status = kt_options_bind(&options, table, percentages, error);
-    if (status == 0 && settings->drift)
-        status = kt_options_set(&options, "drift", settings->drift, error);
-    if (status == 0 && settings->fail_slower)
-        status = kt_options_set(&options, "fail-slower", settings->fail_slower, error);
-    kt_options_free(&options);
-    return status;
+    if (kt_options_bind(&options, table, percentages, error) < 0 ||
+        (settings->drift && kt_options_set(&options, "drift", settings->drift, error) < 0))
+        return -1;
+    return settings->fail_slower
+               ? kt_options_set(&options, "fail-slower", settings->fail_slower, error)
+               : 0;
 }
 
 int comparison_check_settings(const struct comparison_settings *settings, struct kt_error *error)
@@ -65,29 +63,25 @@ static int refuse_name(const char *what, const char *name, const struct kt_strin
 {
     struct kt_strings shown = {.items = known->items,
                                .count = known->count < 12 ? known->count : 12};
-    char *list = kt_strings_join(&shown, "', '");
-    kt_error_set(error, KT_USAGE, 0, "no result has the %s '%.100s', only '%.600s'%s%s", what, name,
-                 list, shown.count < known->count ? " and more" : "",
-                 kt_did_you_mean("", name, known).text);
-    free(list);
-    return -1;
+    KT_SCOPED_MEMORY char *list = kt_strings_join(&shown, "', '");
+    return kt_usage(error, "no result has the %s '%.100s', only '%.600s'%s%s", what, name, list,
+                    shown.count < known->count ? " and more" : "",
+                    kt_did_you_mean("", name, known).text);
 }
 
 static int check_metric(const struct result_set *set, const char *name, struct kt_error *error)
 {
-    struct kt_strings known = {0};
-    bool found = false;
-    for (size_t r = 0; r < set->run_count && !found; r++)
+    KT_SCOPED(kt_strings_free) struct kt_strings known = {0};
+    for (size_t r = 0; r < set->run_count; r++)
         for (size_t t = 0; t < set->runs[r].test_count; t++) {
             const struct result_test *test = &set->runs[r].tests[t];
-            found |= result_find_metric(test, name) != NULL;
+            if (result_find_metric(test, name))
+                return 0;
             for (size_t m = 0; m < test->metric_count && known.count < 20; m++)
                 if (!kt_strings_contain(&known, test->metrics[m].name))
                     kt_strings_add(&known, test->metrics[m].name);
         }
-    int status = found || !known.count ? 0 : refuse_name("metric", name, &known, error);
-    kt_strings_free(&known);
-    return status;
+    return known.count ? refuse_name("metric", name, &known, error) : 0;
 }
 
 /* A pattern also covers what its name begins: a family's tests, and the points of a sweep. */
@@ -141,7 +135,7 @@ static int choose_tests(struct comparison *comparison, bool *chosen, struct kt_e
 static void gather_runs(struct comparison *comparison, const bool *chosen)
 {
     const struct result_set *set = comparison->set;
-    size_t *owners = kt_allocate(set->run_count, sizeof(*owners));
+    KT_SCOPED_MEMORY size_t *owners = kt_allocate(set->run_count, sizeof(*owners));
     for (size_t r = 0; r < set->run_count; r++) {
         owners[r] = name_index_find(&set->label_index, set->runs[r].label);
         comparison->emulated |= set->runs[r].emulated;
@@ -151,7 +145,6 @@ static void gather_runs(struct comparison *comparison, const bool *chosen)
     comparison->runs = side_runs_gather(set, owners, set->labels.count, chosen);
     for (size_t s = 0; s < set->labels.count; s++)
         comparison->runs[s].label = set->labels.items[s];
-    free(owners);
 }
 
 const struct side_runs *comparison_runs_of(const struct comparison *comparison, const char *label)
@@ -249,24 +242,21 @@ int comparison_build(struct comparison *comparison, const struct result_set *set
         return kt_usage(error, "there are no results to compare yet");
     comparison->drift = isnan(percentages.drift) ? stats_default_drift
                                                  : (struct stats_drift){.fixed = percentages.drift};
-    bool *chosen = kt_allocate(set->test_ids.count, sizeof(*chosen));
-    int status = choose_tests(comparison, chosen, error);
-    if (status == 0) {
-        gather_runs(comparison, chosen);
-        status = choose_baseline(comparison, find_grid(comparison, settings->baseline), error);
-    }
-    if (status == 0) {
-        if (set->plan)
-            check_plan(comparison, set->plan);
-        compare_sides(comparison);
-        if (comparison->grid)
-            grid_compare(comparison, chosen);
-        comparison->gate.limit = percentages.fail_slower;
-        if (!isnan(comparison->gate.limit))
-            gate_apply(comparison);
-    }
-    free(chosen);
-    return status;
+    KT_SCOPED_MEMORY bool *chosen = kt_allocate(set->test_ids.count, sizeof(*chosen));
+    if (choose_tests(comparison, chosen, error) < 0)
+        return -1;
+    gather_runs(comparison, chosen);
+    if (choose_baseline(comparison, find_grid(comparison, settings->baseline), error) < 0)
+        return -1;
+    if (set->plan)
+        check_plan(comparison, set->plan);
+    compare_sides(comparison);
+    if (comparison->grid)
+        grid_compare(comparison, chosen);
+    comparison->gate.limit = percentages.fail_slower;
+    if (!isnan(comparison->gate.limit))
+        gate_apply(comparison);
+    return 0;
 }
 
 void comparison_free(struct comparison *comparison)

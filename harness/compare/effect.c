@@ -52,7 +52,7 @@ static size_t pooled_freedom(const struct measurement *measurement)
 /* The mean correlation between the errors of two tests. */
 static double correlation(struct measurement *const *tests, size_t count, enum estimate_kind kind)
 {
-    struct measurement_term *terms = kt_allocate(count, sizeof(*terms));
+    KT_SCOPED_MEMORY struct measurement_term *terms = kt_allocate(count, sizeof(*terms));
     size_t used = 0;
     for (size_t i = 0; i < count; i++)
         if (tests[i]->estimates[kind].variance > 0)
@@ -61,14 +61,13 @@ static double correlation(struct measurement *const *tests, size_t count, enum e
                                           .kind = kind,
                                           .weight = 1 / sqrt(tests[i]->estimates[kind].variance)};
     double n = (double)used, variance = effect_sum(terms, used).variance;
-    free(terms);
     return used > 1 ? fmin(fmax((variance - n) / (n * (n - 1)), 0), 1) : 1;
 }
 
 static void moderate(struct measurement *const *tests, size_t count, size_t freedom)
 {
-    struct stats_estimate *estimates = kt_allocate(count, sizeof(*estimates));
-    double *scales = kt_allocate(count, sizeof(*scales));
+    KT_SCOPED_MEMORY struct stats_estimate *estimates = kt_allocate(count, sizeof(*estimates));
+    KT_SCOPED_MEMORY double *scales = kt_allocate(count, sizeof(*scales));
     for (enum estimate_kind kind = 0; kind < ESTIMATE_KINDS; kind++) {
         for (size_t i = 0; i < count; i++) {
             estimates[i] = tests[i]->estimates[kind];
@@ -81,8 +80,6 @@ static void moderate(struct measurement *const *tests, size_t count, size_t free
             tests[i]->design.moderated |= moderated;
         }
     }
-    free(scales);
-    free(estimates);
 }
 
 void effect_share_evidence(const struct comparison_test *tests, size_t count)
@@ -94,7 +91,7 @@ void effect_share_evidence(const struct comparison_test *tests, size_t count)
             usual.down[kind] += fmin(own->down[kind], MOST_OUTLIERS_COUNTED) / (double)count;
             usual.up[kind] += fmin(own->up[kind], MOST_OUTLIERS_COUNTED) / (double)count;
         }
-    struct measurement **alike = kt_allocate(count, sizeof(struct measurement *));
+    KT_SCOPED_MEMORY struct measurement **alike = kt_allocate(count, sizeof(struct measurement *));
     for (size_t freedom = 1; freedom <= MOST_FREEDOM_TO_MODERATE; freedom++) {
         size_t alike_count = 0;
         for (size_t i = 0; i < count; i++) {
@@ -105,7 +102,6 @@ void effect_share_evidence(const struct comparison_test *tests, size_t count)
         if (alike_count >= TESTS_TO_MODERATE)
             moderate(alike, alike_count, freedom);
     }
-    free(alike);
 }
 
 struct comparison_ratio comparison_ratio_of(struct stats_finding log_speedup)
@@ -137,7 +133,7 @@ enum mean_kind { MEAN_ROBUST, MEAN_TOTAL, MEAN_REPORTED, MEAN_GAP };
 static struct stats_estimate mean_of(const struct measurement *const *measurements, size_t count,
                                      enum mean_kind kind)
 {
-    struct measurement_term *terms = kt_allocate(2 * count, sizeof(*terms));
+    KT_SCOPED_MEMORY struct measurement_term *terms = kt_allocate(2 * count, sizeof(*terms));
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
         struct measurement_term term = {.measurement = measurements[i],
@@ -153,7 +149,6 @@ static struct stats_estimate mean_of(const struct measurement *const *measuremen
         terms[used++] = term;
     }
     struct stats_estimate mean = effect_sum(terms, used), drift = joint_drift(measurements, count);
-    free(terms);
     return kind != MEAN_GAP && drift.variance > 0 ? stats_sum(mean, drift) : mean;
 }
 

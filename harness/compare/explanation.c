@@ -158,7 +158,7 @@ static bool has_function_changed(struct pairs *pairs, const char *name, double a
  * depend on which side has the hits. */
 static void name_functions(struct explanation *explanation, struct pairs *pairs, double alpha)
 {
-    double *shares = pool_shares(pairs, &explanation->names);
+    KT_SCOPED_MEMORY double *shares = pool_shares(pairs, &explanation->names);
     for (size_t i = 0; shares && i < explanation->names.list.count; i++) {
         const char *name = explanation->names.list.items[i];
         if (shares[i] < least_share || !has_function_changed(pairs, name, alpha * shares[i]))
@@ -174,7 +174,6 @@ static void name_functions(struct explanation *explanation, struct pairs *pairs,
     if (explanation->function_count)
         qsort(explanation->functions, explanation->function_count, sizeof *explanation->functions,
               by_growth);
-    free(shares);
 }
 
 static double sampled_ns(const struct process *process)

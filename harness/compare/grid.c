@@ -32,33 +32,32 @@ static char *machine_key(const struct result_run *run, enum grid_kind kind)
 static bool find_cells(struct grid *grid, const struct result_set *set, enum grid_kind kind,
                        size_t *firsts)
 {
-    struct name_index machines = {0}, cells = {0};
-    size_t r = 0;
-    for (char *key; r < set->run_count && (key = machine_key(&set->runs[r], kind)); r++) {
+    KT_SCOPED(name_index_free) struct name_index machines = {0};
+    KT_SCOPED(name_index_free) struct name_index cells = {0};
+    for (size_t r = 0; r < set->run_count; r++) {
+        KT_SCOPED_MEMORY char *key = machine_key(&set->runs[r], kind);
+        if (!key)
+            return false;
         size_t count = grid->machines.names.count, machine = name_index_add(&machines, key, count);
         if (machine == count) {
             kt_strings_add(&grid->machines.names, key);
             firsts[machine] = r;
         }
-        free(key);
-        key = kt_format("%zu %s", machine, set->runs[r].label);
-        grid->owners[r] = name_index_add(&cells, key, grid->cell_count);
+        KT_SCOPED_MEMORY char *cell = kt_format("%zu %s", machine, set->runs[r].label);
+        grid->owners[r] = name_index_add(&cells, cell, grid->cell_count);
         if (grid->owners[r] == grid->cell_count)
             *KT_APPEND(grid->cells, grid->cell_count) =
                 (struct grid_cell){.machine = machine, .label = set->runs[r].label};
-        free(key);
     }
-    name_index_free(&machines);
-    name_index_free(&cells);
-    return r == set->run_count;
+    return true;
 }
 
 /* After their CPUs, with the host's id or a number where those are alike. */
 static void name_machines(struct kt_strings *names, const struct result_set *set,
                           const size_t *firsts)
 {
-    struct name_index index = {0};
-    size_t *uses = kt_allocate(names->count, sizeof(*uses));
+    KT_SCOPED(name_index_free) struct name_index index = {0};
+    KT_SCOPED_MEMORY size_t *uses = kt_allocate(names->count, sizeof(*uses));
     for (size_t m = 0; m < names->count; m++)
         uses[name_index_add(&index, cpu_of(&set->runs[firsts[m]]), m)]++;
     for (size_t m = 0; m < names->count; m++) {
@@ -73,8 +72,6 @@ static void name_machines(struct kt_strings *names, const struct result_set *set
             names->items[m] = *run->host_id ? kt_format("%s (host %.8s)", cpu, run->host_id)
                                             : kt_format("%s (%zu)", cpu, m + 1);
     }
-    free(uses);
-    name_index_free(&index);
 }
 
 /* The bytes of the whole words that both begin with, or end with. */
@@ -112,17 +109,16 @@ static char *own_words(const struct grid *grid, const struct grid_cell *cell)
 
 static void name_settings(struct grid *grid, enum grid_kind kind)
 {
-    struct name_index index = {0};
+    KT_SCOPED(name_index_free) struct name_index index = {0};
     for (struct grid_cell *cell = grid->cells; cell < grid->cells + grid->cell_count; cell++) {
-        char *name = kind == BY_HARDWARE
-                         ? own_words(grid, cell)
-                         : kt_copy(kind == BY_LABEL ? strstr(cell->label, ": ") + 2 : cell->label);
+        KT_SCOPED_MEMORY char *name =
+            kind == BY_HARDWARE
+                ? own_words(grid, cell)
+                : kt_copy(kind == BY_LABEL ? strstr(cell->label, ": ") + 2 : cell->label);
         cell->setting = name_index_add(&index, name, grid->settings.names.count);
         if (cell->setting == grid->settings.names.count)
             kt_strings_add(&grid->settings.names, name);
-        free(name);
     }
-    name_index_free(&index);
 }
 
 static bool has_two_machines_with_two_cells(const struct grid *grid)
@@ -134,34 +130,30 @@ static bool has_two_machines_with_two_cells(const struct grid *grid)
     return machines >= 2;
 }
 
-static struct grid *try_kind(const struct result_set *set, enum grid_kind kind)
+static bool fill_grid(struct grid *grid, const struct result_set *set, enum grid_kind kind)
 {
-    struct grid *grid = kt_allocate(1, sizeof(*grid));
-    size_t *firsts = kt_allocate(set->run_count, sizeof(*firsts));
+    KT_SCOPED_MEMORY size_t *firsts = kt_allocate(set->run_count, sizeof(*firsts));
     grid->owners = kt_allocate(set->run_count, sizeof(*grid->owners));
     grid->shares_labels = kind == BY_HOST;
-    bool found = find_cells(grid, set, kind, firsts) && has_two_machines_with_two_cells(grid) &&
-                 (kind == BY_HOST || grid->cell_count <= set->labels.count);
-    if (found) {
-        name_settings(grid, kind);
-        if (kind != BY_LABEL)
-            name_machines(&grid->machines.names, set, firsts);
-        /* Only hardware proves a grid even where no two machines name a setting alike. */
-        found = kind == BY_HARDWARE || grid->settings.names.count < grid->cell_count;
-    }
-    free(firsts);
-    if (found)
-        return grid;
-    grid_free(grid);
-    return NULL;
+    if (!find_cells(grid, set, kind, firsts) || !has_two_machines_with_two_cells(grid) ||
+        (kind != BY_HOST && grid->cell_count > set->labels.count))
+        return false;
+    name_settings(grid, kind);
+    if (kind != BY_LABEL)
+        name_machines(&grid->machines.names, set, firsts);
+    /* Only hardware proves a grid even where no two machines name a setting alike. */
+    return kind == BY_HARDWARE || grid->settings.names.count < grid->cell_count;
 }
 
 struct grid *grid_find(const struct result_set *set)
 {
-    struct grid *grid = NULL;
-    for (enum grid_kind kind = 0; !grid && kind < GRID_KINDS; kind++)
-        grid = try_kind(set, kind);
-    return grid;
+    for (enum grid_kind kind = 0; kind < GRID_KINDS; kind++) {
+        struct grid *grid = kt_allocate(1, sizeof(*grid));
+        if (fill_grid(grid, set, kind))
+            return grid;
+        grid_free(grid);
+    }
+    return NULL;
 }
 
 static void free_lines(struct grid_lines *lines)

@@ -12,7 +12,8 @@ enum { MIN_RUNS = 2 * STATS_MIN_STRETCH };
  * before. The second pass allows for that. */
 static void find_steps(struct history *history)
 {
-    double *correlations = kt_allocate(history->series_count, sizeof *correlations);
+    KT_SCOPED_MEMORY double *correlations =
+        kt_allocate(history->series_count, sizeof *correlations);
     size_t searched = 0, count = 0;
 
     for (size_t s = 0; s < history->series_count; s++)
@@ -44,7 +45,6 @@ static void find_steps(struct history *history)
         kt_strings_printf(&history->warnings,
                           "Finding a step takes at least %d runs of a test, and none has as many.",
                           MIN_RUNS);
-    free(correlations);
 }
 
 static int by_clearness(const void *left_item, const void *right_item)
@@ -118,7 +118,7 @@ static void add_to_event(struct history *history, const struct history_step *ste
 
 static void find_events(struct history *history)
 {
-    struct history_step *steps = NULL;
+    KT_SCOPED_MEMORY struct history_step *steps = NULL;
 
     for (size_t s = 0; s < history->series_count; s++) {
         const struct history_series *series = &history->series[s];
@@ -138,7 +138,6 @@ static void find_events(struct history *history)
     qsort(steps, history->step_count, sizeof *steps, by_clearness);
     for (size_t i = 0; i < history->step_count; i++)
         add_to_event(history, &steps[i]);
-    free(steps);
     qsort(history->events, history->event_count, sizeof *history->events, by_run);
     for (size_t e = 0; e < history->event_count; e++)
         find_differences(&history->events[e], history->set);

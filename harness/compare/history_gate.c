@@ -33,7 +33,7 @@ static bool is_in_doubt(const struct history_series *series, double limit)
         return false;
 
     double level = stats_median(series->values + first, count);
-    double *distances = kt_allocate(count, sizeof *distances);
+    KT_SCOPED_MEMORY double *distances = kt_allocate(count, sizeof *distances);
 
     for (size_t i = 0; i < count; i++)
         distances[i] = fabs(series->values[first + i] - level);
@@ -41,7 +41,6 @@ static bool is_in_doubt(const struct history_series *series, double limit)
     double reach = stats_t_critical(STATS_ALPHA / 2, (double)(count - 1) / 3) *
                    stats_median(distances, count) / NORMAL_MEDIAN_DISTANCE;
 
-    free(distances);
     return series->values[series->count - 1] - level + reach < log(1 - limit);
 }
 
@@ -88,7 +87,7 @@ static struct stats_estimate *list_checks(struct history *history)
 
 void history_apply_gate(struct history *history)
 {
-    struct stats_estimate *changes = list_checks(history);
+    KT_SCOPED_MEMORY struct stats_estimate *changes = list_checks(history);
     size_t count = history->gate.check_count;
     double *p_values = kt_allocate(count, sizeof *p_values), bound = 1 - history->gate.limit;
 
@@ -112,5 +111,4 @@ void history_apply_gate(struct history *history)
             history->gate.least_certain = check;
     }
     free(p_values);
-    free(changes);
 }

@@ -11,7 +11,7 @@ enum { MAX_NAMED = 5, MIN_RUNS_OF_TRACK = 3 };
  * a change within one history, and so is a new one every night. */
 static bool alternates(const struct result_set *set, bool by_host)
 {
-    struct name_index seen = {0};
+    KT_SCOPED(name_index_free) struct name_index seen = {0};
     const char *previous = "";
     size_t switches = 0;
 
@@ -22,22 +22,19 @@ static bool alternates(const struct result_set *set, bool by_host)
         switches += r && strcmp(name, previous) != 0;
         previous = name;
     }
-
-    size_t count = seen.count;
-
-    name_index_free(&seen);
-    return count > 1 && switches > count && set->run_count >= MIN_RUNS_OF_TRACK * count;
+    return seen.count > 1 && switches > seen.count &&
+           set->run_count >= MIN_RUNS_OF_TRACK * seen.count;
 }
 
 static void find_tracks(struct history *history)
 {
     const struct result_set *set = history->set;
     bool by_host = alternates(set, true), by_label = alternates(set, false);
-    struct name_index index = {0};
+    KT_SCOPED(name_index_free) struct name_index index = {0};
 
     for (size_t r = 0; r < set->run_count; r++) {
         const struct result_run *run = &set->runs[r];
-        char *name =
+        KT_SCOPED_MEMORY char *name =
             kt_format("%s%s%s%s", by_label ? run->label : "", by_label && by_host ? ", " : "",
                       by_host ? "host " : "", by_host ? run->host_id : "");
         size_t position = name_index_add(&index, name, history->track_count);
@@ -48,9 +45,7 @@ static void find_tracks(struct history *history)
         struct history_track *track = &history->tracks[position];
 
         *KT_APPEND(track->runs, track->run_count) = r;
-        free(name);
     }
-    name_index_free(&index);
 }
 
 /* A track that has missed a turn of the newest run's has ended. */

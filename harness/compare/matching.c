@@ -2,7 +2,6 @@
 #include "harness/compare/analysis.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Of a test that has a score in the baseline. Always false. */

@@ -200,15 +200,13 @@ static struct measurement reduce_stratum(const struct stratum *stratum, struct s
 
 struct stats_estimate measurement_sum(const struct measurement_term *terms, size_t count)
 {
-    struct stats_addend *addends = NULL;
+    KT_SCOPED_MEMORY struct stats_addend *addends = NULL;
     size_t addend_count = 0;
     for (const struct measurement_term *term = terms; term < terms + count; term++)
         for (size_t p = 0; p < term->measurement->part_count; p++)
             *KT_APPEND(addends, addend_count) = (struct stats_addend){
                 .series = &term->measurement->parts[p].series[term->kind], .weight = term->weight};
-    struct stats_estimate sum = stats_series_sum(addends, addend_count);
-    free(addends);
-    return sum;
+    return stats_series_sum(addends, addend_count);
 }
 
 static struct stats_estimate sum_parts(const struct measurement *measurement,

@@ -86,14 +86,13 @@ struct side_runs *side_runs_gather(const struct result_set *set, const size_t *o
     name_index_free(&hosts);
     name_index_free(&boots);
 
-    size_t *slots = kt_allocate(set->test_ids.count, sizeof(*slots));
+    KT_SCOPED_MEMORY size_t *slots = kt_allocate(set->test_ids.count, sizeof(*slots));
     for (size_t s = 0; s < count; s++) {
         sides[s].number = s;
         if (sides[s].run_count)
             qsort(sides[s].runs, sides[s].run_count, sizeof(*sides[s].runs), by_place);
         gather_tests(&sides[s], set, chosen, slots);
     }
-    free(slots);
     return sides;
 }
 
@@ -123,7 +122,7 @@ const struct side_test *side_find_test(const struct side_runs *side, size_t posi
 
 struct stats_estimate side_metric_log_mean(const struct result_metric *metric)
 {
-    double *logs = kt_allocate(metric->sample_count, sizeof(*logs));
+    KT_SCOPED_MEMORY double *logs = kt_allocate(metric->sample_count, sizeof(*logs));
     size_t count = 0;
     bool positive = true;
     for (size_t i = 0; i < metric->sample_count && positive; i++) {
@@ -131,9 +130,7 @@ struct stats_estimate side_metric_log_mean(const struct result_metric *metric)
         if (metric->samples[i] > 0)
             logs[count++] = log(metric->samples[i]);
     }
-    struct stats_estimate mean = stats_mean(logs, positive ? count : 0);
-    free(logs);
-    return mean;
+    return stats_mean(logs, positive ? count : 0);
 }
 
 struct stats_estimate side_log_mean(struct side_entry *entry, const struct result_metric *metric)
@@ -222,11 +219,10 @@ double side_usage(const struct side_test *test, enum result_usage usage)
         const struct result_test *own = test->entries[e].test;
         if (!own->round_count || !is_like(own, test->model))
             continue;
-        double *values = kt_allocate(own->round_count, sizeof(*values));
+        KT_SCOPED_MEMORY double *values = kt_allocate(own->round_count, sizeof(*values));
         for (size_t r = 0; r < own->round_count; r++)
             values[r] = own->rounds[r].usage[usage];
         double median = stats_summarize(values, own->round_count).median;
-        free(values);
         sum += isnan(median) ? 0 : median;
         runs += isnan(median) ? 0 : 1;
     }

@@ -5,7 +5,6 @@
 #include "harness/compare/analysis.h"
 #include "harness/results/system_diff.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct check {
@@ -30,7 +29,7 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
                           bool one_host)
 {
     struct comparison_side *result = check->analysis->result;
-    struct system_diff diff = {0};
+    KT_SCOPED(system_diff_free) struct system_diff diff = {0};
     const struct system_difference *flags = NULL;
     bool recorded = false, mitigation_differs = false;
     system_diff_add(&diff, &facts[BASELINE_SIDE], &facts[OTHER_SIDE]);
@@ -59,7 +58,6 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
                         .before = strcmp(flags->before, "-") ? flags->before : "none",
                         .after = strcmp(flags->after, "-") ? flags->after : "none");
     }
-    system_diff_free(&diff);
 }
 
 /* Runs that share a label should be repeats of one thing, though hosts may differ from each other
@@ -78,10 +76,9 @@ static void check_pooling(struct check *check, const struct system_facts *facts,
         bool of_experiment = !strcmp(fact->key, "changes") || !strcmp(fact->key, "wrap");
         if (!of_experiment && !(of_machine && one_host))
             continue;
-        char *values = kt_strings_join(&fact->values, " / ");
+        KT_SCOPED_MEMORY char *values = kt_strings_join(&fact->values, " / ");
         COMPARISON_WARN(&result->warnings, WARNING_UNLIKE_RUNS, .label = result->runs[side]->label,
                         .subject = fact->key, .after = values);
-        free(values);
         check->warned_of_pooling[side] = true;
     }
 }

@@ -20,16 +20,13 @@ static double *figures_of(const struct unit *units, size_t count, enum estimate_
 static struct stats_estimate mean_of(const struct unit *units, size_t count,
                                      enum estimate_kind kind, bool centres, bool trimmed)
 {
-    double *figures = figures_of(units, count, kind, centres);
+    KT_SCOPED_MEMORY double *figures = figures_of(units, count, kind, centres);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(figures[i]))
             figures[kept++] = figures[i];
-    struct stats_estimate mean = trimmed && kind == ESTIMATE_ROBUST
-                                     ? stats_trimmed_mean(figures, kept, NULL)
-                                     : stats_mean(figures, kept);
-    free(figures);
-    return mean;
+    return trimmed && kind == ESTIMATE_ROBUST ? stats_trimmed_mean(figures, kept, NULL)
+                                              : stats_mean(figures, kept);
 }
 
 static uint64_t round_number(const struct reading *reading, size_t sample)
@@ -63,11 +60,11 @@ double units_core_variance(const struct readings sides[BOTH_SIDES])
             struct units rounds = {0};
             if (result_is_native(sides[side].items[i].source->run))
                 add_rounds(&rounds, &sides[side].items[i]);
-            double *values = figures_of(rounds.items, rounds.count, ESTIMATE_TOTAL, false);
+            KT_SCOPED_MEMORY double *values =
+                figures_of(rounds.items, rounds.count, ESTIMATE_TOTAL, false);
             struct stats_core core = stats_core(values, rounds.count);
             squares += core.squares;
             freedom += core.freedom;
-            free(values);
             free(rounds.items);
         }
     return freedom > 0 ? squares / freedom : 0;
@@ -76,7 +73,8 @@ double units_core_variance(const struct readings sides[BOTH_SIDES])
 void units_set_outliers_aside(struct units *units, size_t first, double core_variance)
 {
     size_t count = units->count - first;
-    double *values = figures_of(units->items + first, count, ESTIMATE_ROBUST, false);
+    KT_SCOPED_MEMORY double *values =
+        figures_of(units->items + first, count, ESTIMATE_ROBUST, false);
     struct stats_core core = stats_core(values, count);
     for (size_t i = 0; i < count; i++)
         if (stats_is_outlier(&core, core_variance, values[i])) {
@@ -85,7 +83,6 @@ void units_set_outliers_aside(struct units *units, size_t first, double core_var
             ++*(values[i] < core.mean ? &units->outliers.down[STATS_OUTLIERS]
                                       : &units->outliers.up[STATS_OUTLIERS]);
         }
-    free(values);
 }
 
 struct units units_of_side(const struct readings *readings, double core_variance)
@@ -154,7 +151,7 @@ static double trim_slices(struct unit *pair, const struct reading *const reading
 static void count_stalled(struct stats_outliers *outliers, const struct unit *pairs,
                           const double *balances, size_t count)
 {
-    double *totals = figures_of(pairs, count, ESTIMATE_TOTAL, false);
+    KT_SCOPED_MEMORY double *totals = figures_of(pairs, count, ESTIMATE_TOTAL, false);
     struct stats_core core = stats_core(totals, count);
     for (size_t i = 0; i < count; i++) {
         int kind = balances[i] != 0 ? STATS_STALLS : STATS_OUTLIERS;
@@ -164,7 +161,6 @@ static void count_stalled(struct stats_outliers *outliers, const struct unit *pa
         outliers->down[kind] += pull < 0;
         outliers->up[kind] += pull > 0;
     }
-    free(totals);
 }
 
 /* A logarithm shrinks a stall the more, the shorter the pair that it falls into. So the totals of
@@ -206,7 +202,8 @@ void units_add_pairs(struct units *units, const struct reading *baseline,
                      const struct reading *other)
 {
     const struct reading *const readings[BOTH_SIDES] = {baseline, other};
-    double *balances = kt_allocate(baseline->metric->sample_count, sizeof(*balances));
+    KT_SCOPED_MEMORY double *balances =
+        kt_allocate(baseline->metric->sample_count, sizeof(*balances));
     size_t first = units->count;
     bool sliced = false;
     for (size_t a = 0, b = 0;
@@ -230,7 +227,6 @@ void units_add_pairs(struct units *units, const struct reading *baseline,
     if (sliced)
         total_by_time(units->items + first, units->count - first);
     units->are_pairs = true;
-    free(balances);
 }
 
 static int compare_places(const struct unit *left, const struct unit *right, enum level deepest)
@@ -298,18 +294,15 @@ enum comparison_replicate units_average_pairs(struct units *units, bool in_own_b
 
 struct stats_series units_series(const struct units *units, enum estimate_kind kind, uint64_t group)
 {
-    double *values = figures_of(units->items, units->count, kind, false);
-    uint64_t *names = kt_allocate(units->count, sizeof(*names));
+    KT_SCOPED_MEMORY double *values = figures_of(units->items, units->count, kind, false);
+    KT_SCOPED_MEMORY uint64_t *names = kt_allocate(units->count, sizeof(*names));
     for (size_t i = 0; i < units->count; i++)
         names[i] = units->items[i].place[LEVEL_PROCESS];
     /* A process can be slow for its whole life, through its memory layout, so pairs are trimmed as
      * slices are. */
-    struct stats_series series = units->are_pairs && kind == ESTIMATE_ROBUST
-                                     ? stats_series_trimmed(group, names, values, units->count)
-                                     : stats_series_mean(group, names, values, units->count);
-    free(names);
-    free(values);
-    return series;
+    return units->are_pairs && kind == ESTIMATE_ROBUST
+               ? stats_series_trimmed(group, names, values, units->count)
+               : stats_series_mean(group, names, values, units->count);
 }
 
 double units_centre(const struct units *units, enum estimate_kind kind)

@@ -6,8 +6,8 @@ void comparison_half_widths(const struct comparison_settings *settings,
     const struct kt_json *tests =
         kt_json_get(kt_json_first(kt_json_get(document, "sides")), "tests");
     struct comparison_settings headlines = {.metric = settings->metric, .margin = settings->margin};
-    struct result_set set = {0};
-    struct comparison comparison = {0};
+    KT_SCOPED(result_set_free) struct result_set set = {0};
+    KT_SCOPED(comparison_free) struct comparison comparison = {0};
     struct kt_error ignored;
     for (size_t i = 0; i < tests->count; i++)
         half_widths[i] = NAN;
@@ -20,6 +20,4 @@ void comparison_half_widths(const struct comparison_settings *settings,
             *widest = fmax(*widest, log(test->effect.ratio.high / test->effect.ratio.low) / 2);
         }
     }
-    comparison_free(&comparison);
-    result_set_free(&set);
 }

@@ -72,9 +72,9 @@ static double cost(const struct fit *fit, size_t first, size_t end)
 static void propose(struct fit *fit, double penalty)
 {
     size_t n = fit->count, start_count = 1;
-    double *best = kt_allocate(n + 1, sizeof *best);
-    size_t *previous = kt_allocate(n + 1, sizeof *previous);
-    size_t *starts = kt_allocate(n + 1, sizeof *starts);
+    KT_SCOPED_MEMORY double *best = kt_allocate(n + 1, sizeof *best);
+    KT_SCOPED_MEMORY size_t *previous = kt_allocate(n + 1, sizeof *previous);
+    KT_SCOPED_MEMORY size_t *starts = kt_allocate(n + 1, sizeof *starts);
 
     for (size_t end = STATS_MIN_STRETCH; end <= n; end++) {
         size_t newest = end - STATS_MIN_STRETCH, kept = 0;
@@ -101,9 +101,6 @@ static void propose(struct fit *fit, double penalty)
         fit->stretch_count++;
     for (size_t end = n, i = fit->stretch_count; end; end = previous[end])
         fit->bounds[i--] = end;
-    free(best);
-    free(previous);
-    free(starts);
 }
 
 static struct noise measure_noise(const struct fit *fit)
