@@ -1,7 +1,5 @@
 /* Goes through the tests of one side and the baseline. */
 #include "harness/compare/analysis.h"
-
-#include "harness/compare/effect.h"
 #include "harness/compare/explanation.h"
 
 #include <math.h>

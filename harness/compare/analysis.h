@@ -10,6 +10,7 @@ struct analysis {
     struct comparison_side *result;
     bool *shared_hosts;            /* by host number */
     struct name_index differences; /* the keys of the result's */
+    bool warned_of_flags, warned_of_pooling[BOTH_SIDES];
 };
 
 /* One test on both sides. Fill in the analysis and the tests, of which one may be NULL. */
@@ -46,6 +47,27 @@ bool match_metric(const struct match *match, const struct result_metric *metric,
 void check_systems(struct analysis *analysis);
 /* checks.c: warnings about how the runs were made. */
 void check_runs(struct analysis *analysis);
+
+/* effect.c */
+
+/* Effects that are tested together. Start from {0}, and free the items. */
+struct effects {
+    struct comparison_effect **items;
+    size_t count;
+};
+
+/* The weighted sum of log speed-ups, of any tests and sides, allowing for what they share. */
+struct stats_estimate effect_sum(const struct measurement_term *terms, size_t count);
+/* The kind that is reported. */
+enum estimate_kind effect_kind(const struct measurement *measurement);
+
+/* Lets the tests of one side learn from each other: how many outliers are usual, and where
+ * replicates are few, how large their variance is. */
+void effect_share_evidence(const struct comparison_test *tests, size_t count);
+/* The geometric mean of the measurements, without a verdict yet. Of none, all is NaN. */
+struct comparison_effect effect_of(const struct measurement *const *measurements, size_t count);
+/* Corrects their p-values by Holm's method, gives the verdicts, and frees the list. */
+void effect_judge(struct effects *effects, double margin);
 
 /* verdicts.c: the means of sides that are reported together, and all their verdicts. */
 void verdicts_give(struct comparison_side *sides, size_t count, double margin);

@@ -1,7 +1,6 @@
 /* Splits the cost of all mitigations among them. A share is one side's log speed-up over that
  * of all-off. Both are measured against the same baseline boots, so their errors are related. */
 #include "harness/compare/analysis.h"
-#include "harness/compare/effect.h"
 
 #include <string.h>
 

@@ -6,6 +6,12 @@
 /* Pairing fewer would leave a single degree of freedom. */
 enum { BLOCKS_TO_PAIR = 3 };
 
+struct differences {
+    struct units units;
+    size_t block_count, run_counts[BOTH_SIDES];
+    bool took_turns, in_own_boots;
+};
+
 static uint64_t first_key(const struct readings *readings, bool by_host)
 {
     return by_host ? readings->items->source->host : readings->items->source->block;
@@ -85,26 +91,36 @@ static bool is_paired(const struct differences *differences, const struct stratu
            (stratum->sides[BASELINE_SIDE].items->source->run->plan_block ? most : all);
 }
 
-bool blocks_take_differences(struct differences *differences, const struct stratum *stratum)
+bool blocks_pair(const struct stratum *stratum, struct units *units,
+                 struct measurement *measurement)
 {
     struct readings rest[BOTH_SIDES] = {stratum->sides[0], stratum->sides[1]}, block[BOTH_SIDES];
-    *differences = (struct differences){0};
+    struct differences differences = {0};
     while (blocks_take_shared(rest, block, false)) {
         if (!first_key(block, false))
             continue;
-        if (add_turns(differences, block))
-            differences->took_turns = true;
+        if (add_turns(&differences, block))
+            differences.took_turns = true;
         else
-            add_means(differences, block, stratum->core_variance);
-        differences->block_count++;
+            add_means(&differences, block, stratum->core_variance);
+        differences.block_count++;
         for (int side = 0; side < BOTH_SIDES; side++)
-            differences->run_counts[side] += block[side].count;
+            differences.run_counts[side] += block[side].count;
     }
-    if (!is_paired(differences, stratum)) {
-        free(differences->units.items);
+    if (!is_paired(&differences, stratum)) {
+        free(differences.units.items);
         return false;
     }
+    *units = differences.units;
     for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
-        differences->units.run_variance[kind] /= (double)differences->block_count;
+        units->run_variance[kind] /= (double)differences.block_count;
+    measurement->design.replicate = units_average_pairs(units, differences.in_own_boots);
+    measurement->design.paired = true;
+    measurement->boots_unmeasured = differences.in_own_boots && units->count == 1;
+    for (int side = 0; side < BOTH_SIDES; side++) {
+        measurement->design.counts[side] = units->count;
+        measurement->unpaired_runs[side] =
+            stratum->sides[side].count - differences.run_counts[side];
+    }
     return true;
 }

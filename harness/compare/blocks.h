@@ -12,17 +12,12 @@ struct stratum {
     double core_variance; /* see units_core_variance */
 };
 
-/* The differences between the sides within the blocks that they share. */
-struct differences {
-    struct units units;
-    size_t block_count, run_counts[BOTH_SIDES];
-    bool took_turns, in_own_boots;
-};
-
 /* Cuts the next host, or block, that both lists have from their fronts. False at the end. */
 bool blocks_take_shared(struct readings rest[BOTH_SIDES], struct readings taken[BOTH_SIDES],
                         bool by_host);
-/* False, with nothing to free, if the sides share too few blocks to be paired. */
-bool blocks_take_differences(struct differences *differences, const struct stratum *stratum);
+/* Takes the sides' differences within the blocks that they share, one for each replicate, and fills
+ * in the design. False, with nothing touched, if they share too few blocks to be paired. */
+bool blocks_pair(const struct stratum *stratum, struct units *units,
+                 struct measurement *measurement);
 
 #endif

@@ -1,4 +1,5 @@
-#include "harness/compare/effect.h"
+/* From measurements to the effects that are reported: of one test, and of the mean of several. */
+#include "harness/compare/analysis.h"
 
 #include "harness/stats/moderate.h"
 #include "harness/stats/power.h"

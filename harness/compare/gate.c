@@ -1,6 +1,5 @@
 /* The gate of --fail-slower. It passes only what it could look at. */
 #include "harness/compare/analysis.h"
-#include "harness/compare/effect.h"
 
 #include <math.h>
 #include <stdlib.h>

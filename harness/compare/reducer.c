@@ -27,12 +27,6 @@ static void add_part(struct measurement *measurement, struct measurement_part pa
     *KT_APPEND(measurement->parts, measurement->part_count) = part;
 }
 
-static void widen(struct measurement_part *part, double factor)
-{
-    for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
-        stats_series_widen(&part->series[kind], factor);
-}
-
 static struct measurement_part whole_part(uint64_t group, struct stats_estimate estimate)
 {
     return (struct measurement_part){
@@ -52,24 +46,6 @@ static void add_units(struct measurement *measurement, struct units *units, uint
     add_part(measurement, part, factor);
     stats_outliers_add(&measurement->outliers, units->outliers, factor);
     free(units->items);
-}
-
-/* False, with the measurement untouched, if the sides are not paired. */
-static bool reduce_paired(struct measurement *measurement, const struct stratum *stratum)
-{
-    struct differences differences;
-    struct units *units = &differences.units;
-    if (!blocks_take_differences(&differences, stratum))
-        return false;
-    enum comparison_replicate replicate = units_average_pairs(units, differences.in_own_boots);
-    measurement->design = (struct comparison_design){
-        .replicate = replicate, .counts = {units->count, units->count}, .paired = true};
-    measurement->boots_unmeasured = differences.in_own_boots && units->count == 1;
-    for (int side = 0; side < BOTH_SIDES; side++)
-        measurement->unpaired_runs[side] =
-            stratum->sides[side].count - differences.run_counts[side];
-    add_units(measurement, units, group_of(replicate, NULL, stratum->host), stratum->direction, 1);
-    return true;
 }
 
 /* The largest unit that the side has two of. */
@@ -164,7 +140,9 @@ static void allow_for_drift(struct measurement *measurement, const struct stratu
         struct stats_estimate allowance = {.variance = stats_drift_variance(drift),
                                            .freedom = INFINITY};
         calmest = fmin(calmest, mean.variance * (mean.freedom + 1));
-        widen(&measurement->parts[side], stats_drift_factor(drift, (size_t)mean.freedom + 1));
+        for (int kind = 0; kind < ESTIMATE_KINDS; kind++)
+            stats_series_widen(&measurement->parts[side].series[kind],
+                               stats_drift_factor(drift, (size_t)mean.freedom + 1));
         add_part(
             measurement,
             whole_part(group_of(COMPARISON_NO_REPLICATE, stratum->sides[side].side, stratum->host),
@@ -179,8 +157,12 @@ static void allow_for_drift(struct measurement *measurement, const struct stratu
 static struct measurement reduce_stratum(const struct stratum *stratum, struct stats_drift drift)
 {
     struct measurement measurement = {0};
-    if (reduce_paired(&measurement, stratum))
+    struct units pairs;
+    if (blocks_pair(stratum, &pairs, &measurement)) {
+        uint64_t group = group_of(measurement.design.replicate, NULL, stratum->host);
+        add_units(&measurement, &pairs, group, stratum->direction, 1);
         return measurement;
+    }
     enum comparison_replicate left = largest_unit(&stratum->sides[BASELINE_SIDE]);
     enum comparison_replicate right = largest_unit(&stratum->sides[OTHER_SIDE]);
     enum comparison_replicate replicate = left < right ? left : right;

@@ -7,11 +7,6 @@
 
 #include <string.h>
 
-struct check {
-    struct analysis *analysis;
-    bool warned_of_flags, warned_of_pooling[BOTH_SIDES];
-};
-
 /* Where two builds differ in only a few options, those are the experiment. */
 static void fold_differences(struct comparison_side *side)
 {
@@ -25,10 +20,10 @@ static void fold_differences(struct comparison_side *side)
         side->differences[i].folded = false;
 }
 
-static void compare_facts(struct check *check, const struct system_facts facts[BOTH_SIDES],
+static void compare_facts(struct analysis *analysis, const struct system_facts facts[BOTH_SIDES],
                           bool one_host)
 {
-    struct comparison_side *result = check->analysis->result;
+    struct comparison_side *result = analysis->result;
     KT_SCOPED(system_diff_free) struct system_diff diff = {0};
     const struct system_difference *flags = NULL;
     bool recorded = false, mitigation_differs = false;
@@ -41,7 +36,7 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
                                                    .value = item->after,
                                                    .confounder = confounder != NULL,
                                                    .folded = item->meaning->folded};
-        if (analysis_add_difference(check->analysis, difference) && confounder)
+        if (analysis_add_difference(analysis, difference) && confounder)
             COMPARISON_WARN(&result->warnings, WARNING_CONFOUNDER, .subject = confounder,
                             .before = item->before, .after = item->after);
         mitigation_differs |= item->meaning->mitigation;
@@ -51,8 +46,8 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
     for (size_t i = 0; i < facts[OTHER_SIDE].count; i++)
         recorded |= kt_starts_with(facts[OTHER_SIDE].items[i].key, "vulnerabilities.") &&
                     system_facts_find(&facts[BASELINE_SIDE], facts[OTHER_SIDE].items[i].key);
-    if (flags && one_host && recorded && !mitigation_differs && !check->warned_of_flags) {
-        check->warned_of_flags = true;
+    if (flags && one_host && recorded && !mitigation_differs && !analysis->warned_of_flags) {
+        analysis->warned_of_flags = true;
         COMPARISON_WARN(&result->warnings,
                         result->host_count > 1 ? WARNING_IDLE_FLAGS_ON_A_HOST : WARNING_IDLE_FLAGS,
                         .before = strcmp(flags->before, "-") ? flags->before : "none",
@@ -62,11 +57,11 @@ static void compare_facts(struct check *check, const struct system_facts facts[B
 
 /* Runs that share a label should be repeats of one thing, though hosts may differ from each other
  * in all but what was done to them. */
-static void check_pooling(struct check *check, const struct system_facts *facts, int side,
+static void check_pooling(struct analysis *analysis, const struct system_facts *facts, int side,
                           bool one_host)
 {
-    struct comparison_side *result = check->analysis->result;
-    for (size_t i = 0; i < facts->count && !check->warned_of_pooling[side]; i++) {
+    struct comparison_side *result = analysis->result;
+    for (size_t i = 0; i < facts->count && !analysis->warned_of_pooling[side]; i++) {
         const struct system_fact *fact = &facts->items[i];
         if (fact->values.count < 2)
             continue;
@@ -79,39 +74,38 @@ static void check_pooling(struct check *check, const struct system_facts *facts,
         KT_SCOPED_MEMORY char *values = kt_strings_join(&fact->values, " / ");
         COMPARISON_WARN(&result->warnings, WARNING_UNLIKE_RUNS, .label = result->runs[side]->label,
                         .subject = fact->key, .after = values);
-        check->warned_of_pooling[side] = true;
+        analysis->warned_of_pooling[side] = true;
     }
 }
 
 /* Takes the runs that take part from `next` on: all of them, or those of the next host. */
-static void examine(struct check *check, size_t next[BOTH_SIDES], bool all)
+static void examine(struct analysis *analysis, size_t next[BOTH_SIDES], bool all)
 {
     struct system_facts facts[BOTH_SIDES] = {0};
-    bool one_host = !all || check->analysis->result->host_count < 2;
+    bool one_host = !all || analysis->result->host_count < 2;
     for (int side = 0; side < BOTH_SIDES; side++) {
-        const struct side_runs *own = check->analysis->result->runs[side];
+        const struct side_runs *own = analysis->result->runs[side];
         for (const struct side_run *first = NULL; next[side] < own->run_count; next[side]++) {
             const struct side_run *run = &own->runs[next[side]];
-            if (!analysis_uses(check->analysis, run))
+            if (!analysis_uses(analysis, run))
                 continue;
             if (!all && first && run->host != first->host)
                 break;
             first = run;
             system_facts_add_run(&facts[side], run->run);
         }
-        check_pooling(check, &facts[side], side, one_host);
+        check_pooling(analysis, &facts[side], side, one_host);
     }
-    compare_facts(check, facts, one_host);
+    compare_facts(analysis, facts, one_host);
     for (int side = 0; side < BOTH_SIDES; side++)
         system_facts_free(&facts[side]);
 }
 
 void check_systems(struct analysis *analysis)
 {
-    struct check check = {.analysis = analysis};
     size_t next[BOTH_SIDES] = {0}, host_count = analysis->result->host_count;
-    examine(&check, (size_t[BOTH_SIDES]){0}, true);
+    examine(analysis, (size_t[BOTH_SIDES]){0}, true);
     for (size_t done = 0; host_count > 1 && done < host_count; done++)
-        examine(&check, next, false);
+        examine(analysis, next, false);
     fold_differences(analysis->result);
 }

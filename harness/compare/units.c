@@ -120,7 +120,7 @@ static double slice_range(const struct reading *reading, size_t sample, size_t c
     return reading->metric->better == KT_HIGHER ? least - most : most - least;
 }
 
-/* Makes the pair's robust figures from its slices. Returns which way most of its stalls pull. */
+/* Makes the pair's robust figures from its slices. Returns which way most of its stalls lie. */
 static double trim_slices(struct unit *pair, const struct reading *const readings[BOTH_SIDES],
                           const size_t samples[BOTH_SIDES], size_t count)
 {
@@ -155,11 +155,11 @@ static void count_stalled(struct stats_outliers *outliers, const struct unit *pa
     struct stats_core core = stats_core(totals, count);
     for (size_t i = 0; i < count; i++) {
         int kind = balances[i] != 0 ? STATS_STALLS : STATS_OUTLIERS;
-        double pull = kind == STATS_OUTLIERS && stats_is_outlier(&core, 0, totals[i])
-                          ? totals[i] - core.mean
-                          : balances[i];
-        outliers->down[kind] += pull < 0;
-        outliers->up[kind] += pull > 0;
+        double direction = kind == STATS_OUTLIERS && stats_is_outlier(&core, 0, totals[i])
+                               ? totals[i] - core.mean
+                               : balances[i];
+        outliers->down[kind] += direction < 0;
+        outliers->up[kind] += direction > 0;
     }
 }
 

@@ -1,6 +1,5 @@
 /* The means of each side's tests, and the verdicts. Holm's correction spans all the sides. */
 #include "harness/compare/analysis.h"
-#include "harness/compare/effect.h"
 
 struct members {
     const struct measurement **items;
