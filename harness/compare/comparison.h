@@ -50,7 +50,7 @@ enum comparison_replicate {
 struct comparison_design {
     enum comparison_replicate replicate;
     size_t counts[BOTH_SIDES];
-    size_t host_count; /* that those are summed over */
+    size_t host_count; /* that gave scores; in a mean, the most of any test */
     bool paired;       /* each replicate holds both sides */
     bool widened;      /* by the allowance for drift */
     bool moderated;    /* its variance borrows from the other tests' */

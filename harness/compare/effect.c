@@ -158,6 +158,7 @@ static struct comparison_design weakest_design(const struct measurement *const *
 {
     struct comparison_design weakest = measurements[0]->design;
     bool widened = weakest.widened;
+    size_t host_count = weakest.host_count;
     for (size_t i = 1; i < count; i++) {
         const struct comparison_design *next = &measurements[i]->design;
         if (next->replicate < weakest.replicate ||
@@ -165,8 +166,10 @@ static struct comparison_design weakest_design(const struct measurement *const *
              next->counts[0] + next->counts[1] < weakest.counts[0] + weakest.counts[1]))
             weakest = *next;
         widened |= next->widened;
+        host_count = next->host_count > host_count ? next->host_count : host_count;
     }
     weakest.widened = widened;
+    weakest.host_count = host_count;
     weakest.moderated &= count == 1;
     return weakest;
 }

@@ -129,14 +129,12 @@ static void find_ended(const struct gathering *gathering)
     const struct result_run *newest = &history->set->runs[history_newest(track, 0)];
     size_t ended = 0;
 
-    for (size_t position = 0; position < history->set->test_ids.count; position++) {
-        if (!gathering->latest[position])
-            continue;
-
-        struct history_series *series = &history->series[gathering->latest[position] - 1];
+    for (size_t s = 0; s < history->series_count; s++) {
+        struct history_series *series = &history->series[s];
         size_t last = series->runs[series->count - 1];
 
-        if (last == history_newest(track, 0))
+        if (!series->test || gathering->latest[series->position] != s + 1 ||
+            last == history_newest(track, 0))
             continue;
         series->is_missed = track->is_gated && (result_find_test(newest, series->id) ||
                                                 last >= history_newest(track, STATS_MIN_STRETCH));

@@ -13,17 +13,16 @@ static const struct {
     {"kernel.control", {0.1, 0, 0.1}},
 };
 
-static void load_boots(unsigned variants)
+static void load_boots(unsigned side_count)
 {
     static const char *const labels[] = {"default", "off", "pti", "ibrs"};
     fixture_load_plan(6);
-    for (unsigned boot = 0; boot < 6 * variants; boot++) {
-        unsigned variant = boot % variants, block = boot / variants;
-        struct kt_json *run = fixture_run(labels[variant], 1, boot + 1);
+    for (unsigned boot = 0; boot < 6 * side_count; boot++) {
+        unsigned side = boot % side_count, block = boot / side_count;
+        struct kt_json *run = fixture_run(labels[side], 1, boot + 1);
         for (size_t t = 0; t < KT_LENGTH(costs); t++)
-            fixture_steady(
-                run, costs[t].id,
-                1000 * exp(0.01 * (block % 3) - (variant ? costs[t].gains[variant - 1] : 0)));
+            fixture_steady(run, costs[t].id,
+                           1000 * exp(0.01 * (block % 3) - (side ? costs[t].gains[side - 1] : 0)));
         fixture_load(run);
     }
 }

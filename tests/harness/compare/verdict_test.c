@@ -234,3 +234,18 @@ TEST(several_noisy_hosts_are_no_calmer_than_one)
     }
     assert_contains(fixture_sentences(&fixture_compare(NULL)->sides->warnings), "vary by about 6%");
 }
+
+TEST(hosts_that_lack_a_test_do_not_enlarge_its_fresh_experiment)
+{
+    unsigned needed[2];
+    for (unsigned host = 0; host < 2; host++) {
+        for (int b = 0; b < 2; b++) {
+            struct kt_json *run = fixture_run(b ? "B" : "A", 1 + host, 1);
+            fixture_steady(run, host ? "f.other" : "f.t", 100);
+            fixture_load(run);
+        }
+        needed[host] = fixture_row(fixture_compare("only=f.t")->sides, "f.t")->effect.needed.count;
+    }
+    ck_assert_uint_gt(needed[0], 0);
+    ck_assert_uint_eq(needed[1], needed[0]);
+}
