@@ -1,7 +1,6 @@
 /* Completion for bash. It needs nothing from the bash-completion package. */
 #include "harness/packaging/manuals.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Bash makes three words of --name=value, and of env:NAME. */
@@ -28,10 +27,9 @@ static const char closing[] =
 
 static void write_word(FILE *stream, const char *word)
 {
-    struct kt_text text = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     kt_text_add_shell_word(&text, word);
     fputs(text.data, stream);
-    kt_text_free(&text);
 }
 
 /* Frees the completion. */
@@ -74,10 +72,9 @@ static struct completion next_words(const struct kt_json *specs, const char *pre
         if (!kt_starts_with(name, prefix))
             continue;
         name += strlen(prefix);
-        char *word = kt_copy_bytes(name, strcspn(name, " "));
+        KT_SCOPED_MEMORY char *word = kt_copy_bytes(name, strcspn(name, " "));
         if (!kt_strings_contain(&words, word))
             kt_strings_add(&words, word);
-        free(word);
     }
     struct completion completion = {.kind = COMPLETE_WORDS, .words = kt_strings_join(&words, " ")};
     kt_strings_free(&words);
@@ -102,7 +99,7 @@ static void write_groups(FILE *stream, const struct kt_json *specs)
 void manual_write_bash(FILE *stream, const struct manual *manual)
 {
     struct kt_json *specs = manual_specs(manual);
-    char *function = kt_format("_%s", manual->program);
+    KT_SCOPED_MEMORY char *function = kt_format("_%s", manual->program);
     for (char *dash = function; (dash = strchr(dash, '-'));)
         *dash = '_';
     fprintf(stream, "# Completion of %s for bash, made from its option tables.\n%s() {\n%s",
@@ -113,6 +110,5 @@ void manual_write_bash(FILE *stream, const struct manual *manual)
     KT_JSON_EACH (spec, specs)
         write_spec(stream, manual, spec);
     fprintf(stream, "%scomplete -F %s %s\n", closing, function, manual->program);
-    free(function);
     kt_json_free(specs);
 }

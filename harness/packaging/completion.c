@@ -14,13 +14,12 @@ static struct completion complete_words(struct kt_strings *words)
 /* "ssbd", and of "env:NAME=VALUE" the "env:". */
 static void add_changes(struct kt_strings *words)
 {
-    struct kt_strings spellings = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings spellings = {0};
     kt_strings_split(&spellings, CHANGE_SPELLINGS, ", ");
     for (size_t i = 0; i < spellings.count; i++)
         if (strcmp(spellings.items[i], "or") != 0)
             kt_strings_printf(words, "%.*s", (int)strcspn(spellings.items[i], ":") + 1,
                               spellings.items[i]);
-    kt_strings_free(&spellings);
 }
 
 struct completion completion_for_value(const struct kt_json *option)

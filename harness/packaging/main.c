@@ -9,17 +9,6 @@ static const struct {
     void (*write)(FILE *stream, const struct manual *manual);
 } formats[] = {{"man", manual_write_man}, {"bash", manual_write_bash}, {"zsh", manual_write_zsh}};
 
-static int load_all(struct kt_json *descriptions, char **paths, struct kt_error *error)
-{
-    for (; *paths; paths++) {
-        struct kt_json *description = kt_json_load(*paths, error);
-        if (!description)
-            return -1;
-        kt_json_put(descriptions, NULL, description);
-    }
-    return 0;
-}
-
 static int run(int argc, char **argv, struct kt_error *error)
 {
     size_t format = 0;
@@ -27,14 +16,19 @@ static int run(int argc, char **argv, struct kt_error *error)
         format++;
     if (argc < 4 || format == KT_LENGTH(formats))
         return kt_usage(error, "usage: manuals man|bash|zsh PROGRAM PROGRAM.json [FAMILY.json...]");
-    struct kt_json *own = kt_json_load(argv[3], error), *families = kt_json_new(KT_JSON_ARRAY);
-    int result = own ? load_all(families, argv + 4, error) : -1;
-    if (result == 0)
-        formats[format].write(
-            stdout, &(struct manual){.program = argv[2], .description = own, .families = families});
-    kt_json_free(families);
-    kt_json_free(own);
-    return result;
+    KT_SCOPED_JSON struct kt_json *own = kt_json_load(argv[3], error);
+    KT_SCOPED_JSON struct kt_json *families = kt_json_new(KT_JSON_ARRAY);
+    if (!own)
+        return -1;
+    for (int i = 4; i < argc; i++) {
+        struct kt_json *family = kt_json_load(argv[i], error);
+        if (!family)
+            return -1;
+        kt_json_put(families, NULL, family);
+    }
+    struct manual manual = {.program = argv[2], .description = own, .families = families};
+    formats[format].write(stdout, &manual);
+    return 0;
 }
 
 int main(int argc, char **argv)

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <ktoll/version.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char closing[] =
@@ -43,7 +42,7 @@ static void write_text(FILE *stream, const char *text)
 /* Writes the markup, then each line of the text after its own copy of `between`. */
 static void write_lines(FILE *stream, const char *markup, const char *between, const char *text)
 {
-    struct kt_strings lines = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings lines = {0};
     kt_strings_split(&lines, text, "\n");
     fputs(markup, stream);
     for (size_t i = 0; i < lines.count; i++) {
@@ -51,14 +50,13 @@ static void write_lines(FILE *stream, const char *markup, const char *between, c
         write_text(stream, lines.items[i]);
         fputc('\n', stream);
     }
-    kt_strings_free(&lines);
 }
 
 static void write_option(FILE *stream, const struct kt_json *option)
 {
     const char *letter = kt_json_string(option, "letter", NULL);
     const char *value = kt_json_string(option, "value_name", NULL);
-    char *explanation = kt_option_explanation(option);
+    KT_SCOPED_MEMORY char *explanation = kt_option_explanation(option);
     fputs(".TP\n\\fB", stream);
     if (letter)
         fprintf(stream, "\\-%s\\fR, \\fB", letter);
@@ -67,7 +65,6 @@ static void write_option(FILE *stream, const struct kt_json *option)
     fputs(value ? " \\fI" : "", stream);
     write_text(stream, value ? value : "");
     write_lines(stream, "\\fR\n", "", explanation);
-    free(explanation);
 }
 
 static bool is_common(const struct kt_json *option)
@@ -103,7 +100,7 @@ static struct kt_json *common_options(const struct kt_json *tests)
 
 static void write_test_facts(FILE *stream, const struct kt_json *test, const struct kt_json *common)
 {
-    struct kt_text facts = {0};
+    KT_SCOPED(kt_text_free) struct kt_text facts = {0};
     const char *lead = "Metrics, the headline first: ";
     KT_JSON_EACH (metric, kt_json_get(test, "metrics")) {
         kt_text_printf(&facts, "%s%s (%s)", lead, kt_json_string(metric, "name", ""),
@@ -121,7 +118,6 @@ static void write_test_facts(FILE *stream, const struct kt_json *test, const str
     }
     kt_text_add(&facts, ".");
     write_lines(stream, "", ".PP\n", facts.data);
-    kt_text_free(&facts);
 }
 
 /* `common` is NULL for a command. */
@@ -130,9 +126,10 @@ static void write_spec(FILE *stream, const char *program, const struct kt_json *
 {
     const char *summary = kt_json_string(spec, "summary", "-");
     const char *examples = kt_json_string(spec, "examples", NULL);
-    char *usage = kt_format("%s %s %s", program, kt_json_string(spec, "name", ""),
-                            kt_json_string(spec, "operands", ""));
-    char *sentence = kt_format("%c%s.", toupper((unsigned char)summary[0]), summary + 1);
+    KT_SCOPED_MEMORY char *usage = kt_format("%s %s %s", program, kt_json_string(spec, "name", ""),
+                                             kt_json_string(spec, "operands", ""));
+    KT_SCOPED_MEMORY char *sentence =
+        kt_format("%c%s.", toupper((unsigned char)summary[0]), summary + 1);
     write_lines(stream, ".SS ", "", kt_trim(usage));
     write_lines(stream, "", "", sentence);
     write_lines(stream, "", ".PP\n", kt_json_string(spec, "description", ""));
@@ -145,8 +142,6 @@ static void write_spec(FILE *stream, const char *program, const struct kt_json *
         write_lines(stream, ".PP\nExamples:\n.RS 4\n.EX\n", "", examples);
         fputs(".EE\n.RE\n", stream);
     }
-    free(sentence);
-    free(usage);
 }
 
 static void write_opening(FILE *stream, const struct manual *manual, const char *family)
@@ -184,7 +179,7 @@ void manual_write_man(FILE *stream, const struct manual *manual)
     const char *family = kt_json_string(manual->description, "family", NULL);
     const struct kt_json *tests = kt_json_get(manual->description, "tests");
     const struct kt_json *commands = kt_json_get(manual->description, "commands");
-    struct kt_json *common = common_options(tests);
+    KT_SCOPED_JSON struct kt_json *common = common_options(tests);
     write_opening(stream, manual, family);
     fputs(common->count ? ".SH OPTIONS OF EVERY TEST\n" : "", stream);
     KT_JSON_EACH (option, common)
@@ -197,5 +192,4 @@ void manual_write_man(FILE *stream, const struct manual *manual)
         write_spec(stream, manual->program, command, NULL);
     fputs(closing, stream);
     write_references(stream, manual, family);
-    kt_json_free(common);
 }

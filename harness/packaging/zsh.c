@@ -1,7 +1,6 @@
 /* Completion for zsh. */
 #include "harness/packaging/manuals.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Inside single quotes, with a backslash before what _arguments would take for syntax. */

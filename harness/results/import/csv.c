@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -234,10 +233,10 @@ static void read_credits(struct loader *loader, const char *text, const char *en
         size_t length = strcspn(text, "\n");
 
         if (kt_starts_with(text, lead)) {
-            char *credit = kt_copy_bytes(text + strlen(lead), length - strlen(lead));
+            KT_SCOPED_MEMORY char *credit =
+                kt_copy_bytes(text + strlen(lead), length - strlen(lead));
 
             loader_credit(loader, kt_trim(credit));
-            free(credit);
         }
         text += length + (text[length] == '\n');
     }

@@ -3,7 +3,6 @@
 #include "harness/results/fields.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Nothing but its name tells run 1, 2, 3 from threads 1, 2, 3. */
@@ -29,7 +28,7 @@ struct csv_other_column {
 /* The share of the name's words that are among these; 1 if it has none. */
 static double share_among(const char *name, const char *words)
 {
-    struct kt_strings parts = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings parts = {0};
     double count = 0;
 
     kt_strings_split(&parts, name, " _-.:#()");
@@ -38,9 +37,7 @@ static double share_among(const char *name, const char *words)
             *at = (char)tolower((unsigned char)*at);
         count += fields_find_choice(parts.items[i], words) >= 0;
     }
-    count = parts.count ? count / (double)parts.count : 1;
-    kt_strings_free(&parts);
-    return count;
+    return parts.count ? count / (double)parts.count : 1;
 }
 
 void csv_settings_read_header(struct csv_settings *settings, const struct csv_header *header,

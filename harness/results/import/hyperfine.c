@@ -2,9 +2,6 @@
  * each other. Under LABEL=FILE they are that label's tests, and a lone command is the file's. */
 #include "collect.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* A parameter scan repeats a command that does not mention the parameter. */
 static char *name_command(const struct kt_json *result, struct name_index *names, size_t number)
 {
@@ -42,25 +39,23 @@ int import_hyperfine(struct import *import, const struct kt_json *results)
     struct loader *loader = import->loader;
     struct import_place place = {
         .family = "command", .metric = "time", .unit = "s", .better = KT_LOWER};
-    struct name_index names = {0};
+    KT_SCOPED(name_index_free) struct name_index names = {0};
     bool is_lone = results->count == 1, seen_before = false;
-    int result = 0;
 
     import->origin = RESULT_FROM_HYPERFINE;
-    for (const struct kt_json *one = results->first; one && result == 0; one = one->next) {
-        char *name = name_command(one, &names, ++place.line);
+    KT_JSON_EACH (one, results) {
+        KT_SCOPED_MEMORY char *name = name_command(one, &names, ++place.line);
 
         place.label = is_lone || loader->label ? "hyperfine" : name;
         place.test = is_lone || !loader->label ? "command" : name;
         seen_before |= name_index_find(&loader->set->label_index, name) != NAME_INDEX_ABSENT;
-        result = read_times(import, &place, one);
-        free(name);
+        if (read_times(import, &place, one) != 0)
+            return -1;
     }
-    if (result == 0 && is_lone)
+    if (is_lone)
         *import->runs[0].label = '\0';
     else if (seen_before && !loader->label)
         loader_warn(loader, "its commands are pooled with those of an earlier file; to compare the "
                             "files, name them: before=a.json after=b.json");
-    name_index_free(&names);
-    return result;
+    return 0;
 }

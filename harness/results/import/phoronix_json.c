@@ -1,8 +1,6 @@
 /* What `phoronix-test-suite result-file-to-json` prints: composite.xml under other keys. */
 #include "phoronix.h"
 
-#include <stdlib.h>
-
 static int read_system(struct import *import, const struct kt_json *described)
 {
     static const char *const groups[] = {"hardware", "software"};
@@ -33,20 +31,15 @@ static void add_number(struct kt_text *text, const struct kt_json *value)
 
 static int read_entry(struct phoronix *phoronix, const struct kt_json *entry, const char *label)
 {
-    struct kt_text value = {0}, raw = {0};
+    KT_SCOPED(kt_text_free) struct kt_text value = {0}, raw = {0};
 
     add_number(&value, kt_json_get(entry, "value"));
     KT_JSON_EACH (sample, kt_json_get(entry, "raw_values")) {
         add_number(&raw, sample);
         kt_text_add(&raw, ":");
     }
-
-    int result = phoronix_add_entry(phoronix, label, value.data, raw.data,
-                                    kt_json_get(entry, "details"), phoronix->result_line);
-
-    kt_text_free(&value);
-    kt_text_free(&raw);
-    return result;
+    return phoronix_add_entry(phoronix, label, value.data, raw.data, kt_json_get(entry, "details"),
+                              phoronix->result_line);
 }
 
 static int read_result(struct phoronix *phoronix, const struct kt_json *object, size_t number)

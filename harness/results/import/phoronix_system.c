@@ -2,7 +2,6 @@
 #include "phoronix.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Members of an object are found by linear search. */
@@ -98,7 +97,7 @@ static char *next_part(char *at)
 
 void phoronix_describe(struct kt_json *system, const char *prose)
 {
-    char *copy = kt_copy(prose);
+    KT_SCOPED_MEMORY char *copy = kt_copy(prose);
 
     for (char *part = copy, *next; part; part = next) {
         next = next_part(part);
@@ -110,14 +109,13 @@ void phoronix_describe(struct kt_json *system, const char *prose)
             phoronix_add_part(system, kt_trim(part), kt_trim(colon + 1));
         }
     }
-    free(copy);
 }
 
 /* "mds: Not affected + meltdown: Mitigation of PTI". The kernel itself says "Mitigation: PTI". */
 static void add_vulnerabilities(struct kt_json *system, const char *list)
 {
     static const char reworded[] = "Mitigation of ";
-    char *copy = kt_copy(list);
+    KT_SCOPED_MEMORY char *copy = kt_copy(list);
     size_t count = 0;
 
     for (char *item = copy, *next; item && count < MAX_MEMBERS; item = next, count++) {
@@ -137,14 +135,12 @@ static void add_vulnerabilities(struct kt_json *system, const char *list)
         *colon = '\0';
 
         const char *state = kt_trim(colon + 1);
-        char *worded = kt_starts_with(state, reworded)
-                           ? kt_format("Mitigation: %s", state + strlen(reworded))
-                           : kt_copy(state);
+        KT_SCOPED_MEMORY char *worded = kt_starts_with(state, reworded)
+                                            ? kt_format("Mitigation: %s", state + strlen(reworded))
+                                            : kt_copy(state);
 
         put(group(system, "vulnerabilities"), kt_trim(item), worded);
-        free(worded);
     }
-    free(copy);
 }
 
 void phoronix_add_details(struct kt_json *system, const struct kt_json *details)
@@ -153,7 +149,7 @@ void phoronix_add_details(struct kt_json *system, const struct kt_json *details)
 
     KT_JSON_EACH (detail, details) {
         const char *value = kt_json_string(detail, NULL, "");
-        struct kt_strings words = {0};
+        KT_SCOPED(kt_strings_free) struct kt_strings words = {0};
 
         if (!detail->key || !*value)
             continue;
@@ -171,6 +167,5 @@ void phoronix_add_details(struct kt_json *system, const struct kt_json *details)
         } else {
             put(group(system, "described"), detail->key, value);
         }
-        kt_strings_free(&words);
     }
 }

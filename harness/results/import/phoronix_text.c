@@ -9,7 +9,6 @@
 #include "phoronix.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -195,7 +194,7 @@ static int read_line(struct reader *reader, char *line)
 int import_phoronix_text(struct import *import, char *text)
 {
     struct reader reader = {.phoronix.import = import};
-    char *file_title = NULL;
+    KT_SCOPED_MEMORY char *file_title = NULL;
     int result = 0;
 
     if (!strcasestr(text, "> Higher Is Better") && !strcasestr(text, "< Lower Is Better"))
@@ -219,7 +218,6 @@ int import_phoronix_text(struct import *import, char *text)
     /* An excerpt without systems starts with a test's title instead. */
     if (reader.system && file_title[strlen(file_title) - 1] != ':')
         loader_credit(import->loader, file_title);
-    free(file_title);
     phoronix_finish(&reader.phoronix);
     return result;
 }
