@@ -25,22 +25,17 @@ static const char closing[] =
     "    return 0\n"
     "}\n";
 
-static void write_word(FILE *stream, const char *word)
-{
-    KT_SCOPED(kt_text_free) struct kt_text text = {0};
-    kt_text_add_shell_word(&text, word);
-    fputs(text.data, stream);
-}
-
 /* Frees the completion. */
 static void write_completion(FILE *stream, struct completion completion)
 {
     static const char *const actions[] = {"-W ", "-f", "-d", "-c"};
-    fprintf(stream, "completion=(%s", actions[completion.kind]);
-    if (completion.words)
-        write_word(stream, completion.words);
-    fputs(") ;;\n", stream);
-    free(completion.words);
+    KT_SCOPED_MEMORY char *words = kt_strings_join(&completion.words, " ");
+    KT_SCOPED(kt_text_free) struct kt_text action = {0};
+    kt_text_add(&action, actions[completion.kind]);
+    if (completion.kind == COMPLETE_WORDS)
+        kt_text_add_shell_word(&action, words);
+    fprintf(stream, "completion=(%s) ;;\n", action.data);
+    kt_strings_free(&completion.words);
 }
 
 static void write_spec(FILE *stream, const struct manual *manual, const struct kt_json *spec)
@@ -66,24 +61,22 @@ static void write_spec(FILE *stream, const struct manual *manual, const struct k
 /* The next word of the names that start with the prefix. */
 static struct completion next_words(const struct kt_json *specs, const char *prefix)
 {
-    struct kt_strings words = {0};
+    struct completion completion = {.kind = COMPLETE_WORDS};
     KT_JSON_EACH (spec, specs) {
         const char *name = kt_json_string(spec, "name", "");
         if (!kt_starts_with(name, prefix))
             continue;
         name += strlen(prefix);
         KT_SCOPED_MEMORY char *word = kt_copy_bytes(name, strcspn(name, " "));
-        if (!kt_strings_contain(&words, word))
-            kt_strings_add(&words, word);
+        if (!kt_strings_contain(&completion.words, word))
+            kt_strings_add(&completion.words, word);
     }
-    struct completion completion = {.kind = COMPLETE_WORDS, .words = kt_strings_join(&words, " ")};
-    kt_strings_free(&words);
     return completion;
 }
 
 static void write_groups(FILE *stream, const struct kt_json *specs)
 {
-    char *group = kt_copy("");
+    KT_SCOPED_MEMORY char *group = kt_copy("");
     KT_JSON_EACH (spec, specs) {
         const char *name = kt_json_string(spec, "name", ""), *space = strchr(name, ' ');
         if (!space || (*group && kt_starts_with(name, group)))
@@ -93,22 +86,19 @@ static void write_groups(FILE *stream, const struct kt_json *specs)
         fprintf(stream, "    '%s') ", group);
         write_completion(stream, next_words(specs, group));
     }
-    free(group);
 }
 
 void manual_write_bash(FILE *stream, const struct manual *manual)
 {
-    struct kt_json *specs = manual_specs(manual);
     KT_SCOPED_MEMORY char *function = kt_format("_%s", manual->program);
     for (char *dash = function; (dash = strchr(dash, '-'));)
         *dash = '_';
     fprintf(stream, "# Completion of %s for bash, made from its option tables.\n%s() {\n%s",
             manual->program, function, opening);
     fputs("    ' ') options=--version ", stream);
-    write_completion(stream, next_words(specs, ""));
-    write_groups(stream, specs);
-    KT_JSON_EACH (spec, specs)
+    write_completion(stream, next_words(manual->specs, ""));
+    write_groups(stream, manual->specs);
+    KT_JSON_EACH (spec, manual->specs)
         write_spec(stream, manual, spec);
     fprintf(stream, "%scomplete -F %s %s\n", closing, function, manual->program);
-    kt_json_free(specs);
 }

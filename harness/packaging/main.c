@@ -18,6 +18,7 @@ static int run(int argc, char **argv, struct kt_error *error)
         return kt_usage(error, "usage: manuals man|bash|zsh PROGRAM PROGRAM.json [FAMILY.json...]");
     KT_SCOPED_JSON struct kt_json *own = kt_json_load(argv[3], error);
     KT_SCOPED_JSON struct kt_json *families = kt_json_new(KT_JSON_ARRAY);
+    KT_SCOPED_JSON struct kt_json *specs = kt_json_new(KT_JSON_ARRAY);
     if (!own)
         return -1;
     for (int i = 4; i < argc; i++) {
@@ -26,7 +27,12 @@ static int run(int argc, char **argv, struct kt_error *error)
             return -1;
         kt_json_put(families, NULL, family);
     }
-    struct manual manual = {.program = argv[2], .description = own, .families = families};
+    KT_JSON_EACH (test, kt_json_get(own, "tests"))
+        kt_json_put(specs, NULL, kt_json_copy(test));
+    KT_JSON_EACH (command, kt_json_get(own, "commands"))
+        kt_json_put(specs, NULL, kt_json_copy(command));
+    struct manual manual = {
+        .program = argv[2], .description = own, .families = families, .specs = specs};
     formats[format].write(stdout, &manual);
     return 0;
 }

@@ -8,6 +8,7 @@ struct manual {
     const char *program;
     const struct kt_json *description;
     const struct kt_json *families; /* an array of the workload programs' descriptions */
+    const struct kt_json *specs;    /* an array of its tests and its commands */
 };
 
 void manual_write_man(FILE *stream, const struct manual *manual);
@@ -18,12 +19,10 @@ void manual_write_zsh(FILE *stream, const struct manual *manual);
 
 struct completion {
     enum { COMPLETE_WORDS, COMPLETE_FILES, COMPLETE_DIRECTORIES, COMPLETE_COMMANDS } kind;
-    char *words; /* separated by spaces, and perhaps none; the caller frees it */
+    struct kt_strings words; /* perhaps none; the caller frees them */
 };
 
 struct completion completion_for_value(const struct kt_json *option);
 struct completion completion_for_operands(const struct manual *manual, const struct kt_json *spec);
-/* The program's tests and commands, as one array for the caller to free. */
-struct kt_json *manual_specs(const struct manual *manual);
 
 #endif

@@ -18,17 +18,18 @@ static void write_escaped(FILE *stream, const char *text, const char *special)
 static void write_action(FILE *stream, const char *message, struct completion completion)
 {
     static const char *const actions[] = {" ", "_files", "_files -/", "_command_names -e"};
+    KT_SCOPED_MEMORY char *words = kt_strings_join(&completion.words, " ");
     fputc(':', stream);
     write_escaped(stream, message, "\\:");
     fputc(':', stream);
-    if (completion.words && *completion.words) {
+    if (*words) {
         /* A word such as env: wants more, and no space. */
-        fputs(strchr(completion.words, ':') ? "compadd -S \"\" -- " : "compadd -- ", stream);
-        write_escaped(stream, completion.words, "\\:");
+        fputs(strchr(words, ':') ? "compadd -S \"\" -- " : "compadd -- ", stream);
+        write_escaped(stream, words, "\\:");
     } else {
         fputs(actions[completion.kind], stream);
     }
-    free(completion.words);
+    kt_strings_free(&completion.words);
 }
 
 static void write_option(FILE *stream, const struct kt_json *option, const char *dashes,
@@ -88,14 +89,12 @@ static void write_names(FILE *stream, const struct kt_json *specs)
 
 void manual_write_zsh(FILE *stream, const struct manual *manual)
 {
-    struct kt_json *specs = manual_specs(manual);
     fprintf(stream,
             "#compdef %s\n# Made from its option tables.\n"
             "local typed=\"${(j: :)words[2,CURRENT-1]} \"\ncase $typed in\n",
             manual->program);
-    KT_JSON_EACH (spec, specs)
+    KT_JSON_EACH (spec, manual->specs)
         write_spec(stream, manual, spec);
-    write_names(stream, specs);
+    write_names(stream, manual->specs);
     fputs("esac\n", stream);
-    kt_json_free(specs);
 }
