@@ -2,44 +2,68 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A metric of a test, as the file first mentions it. Their order makes the headline the same for
  * every label, however the rows are sorted. */
 struct import_metric {
+    const char *name, *unit;
     enum kt_better better;
-    size_t line, label_count;
+    size_t order, line, label_count;
 };
 
 /* One label's figures for one metric. */
 struct import_series {
-    size_t run, test, order;
-    struct result_metric metric;
-    double mean_sum;
-    size_t mean_count, line;
-    char *problem; /* why it may give no score */
+    const struct import_metric *metric;
+    size_t run, test, line;
+    double *samples, mean_sum;
+    size_t sample_count, mean_count;
+    const char *problem; /* why it may give no score */
 };
+
+void *import_keep(struct import *import, void *memory)
+{
+    *KT_APPEND(import->kept, import->kept_count) = memory;
+    return memory;
+}
+
+void *import_record(struct import *import, size_t size_bytes, const char *key_format, ...)
+{
+    KT_SCOPED(kt_text_free) struct kt_text key = {0};
+    va_list arguments;
+
+    va_start(arguments, key_format);
+    kt_text_vprintf(&key, key_format, arguments);
+    va_end(arguments);
+
+    size_t position = name_index_add(&import->record_index, key.data, import->kept_count);
+
+    if (position == import->kept_count)
+        import_keep(import, kt_allocate(1, size_bytes));
+    return import->kept[position];
+}
 
 /* Names that differ only in case, spaces or a final stop are more often a slip than two things. */
 static void warn_of_other_spelling(struct import *import, const char *what, const char *name,
                                    size_t line)
 {
-    char *plain = kt_format("%s\n%s", what, name), *to = plain;
+    KT_SCOPED_MEMORY char *plain = kt_copy(name);
+    char *to = plain;
 
-    for (const char *from = plain; *from; from++)
+    for (const char *from = name; *from; from++)
         if (*from != ' ' && strcmp(from, ".") != 0)
             *to++ = (char)tolower((unsigned char)*from);
     *to = '\0';
 
-    size_t first_line = name_index_add(&import->spellings, plain, line);
+    size_t *first_line = import_record(import, sizeof *first_line, "spelling %s\r%s", what, plain);
 
-    if (first_line != line)
+    if (!*first_line)
+        *first_line = line;
+    if (*first_line != line)
         loader_warn(
             import->loader,
             "%s %zu: the %s \"%.200s\" is spelled almost the same on %s %zu; they count as two",
-            import->counted, line, what, name, import->counted, first_line);
-    free(plain);
+            import->counted, line, what, name, import->counted, *first_line);
 }
 
 struct result_run *import_run(struct import *import, const char *label, size_t line)
@@ -70,34 +94,23 @@ static const char *metric_name(const struct import_place *place)
     return *place->unit ? place->unit : "value";
 }
 
-/* Gives the metric's position in the file's order. */
-static int find_metric(struct import *import, const struct import_place *place, size_t *order)
+static struct import_metric *find_metric(struct import *import, const struct import_place *place)
 {
-    struct loader *loader = import->loader;
+    const char *name = metric_name(place);
+    struct import_metric *metric =
+        import_record(import, sizeof *metric, "metric %s\r%s\r%s", place->test, name, place->unit);
 
-    if (loader_check_name(loader, "the test's name", place->test) != 0 ||
-        loader_check_name(loader, "the metric's name", metric_name(place)) != 0 ||
-        (*place->unit && loader_check_name(loader, "the unit", place->unit) != 0))
-        return -1;
-    import->key.length = 0; /* decoded text never holds \r */
-    kt_text_printf(&import->key, "%s\r%s\r%s", place->test, metric_name(place), place->unit);
-    *order = name_index_add(&import->metric_index, import->key.data, import->metric_count);
-    if (*order == import->metric_count) {
-        char *shown = kt_format("%s (%s)", place->test, metric_name(place));
+    if (!metric->name) {
+        KT_SCOPED_MEMORY char *shown = kt_format("%s (%s)", place->test, name);
 
         warn_of_other_spelling(import, "test", shown, place->line);
-        free(shown);
-        *KT_APPEND(import->metrics, import->metric_count) =
-            (struct import_metric){.better = place->better, .line = place->line};
+        *metric = (struct import_metric){.name = import_keep(import, kt_copy(name)),
+                                         .unit = import_keep(import, kt_copy(place->unit)),
+                                         .better = place->better,
+                                         .order = import->series_count,
+                                         .line = place->line};
     }
-
-    const struct import_metric *metric = &import->metrics[*order];
-
-    if (metric->better == place->better)
-        return 0;
-    return loader_fail(loader, "better is \"%s\" for \"%.200s\", but \"%s\" on %s %zu",
-                       kt_better_name(place->better), place->test, kt_better_name(metric->better),
-                       import->counted, metric->line);
+    return metric;
 }
 
 static size_t find_test(struct result_run *run, const struct import_place *place)
@@ -119,66 +132,74 @@ static size_t find_test(struct result_run *run, const struct import_place *place
     return run->test_count - 1;
 }
 
-static struct import_series *find_series(struct import *import, const struct import_place *place,
-                                         double value)
+static int start_series(struct import *import, const struct import_place *place,
+                        struct import_series *series)
 {
     struct loader *loader = import->loader;
     struct result_run *run = import_run(import, place->label, place->line);
-    size_t order;
-    char key[48];
 
     if (!run)
-        return NULL;
-    if (fabs(value) > RESULT_MAX_SCORE || (value != 0 && fabs(value) < RESULT_MIN_SCORE)) {
-        import_fail(import, place->line, "the value is outside the limits of %g to %g",
-                    RESULT_MIN_SCORE, RESULT_MAX_SCORE);
-        return NULL;
-    }
-    if (find_metric(import, place, &order) != 0 ||
+        return -1;
+    if (loader_check_name(loader, "the test's name", place->test) != 0 ||
+        loader_check_name(loader, "the metric's name", metric_name(place)) != 0 ||
+        (*place->unit && loader_check_name(loader, "the unit", place->unit) != 0) ||
         loader_check_limit(loader, "tests", run->test_count, RESULT_MAX_TESTS) != 0 ||
-        loader_check_limit(loader, "combinations of a label and a metric", import->series_count,
-                           RESULT_MAX_SERIES) != 0) {
-        kt_error_prefix(loader->error, "%s %zu", import->counted, place->line);
-        return NULL;
-    }
-    snprintf(key, sizeof key, "%zx", order * RESULT_MAX_LABELS + (size_t)(run - import->runs));
+        loader_check_limit(loader, "combinations of a label and a metric", import->series_count + 1,
+                           RESULT_MAX_SERIES) != 0)
+        return kt_fail_within(loader->error, "%s %zu", import->counted, place->line);
 
-    size_t position = name_index_add(&import->series_index, key, import->series_count);
+    struct import_metric *metric = find_metric(import, place);
 
-    if (position == import->series_count) {
-        import->metrics[order].label_count++;
-        *KT_APPEND(import->series, import->series_count) =
-            (struct import_series){.run = (size_t)(run - import->runs),
-                                   .test = find_test(run, place),
-                                   .order = order,
-                                   .line = place->line,
-                                   .metric = {.name = kt_copy(metric_name(place)),
-                                              .unit = kt_copy(place->unit),
-                                              .better = place->better}};
-    }
+    metric->label_count++;
+    *series = (struct import_series){.metric = metric,
+                                     .run = (size_t)(run - import->runs),
+                                     .test = find_test(run, place),
+                                     .line = place->line};
+    *KT_APPEND(import->series, import->series_count) = series;
+    return 0;
+}
 
-    struct import_series *series = &import->series[position];
+/* Finds the place's series, and checks that the value suits it. */
+static int find_series(struct import *import, const struct import_place *place, double value,
+                       struct import_series **found)
+{
+    struct import_series *series =
+        import_record(import, sizeof *series, "series %s\r%s\r%s\r%s", place->label, place->test,
+                      metric_name(place), place->unit);
 
+    if (!series->metric && start_series(import, place, series) != 0)
+        return -1;
+    if (fabs(value) > RESULT_MAX_SCORE || (value != 0 && fabs(value) < RESULT_MIN_SCORE))
+        return import_fail(import, place->line, "the value is outside the limits of %g to %g",
+                           RESULT_MIN_SCORE, RESULT_MAX_SCORE);
+    if (series->metric->better != place->better)
+        return import_fail(
+            import, place->line, "better is \"%s\" for \"%.200s\", but \"%s\" on %s %zu",
+            kt_better_name(place->better), place->test, kt_better_name(series->metric->better),
+            import->counted, series->metric->line);
     if (value <= 0 && !series->problem)
-        series->problem = kt_format("%s %zu has the value %g, which gives no ratio",
-                                    import->counted, place->line, value);
-    return series;
+        series->problem =
+            import_keep(import, kt_format("%s %zu has the value %g, which gives no ratio",
+                                          import->counted, place->line, value));
+    *found = series;
+    return 0;
 }
 
 int import_sample(struct import *import, const struct import_place *place, double value)
 {
-    struct import_series *series = find_series(import, place, value);
+    struct import_series *series;
 
-    if (series)
-        *KT_APPEND(series->metric.samples, series->metric.sample_count) = value;
-    return series ? 0 : -1;
+    if (find_series(import, place, value, &series) != 0)
+        return -1;
+    *KT_APPEND(series->samples, series->sample_count) = value;
+    return 0;
 }
 
 int import_mean(struct import *import, const struct import_place *place, double value)
 {
-    struct import_series *series = find_series(import, place, value);
+    struct import_series *series;
 
-    if (!series)
+    if (find_series(import, place, value, &series) != 0)
         return -1;
     series->mean_sum += value;
     series->mean_count++;
@@ -187,19 +208,21 @@ int import_mean(struct import *import, const struct import_place *place, double 
 
 int import_failure(struct import *import, const struct import_place *place, const char *reason)
 {
-    struct import_series *series = find_series(import, place, NAN);
+    struct import_series *series;
 
-    if (series && !series->problem)
-        series->problem = kt_copy(reason);
-    return series ? 0 : -1;
+    if (find_series(import, place, NAN, &series) != 0)
+        return -1;
+    if (!series->problem)
+        series->problem = import_keep(import, kt_copy(reason));
+    return 0;
 }
 
-static bool gives_score(const struct result_metric *metric)
+static bool gives_score(const struct import_series *series)
 {
-    for (size_t i = 0; i < metric->sample_count; i++)
-        if (metric->samples[i] < RESULT_MIN_SCORE)
+    for (size_t i = 0; i < series->sample_count; i++)
+        if (series->samples[i] < RESULT_MIN_SCORE)
             return false;
-    return metric->sample_count > 0;
+    return series->sample_count > 0;
 }
 
 /* Moves the series into its test, whose first one decides the status. */
@@ -207,7 +230,7 @@ static int place_series(struct import *import, struct import_series *series)
 {
     const struct result_run *run = &import->runs[series->run];
     struct result_test *test = &run->tests[series->test];
-    struct result_metric *metric = &series->metric;
+    const struct import_metric *metric = series->metric;
 
     if (test->metric_count == RESULT_MAX_METRICS)
         return import_fail(import, series->line, "\"%.200s\" has more metrics than the limit of %d",
@@ -215,43 +238,46 @@ static int place_series(struct import *import, struct import_series *series)
     if (result_find_metric(test, metric->name))
         return import_fail(import, series->line, "\"%.100s\" of \"%.200s\" has two units",
                            metric->name, test->id);
-    if (series->mean_count > (metric->sample_count ? 0 : 1))
+    if (series->mean_count > (series->sample_count ? 0 : 1))
         loader_warn(import->loader, "%s %zu: \"%.100s\" has several entries for \"%.200s\"; %s",
                     import->counted, series->line, run->label, test->id,
-                    metric->sample_count ? "those without raw samples are passed over"
+                    series->sample_count ? "those without raw samples are passed over"
                                          : "using their mean");
-    if (test->metric_count && import->run_count > 1 &&
-        import->metrics[series->order].label_count == 1)
+    if (test->metric_count && import->run_count > 1 && metric->label_count == 1)
         loader_warn(import->loader,
                     "%s %zu: only \"%.100s\" has \"%.60s\" for \"%.200s\", so those values are not "
                     "compared",
                     import->counted, series->line, run->label, metric->name, test->id);
-    if (series->mean_count && !metric->sample_count)
-        *KT_APPEND(metric->samples, metric->sample_count) =
+    if (series->mean_count && !series->sample_count)
+        *KT_APPEND(series->samples, series->sample_count) =
             series->mean_sum / (double)series->mean_count;
-    /* One figure is all that a table of published means shows. */
-    metric->mean_only = metric->sample_count == 1;
-    if (!test->metric_count && !gives_score(metric)) {
+    if (!test->metric_count && !gives_score(series)) {
         test->status = RESULT_FAILED;
-        test->reason = series->problem;
-        series->problem = NULL;
+        test->reason = kt_copy(series->problem ? series->problem : "");
     }
-    test->metrics = kt_reallocate(test->metrics, test->metric_count + 1, sizeof *test->metrics);
-    test->metrics[test->metric_count++] = *metric;
-    *metric = (struct result_metric){0};
+
+    struct result_metric *added =
+        loader_add_metric(test, metric->name, metric->unit, metric->better);
+
+    added->samples = series->samples;
+    added->sample_count = series->sample_count;
+    /* One figure is all that a table of published means shows. */
+    added->mean_only = series->sample_count == 1;
+    series->samples = NULL;
     return 0;
 }
 
 /* The file's order, except that a metric without a direction never leads one that has it. */
 static int compare_series(const void *left_item, const void *right_item)
 {
-    const struct import_series *left = left_item, *right = right_item;
-    int undirected = (left->metric.better == KT_NEITHER) - (right->metric.better == KT_NEITHER);
+    const struct import_series *left = *(struct import_series *const *)left_item;
+    const struct import_series *right = *(struct import_series *const *)right_item;
+    int undirected = (left->metric->better == KT_NEITHER) - (right->metric->better == KT_NEITHER);
 
     if (undirected)
         return undirected;
-    if (left->order != right->order)
-        return left->order < right->order ? -1 : 1;
+    if (left->metric != right->metric)
+        return left->metric->order < right->metric->order ? -1 : 1;
     return (left->run > right->run) - (left->run < right->run);
 }
 
@@ -259,9 +285,9 @@ static int add_runs(struct import *import)
 {
     if (!import->series_count)
         return loader_fail(import->loader, "it holds no results");
-    qsort(import->series, import->series_count, sizeof *import->series, compare_series);
+    qsort(import->series, import->series_count, sizeof(struct import_series *), compare_series);
     for (size_t i = 0; i < import->series_count; i++)
-        if (place_series(import, &import->series[i]) != 0)
+        if (place_series(import, import->series[i]) != 0)
             return -1;
 
     size_t count = 0;
@@ -287,19 +313,14 @@ int import_finish(struct import *import, int result)
         result = add_runs(import);
     for (size_t i = 0; i < import->run_count; i++)
         result_run_free(&import->runs[i]);
-    for (size_t i = 0; i < import->series_count; i++) {
-        free(import->series[i].metric.name);
-        free(import->series[i].metric.unit);
-        free(import->series[i].metric.samples);
-        free(import->series[i].problem);
-    }
+    for (size_t i = 0; i < import->series_count; i++)
+        free(import->series[i]->samples);
+    for (size_t i = 0; i < import->kept_count; i++)
+        free(import->kept[i]);
     free(import->runs);
     free(import->series);
-    free(import->metrics);
+    free(import->kept);
     name_index_free(&import->run_index);
-    name_index_free(&import->series_index);
-    name_index_free(&import->metric_index);
-    name_index_free(&import->spellings);
-    kt_text_free(&import->key);
+    name_index_free(&import->record_index);
     return result;
 }

@@ -8,14 +8,15 @@ struct import {
     struct loader *loader;
     enum result_origin origin;
     const char *counted; /* what a place's `line` counts: "line", or in JSON "result" */
+    char decimal_mark;   /* of a table, once a first pass has found it; else 0 */
+    size_t phoronix_test_count, phoronix_graph_count;
+
+    /* collect.c's own. */
     struct result_run *runs;
-    size_t run_count;
-    struct import_series *series;
-    size_t series_count;
-    struct import_metric *metrics;
-    size_t metric_count;
-    struct name_index run_index, series_index, metric_index, spellings;
-    struct kt_text key; /* scratch */
+    struct import_series **series;
+    void **kept;
+    size_t run_count, series_count, kept_count;
+    struct name_index run_index, record_index;
 };
 
 /* Which label's figure for which metric, and where the file states it. */
@@ -34,6 +35,14 @@ struct import_place {
     (kt_error_set((import)->loader->error, KT_USAGE, 0, __VA_ARGS__),                              \
      kt_fail_within((import)->loader->error, "%s %zu", (import)->counted, (size_t)(line)))
 
+/* Frees the memory when the import ends. */
+void *import_keep(struct import *import, void *memory);
+/* The record with this key, zeroed at first, which lasts until the import ends. Each type of record
+ * starts its keys with a word of its own, and sets their parts apart with \r, which decoded text
+ * never holds. */
+void *import_record(struct import *import, size_t size_bytes, const char *key_format, ...)
+    KT_PRINTF(3);
+
 /* The label's run, made if need be; valid until the next call on the import. NULL on an error. */
 struct result_run *import_run(struct import *import, const char *label, size_t line);
 int import_sample(struct import *import, const struct import_place *place, double value);
@@ -43,6 +52,10 @@ int import_mean(struct import *import, const struct import_place *place, double 
 int import_failure(struct import *import, const struct import_place *place, const char *reason);
 /* Hands the runs to the loader if `result` is 0, frees the import, and returns the outcome. */
 int import_finish(struct import *import, int result);
+
+/* units.c: changes the place's unit, and the value with it, to the one that this quantity of the
+ * test had first: in the set's first run, or else in this file. */
+int import_convert_unit(struct import *import, struct import_place *place, double *value);
 
 /* The formats. Those that take any text return IMPORT_UNKNOWN where it is not theirs. */
 int import_csv(struct import *import, const char *text);

@@ -2,7 +2,6 @@
  * uses and which other columns are settings, and the second reads it. */
 #include "csv_settings.h"
 #include "number.h"
-#include "units.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -13,9 +12,7 @@ struct table {
     struct import *import;
     struct csv_header header;
     struct csv_settings settings;
-    struct units units;
     struct number_marks marks;
-    char decimal_mark; /* 0 during the first pass */
 };
 
 static char *cell(const struct table *table, const struct csv_reader *row, enum csv_column column)
@@ -108,7 +105,7 @@ static int read_other_row(struct table *table, const struct csv_reader *row)
     if (is_header)
         return is_header < 0 ? -1 : 0;
     if (is_footer(table, row)) {
-        if (table->decimal_mark)
+        if (table->import->decimal_mark)
             loader_warn(loader, "line %zu holds no result, and is passed over", row->line);
         return 0;
     }
@@ -139,7 +136,7 @@ static int check_value_is_whole(const struct table *table, const struct csv_read
 
 static void warn_of_comment(const struct table *table, size_t line)
 {
-    if (table->decimal_mark)
+    if (table->import->decimal_mark)
         loader_warn(table->import->loader,
                     "line %zu is commented out; a label such as \"#12\" needs its quotes", line);
 }
@@ -171,16 +168,16 @@ static int read_row(struct table *table, const struct csv_reader *row)
 
     const char *text = value_text(table, row);
 
-    if (!table->decimal_mark) {
-        number_observe(&table->marks, place.test, text, row->line);
+    if (!table->import->decimal_mark) {
+        number_observe(table->import, &table->marks, place.test, text, row->line);
         csv_settings_observe(&table->settings, row, &place);
         return check_value_is_whole(table, row);
     }
-    if (!number_parse(text, table->decimal_mark, &value) && !number_is_missing(text))
+    if (!number_parse(text, table->import->decimal_mark, &value) && !number_is_missing(text))
         return loader_fail(loader, "line %zu: the value \"%.60s\" is not a number", row->line,
                            text);
     place.test = csv_settings_name(&table->settings, row, place.test);
-    if (units_convert(&table->units, table->import, &place, &value) != 0)
+    if (import_convert_unit(table->import, &place, &value) != 0)
         return -1;
     if (!isnan(value))
         return import_sample(table->import, &place, value);
@@ -256,13 +253,12 @@ int import_csv(struct import *import, const char *text)
     result = read_rows(&table, &header);
     if (result == 0) {
         csv_settings_choose(&table.settings, loader);
-        table.decimal_mark = number_choose_mark(&table.marks, header.separator, loader->error);
-        result = table.decimal_mark ? read_rows(&table, &header) : -1;
+        result = number_choose_mark(import, &table.marks, header.separator) == 0
+                     ? read_rows(&table, &header)
+                     : -1;
     }
     if (result == 0 && !import->series_count)
         result = loader_fail(loader, "no row follows the header on line %zu", header.line);
     csv_settings_free(&table.settings);
-    number_marks_free(&table.marks);
-    units_free(&table.units);
     return result;
 }

@@ -48,5 +48,9 @@ int result_import(struct loader *loader, char *text, const struct kt_json *docum
         result = import_hyperfine(&import, results);
     else if (kt_json_get(kt_json_first(results), "results"))
         result = import_phoronix_json(&import, document);
+    if (import.phoronix_graph_count)
+        loader_warn(loader,
+                    "results that are line graphs or pass/fail checks are passed over (%zu)",
+                    import.phoronix_graph_count);
     return import_finish(&import, result);
 }

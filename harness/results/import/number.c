@@ -1,9 +1,7 @@
 #include "number.h"
 
 #include <ctype.h>
-#include <ktoll/text.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -11,7 +9,8 @@ enum { MAX_NUMBER_BYTES = 128 };
 
 /* A test's largest whole value below 1000, and its smallest that has a mark and three digits. */
 struct number_test {
-    struct number_example whole, marked;
+    double whole;
+    struct number_example marked;
 };
 
 static size_t copy_digits(const char **from, char **to)
@@ -80,7 +79,8 @@ bool number_is_missing(const char *text)
     return false;
 }
 
-void number_observe(struct number_marks *marks, const char *test, const char *text, size_t line)
+void number_observe(struct import *import, struct number_marks *marks, const char *test,
+                    const char *text, size_t line)
 {
     double with_point = NAN, with_comma = NAN;
     bool point = number_parse(text, '.', &with_point), comma = number_parse(text, ',', &with_comma);
@@ -91,59 +91,51 @@ void number_observe(struct number_marks *marks, const char *test, const char *te
         return;
     snprintf(seen.text, sizeof seen.text, "%s", text);
     if (point && comma) {
-        size_t count = marks->test_index.count;
-        size_t position = name_index_add(&marks->test_index, test, count);
-        struct number_test *own =
-            position == count ? KT_APPEND(marks->tests, count) : &marks->tests[position];
+        struct number_test *own = import_record(import, sizeof *own, "numbers %s", test);
+        bool is_whole = with_point == with_comma;
 
-        if (with_point == with_comma) {
-            marks->seen_whole = true;
-            if (seen.value < 1000 && seen.value > own->whole.value)
-                own->whole = seen;
-            return;
-        }
-        if (!own->marked.line || seen.value < own->marked.value)
+        if (is_whole && seen.value < 1000 && seen.value > own->whole)
+            own->whole = seen.value;
+        if (!is_whole && (!own->marked.line || seen.value < own->marked.value))
             own->marked = seen;
-        first = strchr(text, ',') ? &marks->maybe_comma : &marks->maybe_point;
+        /* Beside 990, 1.090 is nearer as thousands than as decimals. */
+        if (!marks->like_thousands && own->marked.line &&
+            own->whole > own->marked.value * sqrt(1000))
+            marks->like_thousands = &own->marked;
+        if (is_whole)
+            first = &marks->whole;
+        else
+            first = strchr(text, ',') ? &marks->maybe_comma : &marks->maybe_point;
     }
     if (!first->line)
         *first = seen;
 }
 
-char number_choose_mark(const struct number_marks *marks, char separator, struct kt_error *error)
+int number_choose_mark(struct import *import, const struct number_marks *marks, char separator)
 {
     /* Spreadsheets separate with semicolons where the comma is the decimal mark. */
     bool semicolons = separator == ';';
     const struct number_example *usual = semicolons ? &marks->maybe_comma : &marks->maybe_point;
-    const struct number_example *doubtful = semicolons ? &marks->maybe_point : &marks->maybe_comma;
+    const struct number_example *other = semicolons ? &marks->maybe_point : &marks->maybe_comma;
+    const struct number_example *doubtful = other->line ? other : marks->like_thousands;
 
-    if (marks->point.line && marks->comma.line) {
-        kt_error_set(error, KT_USAGE, 0,
-                     "line %zu: \"%s\" has a decimal comma, but \"%s\" on line %zu has a decimal "
-                     "point; use one of them throughout",
-                     marks->comma.line, marks->comma.text, marks->point.text, marks->point.line);
-        return 0;
-    }
+    if (marks->point.line && marks->comma.line)
+        return import_fail(import, marks->comma.line,
+                           "\"%s\" has a decimal comma, but \"%s\" on line %zu has a decimal "
+                           "point; use one of them throughout",
+                           marks->comma.text, marks->point.text, marks->point.line);
     if (marks->point.line || marks->comma.line)
-        return marks->point.line ? '.' : ',';
+        import->decimal_mark = marks->point.line ? '.' : ',';
     /* Where every value has three decimals, the other reading would give the same ratios. */
-    if (semicolons && !usual->line && !marks->seen_whole)
-        return '.';
-    /* Beside 990, 1.090 is nearer as thousands than as decimals. */
-    for (size_t i = 0; i < marks->test_index.count && !doubtful->line; i++)
-        if (marks->tests[i].whole.value > marks->tests[i].marked.value * sqrt(1000))
-            doubtful = &marks->tests[i].marked;
-    if (!doubtful->line)
-        return semicolons ? ',' : '.';
-    kt_error_set(error, KT_USAGE, 0,
-                 "line %zu: \"%s\" is ambiguous: its mark may set off decimals or thousands; save "
-                 "the values without thousands separators, or give this one a fourth decimal",
-                 doubtful->line, doubtful->text);
+    else if (semicolons && !usual->line && !marks->whole.line)
+        import->decimal_mark = '.';
+    else if (!doubtful)
+        import->decimal_mark = semicolons ? ',' : '.';
+    else
+        return import_fail(
+            import, doubtful->line,
+            "\"%s\" is ambiguous: its mark may set off decimals or thousands; save "
+            "the values without thousands separators, or give this one a fourth decimal",
+            doubtful->text);
     return 0;
-}
-
-void number_marks_free(struct number_marks *marks)
-{
-    free(marks->tests);
-    name_index_free(&marks->test_index);
 }

@@ -2,9 +2,7 @@
 #ifndef HARNESS_RESULTS_IMPORT_NUMBER_H
 #define HARNESS_RESULTS_IMPORT_NUMBER_H
 
-#include "harness/results/name_index.h"
-
-#include <ktoll/error.h>
+#include "collect.h"
 
 /* Reads the whole text as a finite decimal number whose decimal mark is `mark`, '.' or ','. The
  * other mark, spaces and apostrophes may set off thousands. */
@@ -22,14 +20,13 @@ struct number_example {
 struct number_marks {
     struct number_example point, comma;             /* 12.5 and 12,5 */
     struct number_example maybe_point, maybe_comma; /* 1.234 and 1,234 */
-    bool seen_whole;
-    struct number_test *tests;
-    struct name_index test_index;
+    struct number_example whole;                    /* 12 */
+    const struct number_example *like_thousands;    /* 1.090 in a test that has 990; or NULL */
 };
 
-void number_observe(struct number_marks *marks, const char *test, const char *text, size_t line);
-/* The decimal mark of a table with this separator, or 0 with an error where it is in doubt. */
-char number_choose_mark(const struct number_marks *marks, char separator, struct kt_error *error);
-void number_marks_free(struct number_marks *marks);
+void number_observe(struct import *import, struct number_marks *marks, const char *test,
+                    const char *text, size_t line);
+/* Sets the import's decimal mark for a table with this separator, or fails where it is in doubt. */
+int number_choose_mark(struct import *import, const struct number_marks *marks, char separator);
 
 #endif

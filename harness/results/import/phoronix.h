@@ -4,29 +4,26 @@
 
 #include "collect.h"
 
-/* Start from {.import}, and end with phoronix_finish. */
-struct phoronix {
-    struct import *import;
-    struct import_place place; /* of the open result; its test is NULL if that is passed over */
-    struct kt_strings ids;
-    struct name_index id_by_key, ids_taken, entry_lines;
-    size_t result_line, graph_count;
-};
-
-/* The text and CSV exports lack the first three, and leave them NULL. */
 struct phoronix_result {
-    const char *profile, *arguments, *display;
+    size_t line;
+    const char *profile, *arguments, *display; /* NULL in the text and CSV exports */
     const char *title, *version, *description, *scale, *proportion;
 };
 
-/* Its strings must last through its entries. */
-int phoronix_open_result(struct phoronix *phoronix, const struct phoronix_result *result,
-                         size_t line);
-/* `raw` holds the samples between colons, and is overwritten. It, the mean `value` and the
- * `details` may be NULL. */
-int phoronix_add_entry(struct phoronix *phoronix, const char *label, const char *value, char *raw,
-                       const struct kt_json *details, size_t line);
-void phoronix_finish(struct phoronix *phoronix);
+/* One label's figures for a result. `raw` holds the samples between colons, and is overwritten.
+ * It, the mean `value` and the `details` may be NULL. */
+struct phoronix_entry {
+    size_t line;
+    const char *label, *value;
+    char *raw;
+    const struct kt_json *details;
+};
+
+/* Gives the result's place, which points into its strings and has no test if it is passed over. */
+int phoronix_open_result(struct import *import, const struct phoronix_result *result,
+                         struct import_place *place);
+int phoronix_add_entry(struct import *import, const struct import_place *result,
+                       struct phoronix_entry entry);
 
 /* The label's system record, made if need be and kept by the set. NULL on an error. */
 struct kt_json *phoronix_system(struct import *import, const char *label, const char *started,

@@ -12,16 +12,15 @@
 #include "number.h"
 #include "phoronix.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { NAME, PROPORTION, FIRST_SYSTEM };
 
 struct reader {
-    struct phoronix phoronix;
+    struct import *import;
     struct kt_strings labels; /* of the present table's columns */
     struct number_marks marks;
-    char decimal_mark; /* 0 during the first pass */
+    bool seen_result;
 };
 
 static bool is_result(const struct csv_reader *row)
@@ -35,10 +34,15 @@ static bool is_header(const struct csv_reader *row)
 }
 
 /* Cuts "TITLE - DESCRIPTION (SCALE)" into its parts. A scale may hold brackets itself. */
-static struct phoronix_result split_name(char *name, const char *proportion)
+static struct phoronix_result split_name(const struct csv_reader *row)
 {
-    struct phoronix_result result = {
-        .title = name, .version = "", .description = "", .scale = "", .proportion = proportion};
+    char *name = row->cells[NAME];
+    struct phoronix_result result = {.line = row->line,
+                                     .title = name,
+                                     .version = "",
+                                     .description = "",
+                                     .scale = "",
+                                     .proportion = row->cells[PROPORTION]};
     size_t length = strlen(name), at = length, depth = 0;
 
     while (at && (depth += (size_t)(name[at - 1] == ')') - (depth && name[at - 1] == '(')))
@@ -60,31 +64,28 @@ static struct phoronix_result split_name(char *name, const char *proportion)
 
 static int read_result(struct reader *reader, const struct csv_reader *row)
 {
-    struct phoronix_result fields = split_name(row->cells[NAME], row->cells[PROPORTION]);
+    struct phoronix_result fields = split_name(row);
+    struct import_place place;
 
     /* A sensor's readings stand between commas too. */
     if (row->cell_count > FIRST_SYSTEM + reader->labels.count &&
         strstr(fields.description, "Monitor"))
         fields.display = "LINE_GRAPH";
     else if (row->cell_count > FIRST_SYSTEM + reader->labels.count)
-        return import_fail(reader->phoronix.import, row->line,
+        return import_fail(reader->import, row->line,
                            "there are more values than systems; quote any that holds a comma");
+    if (phoronix_open_result(reader->import, &fields, &place) != 0)
+        return -1;
+    reader->seen_result = true;
+    for (size_t i = 0; i < reader->labels.count; i++) {
+        struct phoronix_entry entry = {.line = row->line, .label = reader->labels.items[i]};
 
-    int result = phoronix_open_result(&reader->phoronix, &fields, row->line);
-
-    for (size_t i = 0; i < reader->labels.count && result == 0; i++) {
-        const char *text = FIRST_SYSTEM + i < row->cell_count ? row->cells[FIRST_SYSTEM + i] : "";
-        char plain[32];
-        double value;
-
-        if (number_parse(text, reader->decimal_mark, &value)) {
-            snprintf(plain, sizeof plain, "%.17g", value);
-            text = plain;
-        }
-        result = phoronix_add_entry(&reader->phoronix, reader->labels.items[i], text, NULL, NULL,
-                                    row->line);
+        if (FIRST_SYSTEM + i < row->cell_count)
+            entry.value = row->cells[FIRST_SYSTEM + i];
+        if (phoronix_add_entry(reader->import, &place, entry) != 0)
+            return -1;
     }
-    return result;
+    return 0;
 }
 
 /* Parts of a system are not quoted, so one with a comma shifts its row, which is then of no use. */
@@ -93,8 +94,8 @@ static int read_part(struct reader *reader, const struct csv_reader *row)
     bool is_aligned = row->cell_count <= FIRST_SYSTEM + reader->labels.count;
 
     for (size_t i = FIRST_SYSTEM; is_aligned && i < row->cell_count; i++) {
-        struct kt_json *system = phoronix_system(
-            reader->phoronix.import, reader->labels.items[i - FIRST_SYSTEM], "", row->line);
+        struct kt_json *system =
+            phoronix_system(reader->import, reader->labels.items[i - FIRST_SYSTEM], "", row->line);
 
         if (!system)
             return -1;
@@ -109,16 +110,16 @@ static int read_row(struct reader *reader, const struct csv_reader *row)
         kt_strings_free(&reader->labels);
         for (size_t i = FIRST_SYSTEM; i < row->cell_count; i++)
             kt_strings_add(&reader->labels, row->cells[i]);
-    } else if (!reader->decimal_mark) {
+    } else if (!reader->import->decimal_mark) {
         for (size_t i = FIRST_SYSTEM; is_result(row) && i < row->cell_count; i++)
-            number_observe(&reader->marks, row->cells[NAME], row->cells[i], row->line);
+            number_observe(reader->import, &reader->marks, row->cells[NAME], row->cells[i],
+                           row->line);
     } else if (is_result(row)) {
         return read_result(reader, row);
-    } else if (row->cell_count > FIRST_SYSTEM && *row->cells[NAME] != '#' &&
-               !reader->phoronix.result_line) {
+    } else if (row->cell_count > FIRST_SYSTEM && *row->cells[NAME] != '#' && !reader->seen_result) {
         return read_part(reader, row);
     } else if (row->cell_count > FIRST_SYSTEM) {
-        loader_warn(reader->phoronix.import->loader,
+        loader_warn(reader->import->loader,
                     "line %zu is not marked HIB or LIB, or is commented out, and is passed over",
                     row->line);
     }
@@ -129,7 +130,7 @@ static int read_rows(struct reader *reader, struct csv_reader row)
 {
     int result;
 
-    while ((result = csv_read_record(&row, reader->phoronix.import->loader->error)) > 0)
+    while ((result = csv_read_record(&row, reader->import->loader->error)) > 0)
         if ((result = read_row(reader, &row)) != 0)
             break;
     kt_text_free(&row.storage);
@@ -156,7 +157,7 @@ static bool find_header(const char *text, struct csv_reader *start)
 
 int import_phoronix_csv(struct import *import, const char *text)
 {
-    struct reader reader = {.phoronix.import = import};
+    struct reader reader = {.import = import};
     struct csv_reader start;
 
     if (!find_header(text, &start))
@@ -164,18 +165,14 @@ int import_phoronix_csv(struct import *import, const char *text)
 
     int result = read_rows(&reader, start);
 
-    if (result == 0) {
-        reader.decimal_mark =
-            number_choose_mark(&reader.marks, start.separator, import->loader->error);
-        result = reader.decimal_mark ? read_rows(&reader, start) : -1;
-    }
+    if (result == 0)
+        result = number_choose_mark(import, &reader.marks, start.separator);
+    if (result == 0)
+        result = read_rows(&reader, start);
 
-    char *title = kt_copy_bytes(text, start.at == text ? 0 : strcspn(text, "\n"));
+    KT_SCOPED_MEMORY char *title = kt_copy_bytes(text, start.at == text ? 0 : strcspn(text, "\n"));
 
     loader_credit(import->loader, kt_trim(title));
-    free(title);
     kt_strings_free(&reader.labels);
-    number_marks_free(&reader.marks);
-    phoronix_finish(&reader.phoronix);
     return result;
 }

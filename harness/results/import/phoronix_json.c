@@ -29,7 +29,8 @@ static void add_number(struct kt_text *text, const struct kt_json *value)
         kt_json_write(text, value, KT_JSON_ONE_LINE);
 }
 
-static int read_entry(struct phoronix *phoronix, const struct kt_json *entry, const char *label)
+static int read_entry(struct import *import, const struct import_place *result,
+                      const struct kt_json *entry, const char *label)
 {
     KT_SCOPED(kt_text_free) struct kt_text value = {0}, raw = {0};
 
@@ -38,13 +39,18 @@ static int read_entry(struct phoronix *phoronix, const struct kt_json *entry, co
         add_number(&raw, sample);
         kt_text_add(&raw, ":");
     }
-    return phoronix_add_entry(phoronix, label, value.data, raw.data, kt_json_get(entry, "details"),
-                              phoronix->result_line);
+    return phoronix_add_entry(import, result,
+                              (struct phoronix_entry){.line = result->line,
+                                                      .label = label,
+                                                      .value = value.data,
+                                                      .raw = raw.data,
+                                                      .details = kt_json_get(entry, "details")});
 }
 
-static int read_result(struct phoronix *phoronix, const struct kt_json *object, size_t number)
+static int read_result(struct import *import, const struct kt_json *object, size_t number)
 {
-    struct phoronix_result fields = {.profile = kt_json_string(object, "identifier", ""),
+    struct phoronix_result fields = {.line = number,
+                                     .profile = kt_json_string(object, "identifier", ""),
                                      .title = kt_json_string(object, "title", ""),
                                      .version = kt_json_string(object, "app_version", ""),
                                      .arguments = kt_json_string(object, "arguments", ""),
@@ -52,19 +58,20 @@ static int read_result(struct phoronix *phoronix, const struct kt_json *object, 
                                      .scale = kt_json_string(object, "scale", ""),
                                      .proportion = kt_json_string(object, "proportion", ""),
                                      .display = kt_json_string(object, "display_format", "")};
+    struct import_place place;
     size_t position = 0;
 
     if (kt_json_get(object, "units"))
-        return import_fail(phoronix->import, number,
+        return import_fail(import, number,
                            "this export of an older Phoronix Test Suite does not say which way is "
                            "better; give the composite.xml");
-    if (phoronix_open_result(phoronix, &fields, number) != 0)
+    if (phoronix_open_result(import, &fields, &place) != 0)
         return -1;
     KT_JSON_EACH (entry, kt_json_get(object, "results")) {
         char index[24]; /* PHP prints the identifiers 0, 1, 2 as an array */
 
         snprintf(index, sizeof index, "%zu", position++);
-        if (read_entry(phoronix, entry, entry->key ? entry->key : index) != 0)
+        if (read_entry(import, &place, entry, entry->key ? entry->key : index) != 0)
             return -1;
     }
     return 0;
@@ -72,17 +79,14 @@ static int read_result(struct phoronix *phoronix, const struct kt_json *object, 
 
 int import_phoronix_json(struct import *import, const struct kt_json *document)
 {
-    struct phoronix phoronix = {.import = import};
     size_t number = 0;
-    int result = 0;
 
     loader_credit(import->loader, kt_json_string(document, "title", ""));
     KT_JSON_EACH (system, kt_json_get(document, "systems"))
-        if (result == 0)
-            result = read_system(import, system);
+        if (read_system(import, system) != 0)
+            return -1;
     KT_JSON_EACH (object, kt_json_get(document, "results"))
-        if (result == 0)
-            result = read_result(&phoronix, object, ++number);
-    phoronix_finish(&phoronix);
-    return result;
+        if (read_result(import, object, ++number) != 0)
+            return -1;
+    return 0;
 }

@@ -13,17 +13,15 @@
 #include <strings.h>
 
 struct reader {
-    struct phoronix phoronix;
+    struct import *import;
     size_t line;
     /* The last two lines of plain text, and how many there have been since anything else. */
     char *previous[2];
     size_t text_count;
     size_t blanks, previous_blanks; /* blank lines above this line, and above previous[0] */
-    bool seen_block;
-    struct kt_json *system; /* being described */
-    /* The open block. */
-    const char *title; /* NULL between blocks */
-    size_t block_line, entry_count;
+    struct kt_json *system;         /* being described */
+    struct import_place block;      /* the last one; it has no test before the first */
+    bool in_block, has_entries;
 };
 
 /* Cuts " > Higher Is Better" from a line of that shape, which leaves the unit. */
@@ -92,11 +90,11 @@ static bool split_entry(char *line, char **value)
 
 static void close_block(struct reader *reader)
 {
-    if (reader->title && !reader->entry_count)
-        loader_warn(reader->phoronix.import->loader,
-                    "line %zu: \"%.200s\" has no values, and is passed over", reader->block_line,
-                    reader->title);
-    reader->title = NULL;
+    if (reader->in_block && !reader->has_entries)
+        loader_warn(reader->import->loader,
+                    "line %zu: \"%.200s\" has no values, and is passed over", reader->block.line,
+                    reader->block.family);
+    reader->in_block = false;
 }
 
 static int open_block(struct reader *reader, const char *unit, enum kt_better better)
@@ -105,14 +103,15 @@ static int open_block(struct reader *reader, const char *unit, enum kt_better be
     bool described = reader->text_count >= 2 && reader->previous_blanks <= reader->blanks;
 
     if (!reader->text_count)
-        return loader_fail(reader->phoronix.import->loader,
-                           "line %zu: no test's title stands above it", reader->line);
+        return loader_fail(reader->import->loader, "line %zu: no test's title stands above it",
+                           reader->line);
     close_block(reader);
 
     char *title = reader->previous[described ? 1 : 0];
     char *space = strrchr(title, ' ');
     bool has_version = space && isdigit((unsigned char)space[1]);
-    struct phoronix_result fields = {.title = title,
+    struct phoronix_result fields = {.line = reader->line,
+                                     .title = title,
                                      .version = has_version ? space + 1 : "",
                                      .description = described ? reader->previous[0] : "",
                                      .scale = unit,
@@ -120,18 +119,17 @@ static int open_block(struct reader *reader, const char *unit, enum kt_better be
 
     if (has_version)
         *space = '\0';
-    reader->title = title;
-    reader->block_line = reader->line;
-    reader->entry_count = reader->text_count = 0;
-    reader->seen_block = true;
-    return phoronix_open_result(&reader->phoronix, &fields, reader->line);
+    reader->in_block = true;
+    reader->has_entries = false;
+    reader->text_count = 0;
+    return phoronix_open_result(reader->import, &fields, &reader->block);
 }
 
 static int read_entry(struct reader *reader, const char *label, const char *text)
 {
-    struct loader *loader = reader->phoronix.import->loader;
+    struct loader *loader = reader->import->loader;
 
-    if (!reader->title) {
+    if (!reader->in_block) {
         if (reader->text_count)
             loader_warn(loader,
                         "line %zu: nothing above it says which way is better, so these values "
@@ -140,8 +138,10 @@ static int read_entry(struct reader *reader, const char *label, const char *text
         reader->text_count = 0;
         return 0;
     }
-    reader->entry_count++;
-    return phoronix_add_entry(&reader->phoronix, label, text, NULL, NULL, reader->line);
+    reader->has_entries = true;
+    return phoronix_add_entry(
+        reader->import, &reader->block,
+        (struct phoronix_entry){.line = reader->line, .label = label, .value = text});
 }
 
 /* "Processor: ..." and "OS: ..." describe the system that "LABEL:" has just named. */
@@ -151,7 +151,7 @@ static int read_description(struct reader *reader, const char *line)
 
     if (label && label[strlen(label) - 1] == ':') {
         label[strlen(label) - 1] = '\0';
-        reader->system = phoronix_system(reader->phoronix.import, kt_trim(label), "", reader->line);
+        reader->system = phoronix_system(reader->import, kt_trim(label), "", reader->line);
         if (!reader->system)
             return -1;
     }
@@ -169,18 +169,18 @@ static int read_line(struct reader *reader, char *line)
     /* There a chart stands far below its title, and may compare with strangers' machines. */
     if (strstr(line, "Dynamic Comparison:") ||
         (kt_starts_with(line, "Average: ") && isdigit((unsigned char)line[strlen("Average: ")])))
-        return import_fail(reader->phoronix.import, reader->line,
+        return import_fail(reader->import, reader->line,
                            "this is the console output of a Phoronix run; give its composite.xml, "
                            "or what `phoronix-test-suite result-file-to-text` prints");
     if (split_scale(line, &better))
         return open_block(reader, kt_trim(line), better);
-    if ((reader->seen_block || strchr(line, '|')) && split_entry(line, &value))
+    if ((reader->block.test || strchr(line, '|')) && split_entry(line, &value))
         return read_entry(reader, kt_trim(line), value);
-    if (reader->title && strstr(line, "|="))
-        return loader_fail(reader->phoronix.import->loader,
+    if (reader->in_block && strstr(line, "|="))
+        return loader_fail(reader->import->loader,
                            "line %zu: expected \"LABEL ..... VALUE |====\"; was the line wrapped?",
                            reader->line);
-    if (!reader->seen_block &&
+    if (!reader->block.test &&
         (kt_starts_with(line, "Processor: ") || kt_starts_with(line, "OS: ")))
         return read_description(reader, line);
     close_block(reader);
@@ -193,7 +193,7 @@ static int read_line(struct reader *reader, char *line)
 
 int import_phoronix_text(struct import *import, char *text)
 {
-    struct reader reader = {.phoronix.import = import};
+    struct reader reader = {.import = import};
     KT_SCOPED_MEMORY char *file_title = NULL;
     int result = 0;
 
@@ -218,6 +218,5 @@ int import_phoronix_text(struct import *import, char *text)
     /* An excerpt without systems starts with a test's title instead. */
     if (reader.system && file_title[strlen(file_title) - 1] != ':')
         loader_credit(import->loader, file_title);
-    phoronix_finish(&reader.phoronix);
     return result;
 }

@@ -2,92 +2,27 @@
 #include "phoronix.h"
 #include "xml.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define ROOT "PhoronixTestSuite"
-
-/* The elements that are read, by their paths below the root. Each group is contiguous. */
-enum field {
-    FILE_TITLE,
-    SYSTEM_LABEL,
-    HARDWARE,
-    SOFTWARE,
-    SYSTEM_DETAILS,
-    TIME_STAMP,
-    PROFILE,
-    TITLE,
-    VERSION,
-    ARGUMENTS,
-    DESCRIPTION,
-    SCALE,
-    PROPORTION,
-    DISPLAY,
-    ENTRY_LABEL,
-    VALUE,
-    RAW,
-    ENTRY_DETAILS,
-    FIELD_COUNT
-};
-
-static const char *const paths[FIELD_COUNT] = {
-    [FILE_TITLE] = "Generated/Title",
-    [SYSTEM_LABEL] = "System/Identifier",
-    [HARDWARE] = "System/Hardware",
-    [SOFTWARE] = "System/Software",
-    [SYSTEM_DETAILS] = "System/JSON",
-    [TIME_STAMP] = "System/TimeStamp",
-    [PROFILE] = "Result/Identifier",
-    [TITLE] = "Result/Title",
-    [VERSION] = "Result/AppVersion",
-    [ARGUMENTS] = "Result/Arguments",
-    [DESCRIPTION] = "Result/Description",
-    [SCALE] = "Result/Scale",
-    [PROPORTION] = "Result/Proportion",
-    [DISPLAY] = "Result/DisplayFormat",
-    [ENTRY_LABEL] = "Result/Data/Entry/Identifier",
-    [VALUE] = "Result/Data/Entry/Value",
-    [RAW] = "Result/Data/Entry/RawString",
-    [ENTRY_DETAILS] = "Result/Data/Entry/JSON",
-};
-
-/* Entries wait for the end of their Result, whose other elements may follow them. */
-struct entry {
-    char *label, *value, *raw, *details; /* NULL where empty */
-    size_t line;
-};
-
 struct reader {
-    struct phoronix phoronix;
-    char *fields[FIELD_COUNT]; /* NULL where empty */
-    struct entry *entries;
-    size_t entry_count;
+    struct import *import;
+    const struct xml_element *repeated; /* the first field that stands twice, or NULL */
 };
 
-static const char *field(const struct reader *reader, enum field which)
+/* The text of the parent's child with this name, or "". */
+static char *field(struct reader *reader, const struct xml_element *parent, const char *name)
 {
-    return reader->fields[which] ? reader->fields[which] : "";
-}
+    static char empty[1];
+    char *text = empty;
 
-static void clear_fields(struct reader *reader, enum field first, enum field last)
-{
-    for (enum field which = first; which <= last; which++) {
-        free(reader->fields[which]);
-        reader->fields[which] = NULL;
+    for (const struct xml_element *child = parent->first; child; child = child->next) {
+        if (strcmp(child->name, name) != 0 || !*child->text)
+            continue;
+        if (*text && !reader->repeated)
+            reader->repeated = child;
+        text = child->text;
     }
-}
-
-static void clear_entries(struct reader *reader)
-{
-    for (size_t i = 0; i < reader->entry_count; i++) {
-        free(reader->entries[i].label);
-        free(reader->entries[i].value);
-        free(reader->entries[i].raw);
-        free(reader->entries[i].details);
-    }
-    free(reader->entries);
-    reader->entries = NULL;
-    reader->entry_count = 0;
+    return text;
 }
 
 /* The figures stand without these details, so damage to them is no error. */
@@ -95,103 +30,79 @@ static struct kt_json *parse_details(const char *json)
 {
     struct kt_error ignored;
 
-    return json ? kt_json_parse(json, strlen(json), &ignored) : NULL;
+    return kt_json_parse(json, strlen(json), &ignored);
 }
 
-static int end_system(struct reader *reader, size_t line)
+static int read_system(struct reader *reader, const struct xml_element *element)
 {
-    struct kt_json *system = phoronix_system(reader->phoronix.import, field(reader, SYSTEM_LABEL),
-                                             field(reader, TIME_STAMP), line);
+    KT_SCOPED_JSON struct kt_json *details = parse_details(field(reader, element, "JSON"));
+    struct kt_json *system = phoronix_system(reader->import, field(reader, element, "Identifier"),
+                                             field(reader, element, "TimeStamp"), element->line);
 
     if (!system)
         return -1;
-
-    struct kt_json *details = parse_details(reader->fields[SYSTEM_DETAILS]);
-
-    phoronix_describe(system, field(reader, HARDWARE));
-    phoronix_describe(system, field(reader, SOFTWARE));
+    phoronix_describe(system, field(reader, element, "Hardware"));
+    phoronix_describe(system, field(reader, element, "Software"));
     phoronix_add_details(system, details);
-    kt_json_free(details);
-    clear_fields(reader, SYSTEM_LABEL, TIME_STAMP);
     return 0;
 }
 
-static int end_entry(struct reader *reader, size_t line)
+static int read_entry(struct reader *reader, const struct import_place *result,
+                      const struct xml_element *element)
 {
-    char **fields = reader->fields;
+    KT_SCOPED_JSON struct kt_json *details = parse_details(field(reader, element, "JSON"));
+    struct phoronix_entry entry = {.line = element->line,
+                                   .label = field(reader, element, "Identifier"),
+                                   .value = field(reader, element, "Value"),
+                                   .raw = field(reader, element, "RawString"),
+                                   .details = details};
 
-    if (!fields[ENTRY_LABEL])
-        return loader_fail(reader->phoronix.import->loader,
-                           "line %zu: the <Entry> has no <Identifier>", line);
-    *KT_APPEND(reader->entries, reader->entry_count) =
-        (struct entry){.label = fields[ENTRY_LABEL],
-                       .value = fields[VALUE],
-                       .raw = fields[RAW],
-                       .details = fields[ENTRY_DETAILS],
-                       .line = line};
-    fields[ENTRY_LABEL] = fields[VALUE] = fields[RAW] = fields[ENTRY_DETAILS] = NULL;
-    return 0;
+    if (!*entry.label)
+        return import_fail(reader->import, entry.line, "the <Entry> has no <Identifier>");
+    return phoronix_add_entry(reader->import, result, entry);
 }
 
-static int end_result(struct reader *reader, size_t line)
+static int read_result(struct reader *reader, const struct xml_element *element)
 {
-    struct phoronix_result fields = {.profile = field(reader, PROFILE),
-                                     .title = field(reader, TITLE),
-                                     .version = field(reader, VERSION),
-                                     .arguments = field(reader, ARGUMENTS),
-                                     .description = field(reader, DESCRIPTION),
-                                     .scale = field(reader, SCALE),
-                                     .proportion = field(reader, PROPORTION),
-                                     .display = field(reader, DISPLAY)};
-    int result = reader->entry_count ? phoronix_open_result(&reader->phoronix, &fields, line) : 0;
+    struct phoronix_result fields = {.line = element->line,
+                                     .profile = field(reader, element, "Identifier"),
+                                     .title = field(reader, element, "Title"),
+                                     .version = field(reader, element, "AppVersion"),
+                                     .arguments = field(reader, element, "Arguments"),
+                                     .description = field(reader, element, "Description"),
+                                     .scale = field(reader, element, "Scale"),
+                                     .proportion = field(reader, element, "Proportion"),
+                                     .display = field(reader, element, "DisplayFormat")};
+    struct import_place place = {0}; /* opened by its first entry */
 
-    for (size_t i = 0; i < reader->entry_count && result == 0; i++) {
-        const struct entry *entry = &reader->entries[i];
-        struct kt_json *details = parse_details(entry->details);
-
-        result = phoronix_add_entry(&reader->phoronix, entry->label, entry->value, entry->raw,
-                                    details, entry->line);
-        kt_json_free(details);
-    }
-    clear_entries(reader);
-    clear_fields(reader, PROFILE, DISPLAY);
-    return result;
-}
-
-static int visit(void *context, const struct xml_element *element)
-{
-    struct reader *reader = context;
-    const char *path = element->path + strlen(ROOT);
-
-    if (!*path++)
-        return 0;
-    if (strcmp(path, "System") == 0)
-        return end_system(reader, element->line);
-    if (strcmp(path, "Result") == 0)
-        return end_result(reader, element->line);
-    if (strcmp(path, "Result/Data/Entry") == 0)
-        return end_entry(reader, element->line);
-    for (enum field which = 0; which < FIELD_COUNT && *element->text; which++) {
-        if (strcmp(path, paths[which]) != 0)
-            continue;
-        if (reader->fields[which])
-            return loader_fail(reader->phoronix.import->loader, "line %zu: <%s> stands twice",
-                               element->line, strrchr(path, '/') + 1);
-        reader->fields[which] = kt_copy(element->text);
-        break;
-    }
+    for (const struct xml_element *data = element->first; data; data = data->next)
+        for (const struct xml_element *entry = data->first; entry; entry = entry->next) {
+            if (strcmp(data->name, "Data") != 0 || strcmp(entry->name, "Entry") != 0)
+                continue;
+            if (!place.line && phoronix_open_result(reader->import, &fields, &place) != 0)
+                return -1;
+            if (read_entry(reader, &place, entry) != 0)
+                return -1;
+        }
     return 0;
 }
 
 int import_phoronix_xml(struct import *import, const char *text)
 {
-    struct reader reader = {.phoronix.import = import};
-    struct xml_visitor visitor = {.root = ROOT, .visit = visit, .context = &reader};
-    int result = xml_read(text, &visitor, import->loader->error);
+    struct reader reader = {.import = import};
+    const struct xml_element *root = xml_read(import, text, "PhoronixTestSuite");
 
-    loader_credit(import->loader, field(&reader, FILE_TITLE));
-    clear_entries(&reader);
-    clear_fields(&reader, FILE_TITLE, ENTRY_DETAILS);
-    phoronix_finish(&reader.phoronix);
-    return result;
+    if (!root)
+        return -1;
+    for (const struct xml_element *child = root->first; child; child = child->next) {
+        if (strcmp(child->name, "Generated") == 0)
+            loader_credit(import->loader, field(&reader, child, "Title"));
+        if (strcmp(child->name, "System") == 0 && read_system(&reader, child) != 0)
+            return -1;
+        if (strcmp(child->name, "Result") == 0 && read_result(&reader, child) != 0)
+            return -1;
+    }
+    return reader.repeated ? import_fail(import, reader.repeated->line, "<%s> stands twice",
+                                         reader.repeated->name)
+                           : 0;
 }

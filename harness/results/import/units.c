@@ -1,18 +1,24 @@
-#include "units.h"
+/* Brings the values of a test to one unit, where its rows switch between ms and s, say. */
+#include "collect.h"
 
 #include "harness/results/fields.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* One label's values in two units that lie further apart than this are probably two metrics. */
 #define MAX_RATIO 4
 
+/* "MB/s" is 1e6 of the base "B/s". */
+struct unit {
+    const char *name, *base;
+    double scale;
+};
+
 /* The first row of a quantity. */
 struct unit_use {
-    char *unit;
-    double scale, base_value;
+    const struct unit *unit;
+    double base_value;
     bool reported;
 };
 
@@ -38,100 +44,79 @@ static const struct {
 } prefixes[] = {{"", 1},     {"k", 1e3},     {"K", 1e3},     {"M", 1e6},     {"G", 1e9},
                 {"T", 1e12}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
 
-/* Adds the name of the word's base unit to the key, and returns the word's size in that unit. */
-static double add_base(struct kt_text *key, const char *word)
+static struct unit read_word(const char *word)
 {
     for (size_t p = 0; p < KT_LENGTH(prefixes); p++)
         for (size_t i = 0; i < KT_LENGTH(known) && kt_starts_with(word, prefixes[p].name); i++)
             if (fields_find_choice(word + strlen(prefixes[p].name), known[i].names) >= 0 &&
-                (p == 0 || strcmp(known[i].base, "s") != 0)) {
-                kt_text_add(key, known[i].base);
-                return prefixes[p].scale * known[i].scale;
-            }
-    kt_text_add(key, word);
-    return 1;
+                (p == 0 || strcmp(known[i].base, "s") != 0))
+                return (struct unit){.base = known[i].base,
+                                     .scale = prefixes[p].scale * known[i].scale};
+    return (struct unit){.base = word, .scale = 1};
 }
 
-/* The same for a unit, which may be a quotient: MB/s, "us per op". */
-static double add_quantity(struct kt_text *key, const char *unit)
+/* It may be a quotient: MB/s, "us per op". */
+static const struct unit *find_unit(struct import *import, const char *name)
 {
-    char *above = kt_copy(unit), *per = strcasestr(above, " per ");
-    char *divider = per ? per : strchrnul(above, '/');
+    struct unit *unit = import_record(import, sizeof *unit, "unit %s", name);
+
+    if (unit->name)
+        return unit;
+
+    KT_SCOPED_MEMORY char *above = kt_copy(name);
+    char *per = strcasestr(above, " per "), *divider = per ? per : strchrnul(above, '/');
     char *below = divider + (per ? strlen(" per ") : *divider != '\0');
 
     *divider = '\0';
 
-    double scale = add_base(key, kt_trim(above));
+    struct unit numerator = read_word(kt_trim(above)), denominator = read_word(kt_trim(below));
 
-    kt_text_add(key, "/");
-    scale /= add_base(key, kt_trim(below));
-    free(above);
-    return scale;
+    unit->name = import_keep(import, kt_copy(name));
+    unit->base = import_keep(import, kt_format("%s/%s", numerator.base, denominator.base));
+    unit->scale = numerator.scale / denominator.scale;
+    return unit;
 }
 
-static struct unit_use *find_use(struct units *units, const char *key, const char *unit,
-                                 double scale, double base_value)
+/* Of the label, or with "" of any. An unnamed metric has its unit for a name. */
+static struct unit_use *first_use(struct import *import, const char *label, const char *test,
+                                  const char *metric, const struct unit *unit, double value)
 {
-    size_t count = units->index.count, position = name_index_add(&units->index, key, count);
+    struct unit_use *use = import_record(import, sizeof *use, "use %s\r%s\r%s\r%s", label, test,
+                                         strcmp(metric, unit->name) == 0 ? "" : metric, unit->base);
 
-    if (position == count)
-        *KT_APPEND(units->uses, count) =
-            (struct unit_use){.unit = kt_copy(unit), .scale = scale, .base_value = base_value};
-    return &units->uses[position];
+    if (!use->unit)
+        *use = (struct unit_use){.unit = unit, .base_value = value * unit->scale};
+    return use;
 }
 
-/* Gives the key of the test's quantity. An unnamed metric has its unit for a name. */
-static double make_key(struct kt_text *key, const char *test, const char *metric, const char *unit)
-{
-    key->length = 0;
-    kt_text_printf(key, "%s\r%s\r", test, strcmp(metric, unit) == 0 ? "" : metric);
-    return add_quantity(key, unit);
-}
-
-int units_convert(struct units *units, struct import *import, struct import_place *place,
-                  double *value)
+int import_convert_unit(struct import *import, struct import_place *place, double *value)
 {
     const struct result_set *set = import->loader->set;
-    const struct result_test *known_test =
+    const struct result_test *earlier =
         set->run_count ? result_find_test(set->runs, place->test) : NULL;
-    struct kt_text *key = &import->key;
 
-    for (size_t i = 0; known_test && i < known_test->metric_count; i++) {
-        const struct result_metric *metric = &known_test->metrics[i];
-        double size = make_key(key, place->test, metric->name, metric->unit);
+    for (size_t i = 0; earlier && i < earlier->metric_count; i++)
+        first_use(import, "", place->test, earlier->metrics[i].name,
+                  find_unit(import, earlier->metrics[i].unit), NAN);
 
-        find_use(units, key->data, metric->unit, size, NAN);
-    }
-
-    double scale = make_key(key, place->test, place->metric, place->unit);
-    struct unit_use *first = find_use(units, key->data, place->unit, scale, NAN);
-    const char *unit = first->unit;
-    double factor = scale / first->scale, base_value = *value * scale;
+    const struct unit *unit = find_unit(import, place->unit);
+    struct unit_use *first = first_use(import, "", place->test, place->metric, unit, NAN);
+    struct unit_use *own =
+        first_use(import, place->label, place->test, place->metric, unit, *value);
+    double factor = unit->scale / first->unit->scale;
 
     if (factor != 1 && !first->reported)
         loader_warn(import->loader,
                     "line %zu: values of \"%.200s\" in %.40s are converted to %.40s (times %g)",
-                    place->line, place->test, place->unit, unit, factor);
+                    place->line, place->test, unit->name, first->unit->name, factor);
     first->reported |= factor != 1;
-    kt_text_printf(key, "\r%s", place->label);
-
-    const struct unit_use *own = find_use(units, key->data, place->unit, scale, base_value);
-
-    if (!*place->metric && own->scale != scale &&
-        fabs(log(base_value / own->base_value)) > log(MAX_RATIO))
+    if (!*place->metric && own->unit->scale != unit->scale &&
+        fabs(log(*value * unit->scale / own->base_value)) > log(MAX_RATIO))
         return import_fail(import, place->line,
                            "\"%.200s\" has values in both %.40s and %.40s, which lie far apart; "
                            "add a column \"metric\" that says whether they measure the same thing",
-                           place->test, own->unit, place->unit);
-    place->unit = unit;
+                           place->test, own->unit->name, unit->name);
+    place->unit = first->unit->name;
     *value *= factor;
     return 0;
-}
-
-void units_free(struct units *units)
-{
-    for (size_t i = 0; i < units->index.count; i++)
-        free(units->uses[i].unit);
-    free(units->uses);
-    name_index_free(&units->index);
 }

@@ -1,42 +1,26 @@
 #include "xml.h"
 
-#include "import.h"
-
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_TAG_BYTES = 200, MAX_REFERENCE_BYTES = 40 };
+enum { MAX_TAG_BYTES = 200, MAX_REFERENCE_BYTES = 40, MAX_ELEMENTS = 1 << 23 };
 
 struct parser {
-    const char *at;
-    size_t line;
-    struct kt_text path, text;
-    struct {
-        size_t name_offset, line;
-    } open[RESULT_MAX_DEPTH];
-    size_t depth;
-    bool seen_root;
-    const struct xml_visitor *visitor;
-    struct kt_error *error;
+    struct import *import;
+    const char *at, *root_name;
+    size_t line, depth, element_count;
+    struct kt_text text; /* since the last tag */
+    struct xml_element *root, *open;
+    struct xml_element **link; /* that is to point to the next element */
 };
 
-#define fail(parser, ...)                                                                          \
-    (kt_error_set((parser)->error, KT_USAGE, 0, __VA_ARGS__),                                      \
-     kt_fail_within((parser)->error, "line %zu", (parser)->line))
+#define fail(parser, ...) import_fail((parser)->import, (parser)->line, __VA_ARGS__)
 
 static void advance_to(struct parser *parser, const char *end)
 {
     for (; parser->at < end; parser->at++)
         parser->line += *parser->at == '\n';
-}
-
-static void cut(struct kt_text *text, size_t length)
-{
-    text->length = length;
-    kt_text_add(text, "");
-    text->data[length] = '\0';
 }
 
 /* strstr would do, but sanitizers make it measure all of the remaining text on every call. */
@@ -134,7 +118,7 @@ static int read_text(struct parser *parser)
 {
     const char *end = parser->at;
 
-    if (!parser->depth) {
+    if (!parser->open) {
         while (*end == ' ' || *end == '\t' || *end == '\n')
             end++;
         advance_to(parser, end);
@@ -147,53 +131,55 @@ static int read_text(struct parser *parser)
     return *end == '&' ? read_reference(parser) : 0;
 }
 
-static const char *open_name(const struct parser *parser)
-{
-    return parser->path.data + parser->open[parser->depth - 1].name_offset;
-}
-
-static int end_element(struct parser *parser)
-{
-    size_t name_offset = parser->open[--parser->depth].name_offset;
-    struct xml_element element = {.path = parser->path.data,
-                                  .text = kt_trim(parser->text.data),
-                                  .line = parser->open[parser->depth].line};
-    int result = parser->visitor->visit(parser->visitor->context, &element);
-
-    cut(&parser->path, name_offset ? name_offset - 1 : 0);
-    cut(&parser->text, 0);
-    return result;
-}
-
-static int start_element(struct parser *parser, const char *name, size_t length)
+static int start_element(struct parser *parser, const char *name)
 {
     if (parser->depth == RESULT_MAX_DEPTH)
         return fail(parser, "elements nest deeper than the limit of %d levels", RESULT_MAX_DEPTH);
-    if (parser->depth)
-        kt_text_add(&parser->path, "/");
-    else if (parser->seen_root)
+    if (++parser->element_count > MAX_ELEMENTS)
+        return fail(parser, "there are more elements than the limit of %d", MAX_ELEMENTS);
+    if (parser->root && !parser->open)
         return fail(parser, "a second root element follows the first");
-    parser->open[parser->depth].name_offset = parser->path.length;
-    parser->open[parser->depth++].line = parser->line;
-    kt_text_add_bytes(&parser->path, name, length);
-    cut(&parser->text, 0);
-    if (!parser->seen_root && strcmp(parser->path.data, parser->visitor->root) != 0)
-        return fail(parser, "the root element is <%s>, not <%s>; " IMPORT_ACCEPTED,
-                    parser->path.data, parser->visitor->root);
-    parser->seen_root = true;
+    if (!parser->root && strcmp(name, parser->root_name) != 0)
+        return fail(parser, "the root element is <%s>, not <%s>; " IMPORT_ACCEPTED, name,
+                    parser->root_name);
+
+    struct xml_element *element = import_keep(parser->import, kt_allocate(1, sizeof *element));
+
+    element->name = import_keep(parser->import, kt_copy(name));
+    element->line = parser->line;
+    element->parent = parser->open;
+    parser->open = *parser->link = element;
+    parser->link = &element->first;
+    parser->depth++;
+    parser->text.length = 0;
+    return 0;
+}
+
+static int end_element(struct parser *parser, const char *name)
+{
+    struct xml_element *element = parser->open;
+
+    if (!element)
+        return fail(parser, "</%s> closes nothing", name);
+    if (strcmp(element->name, name) != 0)
+        return fail(parser, "</%s> does not close <%s> of line %zu", name, element->name,
+                    element->line);
+    element->text =
+        import_keep(parser->import, kt_copy(parser->text.length ? kt_trim(parser->text.data) : ""));
+    parser->open = element->parent;
+    parser->link = &element->next;
+    parser->depth--;
+    parser->text.length = 0;
     return 0;
 }
 
 static int read_tag(struct parser *parser)
 {
     bool closes = parser->at[1] == '/';
-    const char *name = parser->at + 1 + closes;
-    size_t length = 0;
-
-    while (name[length] && !strchr(" \t\n/<>\"'=&", name[length]))
-        length++;
-
-    const char *end = find_unquoted(name + length, "<>");
+    const char *start = parser->at + 1 + closes;
+    size_t length = strcspn(start, " \t\n/<>\"'=&");
+    const char *end = find_unquoted(start + length, "<>");
+    KT_SCOPED_MEMORY char *name = kt_copy_bytes(start, length);
 
     if (!end)
         return fail(parser, "the file ends inside a tag");
@@ -201,16 +187,12 @@ static int read_tag(struct parser *parser)
         return fail(parser, "a < starts no tag; in text, write it as &lt;");
     if (length > MAX_TAG_BYTES)
         return fail(parser, "a tag's name is longer than the limit of %d bytes", MAX_TAG_BYTES);
-    if (closes && !parser->depth)
-        return fail(parser, "</%.*s> closes nothing", (int)length, name);
-    if (closes &&
-        (strlen(open_name(parser)) != length || memcmp(open_name(parser), name, length) != 0))
-        return fail(parser, "</%.*s> does not close <%s> of line %zu", (int)length, name,
-                    open_name(parser), parser->open[parser->depth - 1].line);
-    if (!closes && start_element(parser, name, length) != 0)
+    if (!closes && start_element(parser, name) != 0)
+        return -1;
+    if ((closes || end[-1] == '/') && end_element(parser, name) != 0)
         return -1;
     advance_to(parser, end + 1);
-    return closes || end[-1] == '/' ? end_element(parser) : 0;
+    return 0;
 }
 
 /* The text is decoded already, which was only right for these encodings. */
@@ -247,9 +229,10 @@ static int read_next(struct parser *parser)
     return read_doctype(parser);
 }
 
-int xml_read(const char *text, const struct xml_visitor *visitor, struct kt_error *error)
+struct xml_element *xml_read(struct import *import, const char *text, const char *root_name)
 {
-    struct parser parser = {.at = text, .line = 1, .visitor = visitor, .error = error};
+    struct parser parser = {
+        .import = import, .at = text, .root_name = root_name, .line = 1, .link = &parser.root};
 
     advance_to(&parser, text + strspn(text, " \t\n"));
 
@@ -257,12 +240,11 @@ int xml_read(const char *text, const struct xml_visitor *visitor, struct kt_erro
 
     while (result == 0 && *parser.at)
         result = read_next(&parser);
-    if (result == 0 && parser.depth)
-        result = fail(&parser, "the file ends before <%s> of line %zu is closed",
-                      open_name(&parser), parser.open[parser.depth - 1].line);
-    if (result == 0 && !parser.seen_root)
-        result = fail(&parser, "there is no <%s> element", visitor->root);
-    kt_text_free(&parser.path);
+    if (result == 0 && parser.open)
+        result = fail(&parser, "the file ends before <%s> of line %zu is closed", parser.open->name,
+                      parser.open->line);
+    if (result == 0 && !parser.root)
+        result = fail(&parser, "there is no <%s> element", root_name);
     kt_text_free(&parser.text);
-    return result;
+    return result == 0 ? parser.root : NULL;
 }
