@@ -43,6 +43,18 @@ void *import_record(struct import *import, size_t size_bytes, const char *key_fo
     return import->kept[position];
 }
 
+bool import_is_among(const char *word, const char *choices)
+{
+    size_t length = strlen(word);
+
+    for (const char *end; *choices; choices = end + (*end == '|')) {
+        end = strchrnul(choices, '|');
+        if ((size_t)(end - choices) == length && strncasecmp(word, choices, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Names that differ only in case, spaces or a final stop are more often a slip than two things. */
 static void warn_of_other_spelling(struct import *import, const char *what, const char *name,
                                    size_t line)

@@ -43,6 +43,9 @@ void *import_keep(struct import *import, void *memory);
 void *import_record(struct import *import, size_t size_bytes, const char *key_format, ...)
     KT_PRINTF(3);
 
+/* Whether the word is one of "a|b|c", in any case. */
+bool import_is_among(const char *word, const char *choices);
+
 /* The label's run, made if need be; valid until the next call on the import. NULL on an error. */
 struct result_run *import_run(struct import *import, const char *label, size_t line);
 int import_sample(struct import *import, const struct import_place *place, double value);

@@ -1,17 +1,16 @@
 /* Tables of label,test,unit,better,value. The first pass finds out which decimal mark the file
  * uses and which other columns are settings, and the second reads it. */
-#include "csv_settings.h"
+#include "csv.h"
 #include "number.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 struct table {
     struct import *import;
     struct csv_header header;
-    struct csv_settings settings;
+    struct csv_settings *settings;
     struct number_marks marks;
 };
 
@@ -25,24 +24,21 @@ static char *cell(const struct table *table, const struct csv_reader *row, enum 
 
 static bool parse_better(const char *text, enum kt_better *better)
 {
-    static const char *const words[][8] = {
-        [KT_LOWER] = {"lower", "low", "less", "fewer", "smaller", "min", "lib"},
-        [KT_HIGHER] = {"higher", "high", "more", "larger", "bigger", "max", "hib"},
-        [KT_NEITHER] = {"neither", "abstract"},
+    static const char *const words[] = {
+        [KT_LOWER] = "lower|low|less|fewer|smaller|min|lib",
+        [KT_HIGHER] = "higher|high|more|larger|bigger|max|hib",
+        [KT_NEITHER] = "neither|abstract",
     };
-    size_t length = 0;
+    char word[16];
 
-    while (isalpha((unsigned char)text[length]))
-        length++;
-    if (text[length] && strcmp(text + length, ".") != 0 &&
-        strcasecmp(text + length, " is better") != 0)
+    if (sscanf(text, "%15[A-Za-z]", word) != 1 ||
+        !import_is_among(text + strlen(word), "|.| is better"))
         return false;
     for (size_t i = 0; i < KT_LENGTH(words); i++)
-        for (const char *const *word = words[i]; *word; word++)
-            if (strlen(*word) == length && strncasecmp(text, *word, length) == 0) {
-                *better = (enum kt_better)i;
-                return true;
-            }
+        if (import_is_among(word, words[i])) {
+            *better = (enum kt_better)i;
+            return true;
+        }
     return false;
 }
 
@@ -75,7 +71,6 @@ static bool is_decoration(const struct csv_reader *row)
 /* A footer, a section's title, or a spreadsheet's sum. */
 static bool is_footer(const struct table *table, const struct csv_reader *row)
 {
-    static const char *const sums[] = {"total", "grand total", "sum", "average", "mean", "geomean"};
     size_t filled = 0;
     const char *first = "";
 
@@ -84,10 +79,20 @@ static bool is_footer(const struct table *table, const struct csv_reader *row)
             filled++;
             first = row->cells[i];
         }
-    for (size_t i = 0; i < KT_LENGTH(sums); i++)
-        if (strcasecmp(first, sums[i]) == 0 && !*cell(table, row, CSV_BETTER))
-            return true;
+    if (import_is_among(first, "total|grand total|sum|average|mean|geomean") &&
+        !*cell(table, row, CSV_BETTER))
+        return true;
     return filled == 1 && !*cell(table, row, CSV_VALUE) && !strpbrk(first, ",;\t");
+}
+
+/* Returns 1 if the row is one, and else 0 or -1. */
+static int read_header(struct table *table, const struct csv_reader *row)
+{
+    int is_header = csv_next_header(row, &table->header, table->import->loader->error);
+
+    if (is_header > 0)
+        csv_settings_read_header(table->settings, &table->header, row);
+    return is_header;
 }
 
 /* A row whose "better" cell cannot be read holds no result: is that a mistake? */
@@ -98,10 +103,8 @@ static int read_other_row(struct table *table, const struct csv_reader *row)
     if (is_decoration(row))
         return 0;
 
-    int is_header = csv_next_header(row, &table->header, loader->error);
+    int is_header = read_header(table, row);
 
-    if (is_header > 0)
-        csv_settings_read_header(&table->settings, &table->header, row);
     if (is_header)
         return is_header < 0 ? -1 : 0;
     if (is_footer(table, row)) {
@@ -124,7 +127,7 @@ static int check_value_is_whole(const struct table *table, const struct csv_read
 {
     size_t next = table->header.positions[CSV_VALUE] + 1;
 
-    if (table->header.separator != ',' || next >= row->cell_count ||
+    if (row->separator != ',' || next >= row->cell_count ||
         !isdigit((unsigned char)row->cells[next][0]) ||
         !(table->header.unnamed_after_value || row->cell_count > table->header.cell_count))
         return 0;
@@ -170,13 +173,16 @@ static int read_row(struct table *table, const struct csv_reader *row)
 
     if (!table->import->decimal_mark) {
         number_observe(table->import, &table->marks, place.test, text, row->line);
-        csv_settings_observe(&table->settings, row, &place);
+        csv_settings_observe(table->settings, row, &place);
         return check_value_is_whole(table, row);
     }
     if (!number_parse(text, table->import->decimal_mark, &value) && !number_is_missing(text))
         return loader_fail(loader, "line %zu: the value \"%.60s\" is not a number", row->line,
                            text);
-    place.test = csv_settings_name(&table->settings, row, place.test);
+
+    KT_SCOPED_MEMORY char *test = csv_settings_name(table->settings, row, place.test);
+
+    place.test = test;
     if (import_convert_unit(table->import, &place, &value) != 0)
         return -1;
     if (!isnan(value))
@@ -202,22 +208,16 @@ static void skip_comments(const struct table *table, struct csv_reader *row)
     }
 }
 
-static int read_rows(struct table *table, const struct csv_header *header)
+static int read_rows(struct table *table, const struct csv_reader *start)
 {
-    struct kt_error *error = table->import->loader->error;
-    struct csv_reader row = {
-        .at = header->start, .separator = header->separator, .next_line = header->line};
-    int result = csv_read_record(&row, error);
+    KT_SCOPED(csv_reader_free) struct csv_reader row = *start;
+    int result;
 
-    table->header = *header;
-    csv_settings_read_header(&table->settings, header, &row);
-    while (result > 0) {
+    while ((result = csv_read_record(&row, table->import->loader->error)) > 0) {
+        if ((row.line == start->next_line ? read_header(table, &row) : read_row(table, &row)) < 0)
+            return -1;
         skip_comments(table, &row);
-        result = csv_read_record(&row, error);
-        if (result > 0 && read_row(table, &row) != 0)
-            result = -1;
     }
-    kt_text_free(&row.storage);
     return result;
 }
 
@@ -242,23 +242,22 @@ static void read_credits(struct loader *loader, const char *text, const char *en
 int import_csv(struct import *import, const char *text)
 {
     struct loader *loader = import->loader;
-    struct table table = {.import = import};
-    struct csv_header header;
-    int result = csv_find_header(text, &header, loader->error);
+    KT_SCOPED(csv_settings_free) struct csv_settings settings = {0};
+    struct table table = {.import = import, .settings = &settings};
+    struct csv_reader start;
+    int result = csv_find_header(text, &start, loader->error);
 
     if (result <= 0)
         return result < 0 && !strstr(text, " |=") ? -1 : IMPORT_UNKNOWN;
     import->origin = RESULT_FROM_CSV;
-    read_credits(loader, text, header.start);
-    result = read_rows(&table, &header);
-    if (result == 0) {
-        csv_settings_choose(&table.settings, loader);
-        result = number_choose_mark(import, &table.marks, header.separator) == 0
-                     ? read_rows(&table, &header)
-                     : -1;
-    }
-    if (result == 0 && !import->series_count)
-        result = loader_fail(loader, "no row follows the header on line %zu", header.line);
-    csv_settings_free(&table.settings);
-    return result;
+    read_credits(loader, text, start.at);
+    if (read_rows(&table, &start) != 0)
+        return -1;
+    csv_settings_choose(&settings, loader);
+    if (number_choose_mark(import, &table.marks, start.separator) != 0 ||
+        read_rows(&table, &start) != 0)
+        return -1;
+    return import->series_count
+               ? 0
+               : loader_fail(loader, "no row follows the header on line %zu", start.next_line);
 }

@@ -1,13 +1,12 @@
-#include "csv_header.h"
+#include "csv.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_HEADER_BYTES = 65536 };
 
 /* A column's own name comes first, and beats the others. */
-static const char *const names[CSV_COLUMNS][4] = {
+static const char *const names[CSV_COLUMNS][5] = {
     [CSV_LABEL] = {"label", "system", "configuration", "variant"},
     [CSV_TEST] = {"test", "benchmark", "testname"},
     [CSV_UNIT] = {"unit", "units", "scale"},
@@ -25,108 +24,97 @@ static bool is_name(const char *cell, const char *name)
     return !*name;
 }
 
-/* Returns how many of the columns it found, and a column that stands twice in *repeated. */
-static unsigned match_columns(const struct csv_reader *reader, struct csv_header *header,
-                              const char **repeated)
+static struct csv_header match_columns(const struct csv_reader *row)
 {
-    unsigned found = 0;
+    struct csv_header header = {.line = row->line, .cell_count = row->cell_count};
 
-    *header = (struct csv_header){
-        .line = reader->line, .cell_count = reader->cell_count, .separator = reader->separator};
-    *repeated = NULL;
     for (size_t column = 0; column < CSV_COLUMNS; column++) {
-        size_t *position = &header->positions[column];
+        size_t position = CSV_ABSENT;
 
-        *position = CSV_ABSENT;
-        for (size_t n = 0; n < KT_LENGTH(*names) && names[column][n] && *position == CSV_ABSENT;
-             n++)
-            for (size_t i = 0; i < reader->cell_count; i++) {
-                if (!is_name(reader->cells[i], names[column][n]))
+        for (const char *const *name = names[column]; *name && position == CSV_ABSENT; name++)
+            for (size_t i = 0; i < row->cell_count; i++) {
+                if (!is_name(row->cells[i], *name))
                     continue;
-                if (*position != CSV_ABSENT)
-                    *repeated = names[column][n];
-                *position = i;
+                if (position != CSV_ABSENT)
+                    header.repeated = *name;
+                position = i;
             }
-        found += *position != CSV_ABSENT;
+        header.positions[column] = position;
+        if (position != CSV_ABSENT)
+            header.found++;
+        else if (!header.missing && column != CSV_UNIT && column != CSV_METRIC)
+            header.missing = names[column][0];
     }
 
-    size_t value = header->positions[CSV_VALUE];
+    size_t value = header.positions[CSV_VALUE];
 
-    header->unnamed_after_value =
-        value != CSV_ABSENT && (value + 1 == reader->cell_count || !*reader->cells[value + 1]);
-    return found;
+    header.unnamed_after_value =
+        value != CSV_ABSENT && (value + 1 == row->cell_count || !*row->cells[value + 1]);
+    return header;
 }
 
-static const char *missing_column(const struct csv_header *header)
+static int check_header(const struct csv_header *header, struct kt_error *error)
 {
-    for (size_t column = 0; column < CSV_COLUMNS; column++)
-        if (header->positions[column] == CSV_ABSENT && column != CSV_UNIT && column != CSV_METRIC)
-            return names[column][0];
-    return NULL;
-}
-
-static int check_header(const struct csv_header *header, const char *repeated,
-                        struct kt_error *error)
-{
-    if (missing_column(header))
+    if (header->missing)
         return kt_usage(error,
                         "line %zu: the header has no column \"%s\"; it should be "
                         "label,test,unit,better,value",
-                        header->line, missing_column(header));
-    if (repeated)
+                        header->line, header->missing);
+    if (header->repeated)
         return kt_usage(error, "line %zu: the header has two columns \"%s\"", header->line,
-                        repeated);
+                        header->repeated);
     return 1;
 }
 
-int csv_next_header(const struct csv_reader *reader, struct csv_header *header,
-                    struct kt_error *error)
+int csv_next_header(const struct csv_reader *row, struct csv_header *header, struct kt_error *error)
 {
-    struct csv_header candidate;
-    const char *repeated;
+    struct csv_header candidate = match_columns(row);
 
-    if (match_columns(reader, &candidate, &repeated) < 4)
+    if (candidate.found < 4)
         return 0;
     *header = candidate;
-    return check_header(header, repeated, error);
+    return check_header(header, error);
 }
 
-int csv_find_header(const char *text, struct csv_header *header, struct kt_error *error)
+/* A line at a time, so that a stray quote in a title cannot swallow the header. */
+static struct csv_header match_line(const char *text, size_t length, char separator, size_t line)
 {
-    unsigned most_found = 1;
-    const char *best_repeated = NULL;
+    KT_SCOPED_MEMORY char *copy = kt_copy_bytes(text, length);
+    KT_SCOPED(csv_reader_free)
+    struct csv_reader row = {.at = copy, .separator = separator, .next_line = line};
+    struct kt_error ignored;
+    bool is_comment = *copy == '#' && strchr(copy, ':');
+
+    return !is_comment && csv_read_record(&row, &ignored) > 0 ? match_columns(&row)
+                                                              : (struct csv_header){0};
+}
+
+static unsigned likeness(const struct csv_header *header)
+{
+    return header->found && !header->missing ? header->found + CSV_COLUMNS : header->found;
+}
+
+int csv_find_header(const char *text, struct csv_reader *start, struct kt_error *error)
+{
+    struct csv_header best = {0};
     size_t title_lines = 0;
 
-    for (size_t line = 1; *text && title_lines < CSV_MAX_TITLE_LINES; line++) {
+    for (size_t line = 1;
+         *text && title_lines < CSV_MAX_TITLE_LINES && likeness(&best) <= CSV_COLUMNS; line++) {
         size_t length = strcspn(text, "\n");
-        const char *next = text + length + (text[length] == '\n');
-        /* A line at a time, so that a stray quote in a title cannot swallow the header. */
-        char *copy = length && length <= MAX_HEADER_BYTES ? kt_copy_bytes(text, length) : NULL;
-        bool is_comment = *text == '#' && strchr(copy ? copy : "", ':');
 
-        for (const char *separator = ",;\t|"; copy && !is_comment && *separator; separator++) {
-            struct csv_reader reader = {.at = copy, .separator = *separator, .next_line = line};
-            struct csv_header candidate;
-            const char *repeated;
-            unsigned found = csv_read_record(&reader, error) == 1
-                                 ? match_columns(&reader, &candidate, &repeated)
-                                 : 0;
+        for (const char *separator = ",;\t|"; length && length <= MAX_HEADER_BYTES && *separator;
+             separator++) {
+            struct csv_header candidate = match_line(text, length, *separator, line);
 
-            if (found && !missing_column(&candidate))
-                found += CSV_COLUMNS;
-            if (found > most_found) {
-                most_found = found;
-                best_repeated = repeated;
-                *header = candidate;
-                header->start = text;
+            if (likeness(&candidate) > likeness(&best)) {
+                best = candidate;
+                *start =
+                    (struct csv_reader){.at = text, .separator = *separator, .next_line = line};
             }
-            kt_text_free(&reader.storage);
         }
-        free(copy);
-        if (most_found > CSV_COLUMNS)
-            break;
         title_lines += length > 0;
-        text = next;
+        text += length + (text[length] == '\n');
     }
-    return most_found > 1 ? check_header(header, best_repeated, error) : 0;
+    return best.found > 1 ? check_header(&best, error) : 0;
 }

@@ -4,9 +4,7 @@
 
 static const char *skip_padding(const char *at, char separator)
 {
-    while ((*at == ' ' || *at == '\t') && *at != separator)
-        at++;
-    return at;
+    return at + strspn(at, separator == '\t' ? " " : " \t");
 }
 
 static int store(struct csv_reader *reader, const char *bytes, size_t length,
@@ -49,14 +47,12 @@ static int read_quoted(struct csv_reader *reader, const char *at, struct kt_erro
 static int read_cell(struct csv_reader *reader, struct kt_error *error)
 {
     const char *start = skip_padding(reader->at, reader->separator);
-    const char *end = start;
+    size_t length = strcspn(start, (const char[]){reader->separator, '\n', '\0'});
 
     if (*start == '"')
         return read_quoted(reader, start + 1, error);
-    while (*end && *end != '\n' && *end != reader->separator)
-        end++;
-    reader->at = end;
-    return store(reader, start, (size_t)(end - start), error);
+    reader->at = start + length;
+    return store(reader, start, length, error);
 }
 
 int csv_read_record(struct csv_reader *reader, struct kt_error *error)
@@ -90,4 +86,9 @@ int csv_read_record(struct csv_reader *reader, struct kt_error *error)
             reader->cell_count = i + 1;
     }
     return 1;
+}
+
+void csv_reader_free(struct csv_reader *reader)
+{
+    kt_text_free(&reader->storage);
 }

@@ -6,7 +6,7 @@
 
 enum { CSV_MAX_COLUMNS = 256, CSV_MAX_TITLE_LINES = 100, CSV_MAX_RECORD_BYTES = 1 << 20 };
 
-/* Start from the first three members, and free `storage` afterwards. */
+/* Start from the first three members. */
 struct csv_reader {
     const char *at;
     char separator;
@@ -21,5 +21,6 @@ struct csv_reader {
 
 /* Returns 1 for a record, 0 at the end, or -1 with an error that names the line. */
 int csv_read_record(struct csv_reader *reader, struct kt_error *error);
+void csv_reader_free(struct csv_reader *reader);
 
 #endif

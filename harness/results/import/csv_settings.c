@@ -1,8 +1,5 @@
-#include "csv_settings.h"
+#include "csv.h"
 
-#include "harness/results/fields.h"
-
-#include <ctype.h>
 #include <string.h>
 
 /* Nothing but its name tells run 1, 2, 3 from threads 1, 2, 3. */
@@ -32,11 +29,8 @@ static double share_among(const char *name, const char *words)
     double count = 0;
 
     kt_strings_split(&parts, name, " _-.:#()");
-    for (size_t i = 0; i < parts.count; i++) {
-        for (char *at = parts.items[i]; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
-        count += fields_find_choice(parts.items[i], words) >= 0;
-    }
+    for (size_t i = 0; i < parts.count; i++)
+        count += import_is_among(parts.items[i], words);
     return parts.count ? count / (double)parts.count : 1;
 }
 
@@ -117,24 +111,23 @@ void csv_settings_choose(struct csv_settings *settings, struct loader *loader)
     }
 }
 
-const char *csv_settings_name(struct csv_settings *settings, const struct csv_reader *row,
-                              const char *test)
+char *csv_settings_name(const struct csv_settings *settings, const struct csv_reader *row,
+                        const char *test)
 {
-    struct kt_text *name = &settings->test;
+    struct kt_text name = {0};
     char lead = '[';
 
-    name->length = 0;
-    kt_text_add(name, test);
+    kt_text_add(&name, test);
     for (size_t i = 0; i < row->cell_count && *test; i++) {
         size_t c = settings->column_of[i];
 
         if (c == CSV_ABSENT || !settings->columns[c].is_setting || !*row->cells[i])
             continue;
-        kt_text_printf(name, "%c%.100s=%s", lead, settings->columns[c].name, row->cells[i]);
+        kt_text_printf(&name, "%c%.100s=%s", lead, settings->columns[c].name, row->cells[i]);
         lead = ',';
     }
-    kt_text_add(name, lead == ',' ? "]" : "");
-    return name->data;
+    kt_text_add(&name, lead == ',' ? "]" : "");
+    return kt_text_take(&name);
 }
 
 void csv_settings_free(struct csv_settings *settings)
@@ -145,5 +138,4 @@ void csv_settings_free(struct csv_settings *settings)
     }
     free(settings->columns);
     name_index_free(&settings->index);
-    kt_text_free(&settings->test);
 }

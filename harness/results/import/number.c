@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_NUMBER_BYTES = 128 };
 
@@ -70,13 +69,7 @@ bool number_parse(const char *text, char mark, double *value)
 
 bool number_is_missing(const char *text)
 {
-    static const char *const words[] = {"",     "-",    "--", "\u2013", "\u2014", "n/a",
-                                        "#n/a", "n.a.", "na", "nan",    "null",   "none"};
-
-    for (size_t i = 0; !isdigit((unsigned char)*text) && i < KT_LENGTH(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
+    return !*text || import_is_among(text, "-|--|\u2013|\u2014|n/a|#n/a|n.a.|na|nan|null|none");
 }
 
 void number_observe(struct import *import, struct number_marks *marks, const char *test,

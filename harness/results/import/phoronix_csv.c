@@ -126,14 +126,14 @@ static int read_row(struct reader *reader, const struct csv_reader *row)
     return 0;
 }
 
-static int read_rows(struct reader *reader, struct csv_reader row)
+static int read_rows(struct reader *reader, const struct csv_reader *start)
 {
+    KT_SCOPED(csv_reader_free) struct csv_reader row = *start;
     int result;
 
     while ((result = csv_read_record(&row, reader->import->loader->error)) > 0)
-        if ((result = read_row(reader, &row)) != 0)
-            break;
-    kt_text_free(&row.storage);
+        if (read_row(reader, &row) != 0)
+            return -1;
     return result;
 }
 
@@ -163,12 +163,12 @@ int import_phoronix_csv(struct import *import, const char *text)
     if (!find_header(text, &start))
         return IMPORT_UNKNOWN;
 
-    int result = read_rows(&reader, start);
+    int result = read_rows(&reader, &start);
 
     if (result == 0)
         result = number_choose_mark(import, &reader.marks, start.separator);
     if (result == 0)
-        result = read_rows(&reader, start);
+        result = read_rows(&reader, &start);
 
     KT_SCOPED_MEMORY char *title = kt_copy_bytes(text, start.at == text ? 0 : strcspn(text, "\n"));
 

@@ -102,12 +102,10 @@ void phoronix_describe(struct kt_json *system, const char *prose)
     for (char *part = copy, *next; part; part = next) {
         next = next_part(part);
 
-        char *colon = strchr(part, ':');
+        char *key = strsep(&part, ":");
 
-        if (colon) {
-            *colon = '\0';
-            phoronix_add_part(system, kt_trim(part), kt_trim(colon + 1));
-        }
+        if (part)
+            phoronix_add_part(system, kt_trim(key), kt_trim(part));
     }
 }
 
@@ -128,18 +126,17 @@ static void add_vulnerabilities(struct kt_json *system, const char *list)
             next += 3;
         }
 
-        char *colon = strchr(item, ':');
+        char *name = strsep(&item, ":");
 
-        if (!colon)
+        if (!item)
             continue;
-        *colon = '\0';
 
-        const char *state = kt_trim(colon + 1);
+        const char *state = kt_trim(item);
         KT_SCOPED_MEMORY char *worded = kt_starts_with(state, reworded)
                                             ? kt_format("Mitigation: %s", state + strlen(reworded))
                                             : kt_copy(state);
 
-        put(group(system, "vulnerabilities"), kt_trim(item), worded);
+        put(group(system, "vulnerabilities"), kt_trim(name), worded);
     }
 }
 

@@ -10,7 +10,9 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
+
+#define HIGHER "> Higher Is Better"
+#define LOWER "< Lower Is Better"
 
 struct reader {
     struct import *import;
@@ -24,23 +26,15 @@ struct reader {
     bool in_block, has_entries;
 };
 
-/* Cuts " > Higher Is Better" from a line of that shape, which leaves the unit. */
-static bool split_scale(char *line, enum kt_better *better)
+/* Whether the line had this ending, which is then cut off. */
+static bool cut_ending(char *line, const char *ending)
 {
-    static const char *const endings[] = {
-        [KT_LOWER] = "< Lower Is Better", [KT_HIGHER] = "> Higher Is Better"};
-    size_t length = strlen(line);
+    size_t length = strlen(line), ending_length = strlen(ending);
 
-    for (size_t i = 0; i < KT_LENGTH(endings); i++) {
-        size_t ending = strlen(endings[i]);
-
-        if (length >= ending && strcasecmp(line + length - ending, endings[i]) == 0) {
-            line[length - ending] = '\0';
-            *better = (enum kt_better)i;
-            return true;
-        }
-    }
-    return false;
+    if (length < ending_length || strcasecmp(line + length - ending_length, ending) != 0)
+        return false;
+    line[length - ending_length] = '\0';
+    return true;
 }
 
 /* Terminals' colour codes, in output that was captured from one. */
@@ -49,11 +43,10 @@ static void remove_colors(char *line)
     char *to = line;
 
     for (const char *from = line; *from;) {
-        const char *end = from[0] == '\x1b' && from[1] == '[' ? from + 2 : from;
+        const char *end =
+            from[0] == '\x1b' && from[1] == '[' ? from + 2 + strspn(from + 2, "0123456789;") : "";
 
-        while (end != from && (isdigit((unsigned char)*end) || *end == ';'))
-            end++;
-        if (end != from && *end == 'm')
+        if (*end == 'm')
             from = end + 1;
         else
             *to++ = *from++;
@@ -65,23 +58,21 @@ static void remove_colors(char *line)
  * dots and bars itself, so this works from the right. */
 static bool split_entry(char *line, char **value)
 {
-    char *end = line + strlen(line);
     char *bar = strrchr(line, '|');
     bool has_bar = bar && !bar[1 + strspn(bar + 1, "=")];
-    char *dots_end = end = has_bar ? bar : end;
+    char *end = has_bar ? bar : line + strlen(line);
 
-    for (char *dots; dots_end > line; dots_end = dots < dots_end ? dots : dots_end - 1) {
-        for (dots = dots_end; dots > line && dots[-1] == '.';)
-            dots--;
-        if (dots == dots_end || dots == line || dots[-1] != ' ' ||
-            (dots_end != end && *dots_end != ' '))
+    for (char *space = end; (space = memrchr(line, ' ', (size_t)(space - line)));) {
+        char *dots_end = space + 1 + strspn(space + 1, ".");
+
+        if (dots_end == space + 1 || (dots_end != end && *dots_end != ' '))
             continue;
 
         const char *start = dots_end + strspn(dots_end, " ");
 
         if (!has_bar && start != end && !isdigit((unsigned char)*start))
             return false;
-        *end = dots[-1] = '\0';
+        *end = *space = '\0';
         *value = kt_trim(dots_end);
         return true;
     }
@@ -97,14 +88,13 @@ static void close_block(struct reader *reader)
     reader->in_block = false;
 }
 
-static int open_block(struct reader *reader, const char *unit, enum kt_better better)
+static int open_block(struct reader *reader, const char *unit, const char *proportion)
 {
     /* An empty description leaves a blank line, and more than that stand above a title. */
     bool described = reader->text_count >= 2 && reader->previous_blanks <= reader->blanks;
 
     if (!reader->text_count)
-        return loader_fail(reader->import->loader, "line %zu: no test's title stands above it",
-                           reader->line);
+        return import_fail(reader->import, reader->line, "no test's title stands above it");
     close_block(reader);
 
     char *title = reader->previous[described ? 1 : 0];
@@ -115,7 +105,7 @@ static int open_block(struct reader *reader, const char *unit, enum kt_better be
                                      .version = has_version ? space + 1 : "",
                                      .description = described ? reader->previous[0] : "",
                                      .scale = unit,
-                                     .proportion = better == KT_HIGHER ? "HIB" : "LIB"};
+                                     .proportion = proportion};
 
     if (has_version)
         *space = '\0';
@@ -147,11 +137,9 @@ static int read_entry(struct reader *reader, const char *label, const char *text
 /* "Processor: ..." and "OS: ..." describe the system that "LABEL:" has just named. */
 static int read_description(struct reader *reader, const char *line)
 {
-    char *label = reader->text_count ? reader->previous[0] : NULL;
-
-    if (label && label[strlen(label) - 1] == ':') {
-        label[strlen(label) - 1] = '\0';
-        reader->system = phoronix_system(reader->import, kt_trim(label), "", reader->line);
+    if (reader->text_count && cut_ending(reader->previous[0], ":")) {
+        reader->system =
+            phoronix_system(reader->import, kt_trim(reader->previous[0]), "", reader->line);
         if (!reader->system)
             return -1;
     }
@@ -163,7 +151,6 @@ static int read_description(struct reader *reader, const char *line)
 
 static int read_line(struct reader *reader, char *line)
 {
-    enum kt_better better;
     char *value;
 
     /* There a chart stands far below its title, and may compare with strangers' machines. */
@@ -172,14 +159,15 @@ static int read_line(struct reader *reader, char *line)
         return import_fail(reader->import, reader->line,
                            "this is the console output of a Phoronix run; give its composite.xml, "
                            "or what `phoronix-test-suite result-file-to-text` prints");
-    if (split_scale(line, &better))
-        return open_block(reader, kt_trim(line), better);
+    if (cut_ending(line, HIGHER))
+        return open_block(reader, kt_trim(line), "HIB");
+    if (cut_ending(line, LOWER))
+        return open_block(reader, kt_trim(line), "LIB");
     if ((reader->block.test || strchr(line, '|')) && split_entry(line, &value))
         return read_entry(reader, kt_trim(line), value);
     if (reader->in_block && strstr(line, "|="))
-        return loader_fail(reader->import->loader,
-                           "line %zu: expected \"LABEL ..... VALUE |====\"; was the line wrapped?",
-                           reader->line);
+        return import_fail(reader->import, reader->line,
+                           "expected \"LABEL ..... VALUE |====\"; was the line wrapped?");
     if (!reader->block.test &&
         (kt_starts_with(line, "Processor: ") || kt_starts_with(line, "OS: ")))
         return read_description(reader, line);
@@ -195,28 +183,27 @@ int import_phoronix_text(struct import *import, char *text)
 {
     struct reader reader = {.import = import};
     KT_SCOPED_MEMORY char *file_title = NULL;
-    int result = 0;
 
-    if (!strcasestr(text, "> Higher Is Better") && !strcasestr(text, "< Lower Is Better"))
+    if (!strcasestr(text, HIGHER) && !strcasestr(text, LOWER))
         return IMPORT_UNKNOWN;
-    while (text && result == 0) {
+    while (text) {
         char *line = strsep(&text, "\n");
 
         reader.line++;
         remove_colors(line);
-        line = kt_trim(line);
-
-        bool blank = !*line;
-
-        if (!blank && !file_title)
+        if (!*kt_trim(line)) {
+            reader.blanks++;
+            continue;
+        }
+        if (!file_title)
             file_title = kt_copy(line);
-        if (!blank)
-            result = read_line(&reader, line);
-        reader.blanks = blank ? reader.blanks + 1 : 0;
+        if (read_line(&reader, line) != 0)
+            return -1;
+        reader.blanks = 0;
     }
     close_block(&reader);
     /* An excerpt without systems starts with a test's title instead. */
-    if (reader.system && file_title[strlen(file_title) - 1] != ':')
+    if (reader.system && !cut_ending(file_title, ":"))
         loader_credit(import->loader, file_title);
-    return result;
+    return 0;
 }

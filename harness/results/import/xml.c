@@ -1,8 +1,6 @@
 #include "xml.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_TAG_BYTES = 200, MAX_REFERENCE_BYTES = 40, MAX_ELEMENTS = 1 << 23 };
 
@@ -88,18 +86,15 @@ static int read_reference(struct parser *parser)
         }
     if (at[1] == '#') {
         bool hexadecimal = at[2] == 'x';
-        const char *digit = at + 2 + hexadecimal;
-        uint32_t character = 0;
+        const char *digits = at + 2 + hexadecimal;
+        const char *end =
+            digits + strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789");
+        unsigned long character = strtoul(digits, NULL, hexadecimal ? 16 : 10);
 
-        for (; character <= 0x10ffff &&
-               (hexadecimal ? isxdigit((unsigned char)*digit) : isdigit((unsigned char)*digit));
-             digit++)
-            character = character * (hexadecimal ? 16 : 10) +
-                        (uint32_t)(*digit <= '9' ? *digit - '0' : (*digit | 0x20) - 'a' + 10);
-        if (*digit == ';' && character && character <= 0x10ffff &&
+        if (*end == ';' && character && character <= 0x10ffff &&
             (character < 0xd800 || character > 0xdfff)) {
-            kt_text_add_utf8(&parser->text, character == '\r' ? '\n' : character);
-            parser->at = digit + 1;
+            kt_text_add_utf8(&parser->text, character == '\r' ? '\n' : (uint32_t)character);
+            parser->at = end + 1;
             return 0;
         }
     }
@@ -116,16 +111,14 @@ static int read_reference(struct parser *parser)
 
 static int read_text(struct parser *parser)
 {
-    const char *end = parser->at;
+    const char *end = parser->at + strcspn(parser->at, "<&");
 
     if (!parser->open) {
-        while (*end == ' ' || *end == '\t' || *end == '\n')
-            end++;
-        advance_to(parser, end);
-        return *end && *end != '<' ? fail(parser, "text stands outside the root element") : 0;
+        advance_to(parser, parser->at + strspn(parser->at, " \t\n"));
+        return *parser->at && *parser->at != '<'
+                   ? fail(parser, "text stands outside the root element")
+                   : 0;
     }
-    while (*end && *end != '<' && *end != '&')
-        end++;
     kt_text_add_bytes(&parser->text, parser->at, (size_t)(end - parser->at));
     advance_to(parser, end);
     return *end == '&' ? read_reference(parser) : 0;
@@ -198,16 +191,13 @@ static int read_tag(struct parser *parser)
 /* The text is decoded already, which was only right for these encodings. */
 static int check_encoding(struct parser *parser)
 {
-    static const char *const decoded[] = {"UTF-8",    "UTF8",     "UTF-16",     "UTF-16LE",
-                                          "UTF-16BE", "US-ASCII", "ISO-8859-1", "Windows-1252"};
     char name[41];
 
     if (sscanf(parser->at, "<?xml version = %*[\"'.0-9] encoding = %*[\"']%40[A-Za-z0-9._-]",
-               name) != 1)
+               name) != 1 ||
+        import_is_among(name,
+                        "UTF-8|UTF8|UTF-16|UTF-16LE|UTF-16BE|US-ASCII|ISO-8859-1|Windows-1252"))
         return 0;
-    for (size_t i = 0; i < KT_LENGTH(decoded); i++)
-        if (strcasecmp(name, decoded[i]) == 0)
-            return 0;
     return fail(parser,
                 "it declares the encoding %s; convert it with: iconv -f %s -t UTF-8 FILE | "
                 "sed '1s/%s/UTF-8/'",
