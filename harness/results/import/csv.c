@@ -125,11 +125,13 @@ static int read_other_row(struct table *table, const struct csv_reader *row)
 /* An unquoted 12,5 in a comma-separated file would otherwise be read as 12. */
 static int check_value_is_whole(const struct table *table, const struct csv_reader *row)
 {
-    size_t next = table->header.positions[CSV_VALUE] + 1;
+    const struct csv_header *header = &table->header;
+    size_t next = header->positions[CSV_VALUE] + 1;
+    bool digits_follow = row->separator == ',' && next < row->cell_count &&
+                         isdigit((unsigned char)row->cells[next][0]);
+    bool has_excess = header->unnamed_after_value || row->cell_count > header->cell_count;
 
-    if (row->separator != ',' || next >= row->cell_count ||
-        !isdigit((unsigned char)row->cells[next][0]) ||
-        !(table->header.unnamed_after_value || row->cell_count > table->header.cell_count))
+    if (!(digits_follow && has_excess) && !csv_may_be_split(row, next - 1, header->width))
         return 0;
     return loader_fail(table->import->loader,
                        "line %zu has more cells than the header, so the value may be \"%.40s\" or "

@@ -12,7 +12,7 @@ enum csv_column { CSV_LABEL, CSV_TEST, CSV_UNIT, CSV_BETTER, CSV_VALUE, CSV_METR
 #define CSV_ABSENT SIZE_MAX
 
 struct csv_header {
-    size_t line, cell_count;
+    size_t line, cell_count, width;
     size_t positions[CSV_COLUMNS]; /* of each column's cell, or CSV_ABSENT */
     bool unnamed_after_value;
     unsigned found;                 /* how many of the columns it has */

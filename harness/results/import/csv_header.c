@@ -26,7 +26,8 @@ static bool is_name(const char *cell, const char *name)
 
 static struct csv_header match_columns(const struct csv_reader *row)
 {
-    struct csv_header header = {.line = row->line, .cell_count = row->cell_count};
+    struct csv_header header = {
+        .line = row->line, .cell_count = row->cell_count, .width = row->width};
 
     for (size_t column = 0; column < CSV_COLUMNS; column++) {
         size_t position = CSV_ABSENT;

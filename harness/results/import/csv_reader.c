@@ -1,5 +1,6 @@
 #include "csv_reader.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char *skip_padding(const char *at, char separator)
@@ -79,6 +80,7 @@ int csv_read_record(struct csv_reader *reader, struct kt_error *error)
         reader->at += *reader->at != '\0';
     }
     reader->next_line++;
+    reader->width = count;
     reader->cell_count = 0;
     for (size_t i = 0; i < count; i++) {
         reader->cells[i] = kt_trim(reader->storage.data + offsets[i]);
@@ -86,6 +88,12 @@ int csv_read_record(struct csv_reader *reader, struct kt_error *error)
             reader->cell_count = i + 1;
     }
     return 1;
+}
+
+bool csv_may_be_split(const struct csv_reader *row, size_t cell, size_t header_width)
+{
+    return row->separator == ',' && row->width > header_width && cell + 1 < row->cell_count &&
+           !strpbrk(row->cells[cell], ".,") && isdigit((unsigned char)row->cells[cell + 1][0]);
 }
 
 void csv_reader_free(struct csv_reader *reader)

@@ -16,11 +16,15 @@ struct csv_reader {
     size_t line;
     char *cells[CSV_MAX_COLUMNS];
     size_t cell_count;
+    size_t width; /* with those empty ones */
     struct kt_text storage;
 };
 
 /* Returns 1 for a record, 0 at the end, or -1 with an error that names the line. */
 int csv_read_record(struct csv_reader *reader, struct kt_error *error);
+/* Whether this cell and the next may be the halves of an unquoted 12,5, which has made the row
+ * wider than its header. */
+bool csv_may_be_split(const struct csv_reader *row, size_t cell, size_t header_width);
 void csv_reader_free(struct csv_reader *reader);
 
 #endif

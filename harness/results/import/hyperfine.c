@@ -2,14 +2,16 @@
  * each other. Under LABEL=FILE they are that label's tests, and a lone command is the file's. */
 #include "collect.h"
 
-/* A parameter scan repeats a command that does not mention the parameter. */
+/* A parameter scan repeats a command that does not mention the parameter, and long commands may
+ * differ only in what is cut off. */
 static char *name_command(const struct kt_json *result, struct name_index *names, size_t number)
 {
-    const char *command = kt_json_string(result, "command", "");
+    KT_SCOPED_MEMORY char *name =
+        kt_format("%.*s", RESULT_MAX_NAME_BYTES, kt_json_string(result, "command", ""));
 
-    if (name_index_add(names, command, number) == number)
-        return kt_format("%.*s", RESULT_MAX_NAME_BYTES, command);
-    return kt_format("%.*s [%zu]", RESULT_MAX_NAME_BYTES - 24, command, number);
+    if (name_index_add(names, name, number) == number)
+        return kt_copy(name);
+    return kt_format("%.*s [%zu]", RESULT_MAX_NAME_BYTES - 24, name, number);
 }
 
 static int read_times(struct import *import, const struct import_place *place,

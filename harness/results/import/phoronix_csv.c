@@ -19,6 +19,7 @@ enum { NAME, PROPORTION, FIRST_SYSTEM };
 struct reader {
     struct import *import;
     struct kt_strings labels; /* of the present table's columns */
+    size_t header_width;
     struct number_marks marks;
     bool seen_result;
 };
@@ -66,12 +67,14 @@ static int read_result(struct reader *reader, const struct csv_reader *row)
 {
     struct phoronix_result fields = split_name(row);
     struct import_place place;
+    bool has_excess = row->cell_count > FIRST_SYSTEM + reader->labels.count;
 
+    for (size_t i = FIRST_SYSTEM; i < row->cell_count; i++)
+        has_excess |= csv_may_be_split(row, i, reader->header_width);
     /* A sensor's readings stand between commas too. */
-    if (row->cell_count > FIRST_SYSTEM + reader->labels.count &&
-        strstr(fields.description, "Monitor"))
+    if (has_excess && strstr(fields.description, "Monitor"))
         fields.display = "LINE_GRAPH";
-    else if (row->cell_count > FIRST_SYSTEM + reader->labels.count)
+    else if (has_excess)
         return import_fail(reader->import, row->line,
                            "there are more values than systems; quote any that holds a comma");
     if (phoronix_open_result(reader->import, &fields, &place) != 0)
@@ -107,6 +110,7 @@ static int read_part(struct reader *reader, const struct csv_reader *row)
 static int read_row(struct reader *reader, const struct csv_reader *row)
 {
     if (is_header(row)) {
+        reader->header_width = row->width;
         kt_strings_free(&reader->labels);
         for (size_t i = FIRST_SYSTEM; i < row->cell_count; i++)
             kt_strings_add(&reader->labels, row->cells[i]);

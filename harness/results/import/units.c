@@ -15,7 +15,7 @@ struct unit {
     double scale;
 };
 
-/* The first row of a quantity. */
+/* The first row of a quantity; for one label, the first that has a value. */
 struct unit_use {
     const struct unit *unit;
     double base_value;
@@ -84,7 +84,7 @@ static struct unit_use *first_use(struct import *import, const char *label, cons
     struct unit_use *use = import_record(import, sizeof *use, "use %s\r%s\r%s\r%s", label, test,
                                          strcmp(metric, unit->name) == 0 ? "" : metric, unit->base);
 
-    if (!use->unit)
+    if (!use->unit || (isnan(use->base_value) && !isnan(value)))
         *use = (struct unit_use){.unit = unit, .base_value = value * unit->scale};
     return use;
 }

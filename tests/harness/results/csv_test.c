@@ -39,6 +39,7 @@ TEST_EACH(each_spelling_gives_the_clean_figures, KT_LENGTH(spellings))
 
 static const char *const refusals[][2] = {
     {CSV_HEADER "a,t,s,lower,12,5\n", "line 2 has more cells than the header"},
+    {"label,test,better,value,note\na,t,lower,12,5,\n", "line 2 has more cells than the header"},
     {CSV_HEADER "a,t,s,lower,2\na,t,s,lower,\"1,234\"\n", "line 3: \"1,234\" is ambiguous"},
     {"label;test;unit;better;value\na;t;s;lower;987\nb;t;s;lower;1.234\n",
      "line 3: \"1.234\" is ambiguous"},
@@ -47,6 +48,8 @@ static const char *const refusals[][2] = {
     {"label;test;unit;better;value\na;t;s;lower;1,090\nb;t;s;lower;990\n",
      "line 2: \"1,090\" is ambiguous"},
     {CSV_HEADER "a,t,s,lower,60\na,t,ms,lower,2\n", "line 3: \"t\" has values in both s and ms"},
+    {CSV_HEADER "a,t,s,lower,\na,t,s,lower,60\na,t,ms,lower,2\n",
+     "line 4: \"t\" has values in both"},
     {"label;test;unit;better;value\na;t;s;lower;1.5\nb;t;s;lower;2,5\n",
      "line 3: \"2,5\" has a decimal comma, but \"1.5\" on line 2"},
     {CSV_HEADER "\n\na,t,s,lower,#DIV/0!\n", "line 4: the value \"#DIV/0!\" is not a number"},
@@ -74,7 +77,7 @@ TEST_EACH(a_refusal_names_the_file_the_line_and_the_cause, KT_LENGTH(refusals))
     assert_contains(message, refusals[row][1]);
 }
 
-static const char *const noted[][3] = {
+static const char *const warned[][3] = {
     {"a,t,s,lower,1\nTotal,,,,1\n", "a/t/ s lower: 1\n", "line 3 holds no result"},
     {"a,t,s,lower,1\na,t,s,lower,n/a\n", "a/t/ s lower: 1\n", "line 3 has no value"},
     {"a,t,s,lower,\n", "a/t failed: line 2 has no value\n", "line 2 has no value"},
@@ -88,18 +91,18 @@ static const char *const noted[][3] = {
      "line 4: only \"b\" has \"ticks\""},
 };
 
-TEST_EACH(what_is_passed_over_or_doubtful_is_said, KT_LENGTH(noted))
+TEST_EACH(what_is_passed_over_or_doubtful_is_said, KT_LENGTH(warned))
 {
     char text[200];
 
-    snprintf(text, sizeof text, CSV_HEADER "%s", noted[row][0]);
+    snprintf(text, sizeof text, CSV_HEADER "%s", warned[row][0]);
 
     const struct result_set *set = load_text(text);
 
-    assert_contains(figures(set), noted[row][1]);
+    assert_contains(figures(set), warned[row][1]);
     assert_lacks(labels(set), " a");
     assert_lacks(labels(set), "#");
-    assert_contains(warnings(set), noted[row][2]);
+    assert_contains(warnings(set), warned[row][2]);
 }
 
 static const char *const conversions[][2] = {

@@ -37,6 +37,15 @@ TEST(files_are_compared_by_their_lone_command_or_under_given_labels)
     assert_contains(warnings(load_operands("1.json|2.json")), "before=a.json after=b.json");
 }
 
+TEST(long_commands_that_start_alike_stay_apart)
+{
+    KT_SCOPED_MEMORY char *text =
+        kt_format(FILE_OF(COMMAND("%0*d", "1") "," COMMAND("%0*d", "2")), RESULT_MAX_NAME_BYTES + 1,
+                  1, RESULT_MAX_NAME_BYTES + 1, 2);
+
+    ck_assert_uint_eq(load_text(text)->labels.count, 2);
+}
+
 TEST(a_result_without_times_is_refused)
 {
     assert_contains(refusal_of_text(FILE_OF(COMMAND("a", "1") "," COMMAND("b", ""))),

@@ -74,6 +74,8 @@ static const char *const refusals[][2] = {
      "line 7: \"T: D\" also stands on line 3"},
     {" ,,a\n\"T - D (s)\",LIB,1\n\"T - D (s)\",LIB,9\n", "line 3: \"T: D\" also stands on line 2"},
     {" ,,a,b\n\"T - D (s)\",LIB,1,5,2,5\n", "line 2: there are more values than systems"},
+    {" ,,a,b\nT - D (s),LIB,12,5,\n", "line 2: there are more values than systems"},
+    {ROOT("<Result><Title>a</Title>\n<Title>b</Title></Result>"), "line 2: <Title> stands twice"},
     {" ,,a\nT - D (s),LIB,1\nT - E (s),up,1\n", "line 3: the proportion is \"up\""},
     {" ;;a;b\nT - D (s);LIB;990;1.090\n", "line 2: \"1.090\" is ambiguous"},
     {"{\"results\": {\"pts/t\": {\"units\": \"s\", \"results\": {\"a\": {\"value\": 1}}}}}",
