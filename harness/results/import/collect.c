@@ -267,14 +267,15 @@ static int place_series(struct import *import, struct import_series *series)
         test->status = RESULT_FAILED;
         test->reason = kt_copy(series->problem ? series->problem : "");
     }
-
-    struct result_metric *added =
-        loader_add_metric(test, metric->name, metric->unit, metric->better);
-
-    added->samples = series->samples;
-    added->sample_count = series->sample_count;
-    /* One figure is all that a table of published means shows. */
-    added->mean_only = series->sample_count == 1;
+    test->metrics = kt_reallocate(test->metrics, test->metric_count + 1, sizeof *test->metrics);
+    test->metrics[test->metric_count++] =
+        (struct result_metric){.name = kt_copy(metric->name),
+                               .unit = kt_copy(metric->unit),
+                               .better = metric->better,
+                               .samples = series->samples,
+                               .sample_count = series->sample_count,
+                               /* One figure is all that a table of published means shows. */
+                               .mean_only = series->sample_count == 1};
     series->samples = NULL;
     return 0;
 }
