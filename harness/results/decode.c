@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BYTE_ORDER_MARK = 0xfeff };
+enum { BYTE_ORDER_MARK = 0xfeff, DOS_END_OF_FILE = 0x1a };
 
 static const char *binary_kind(const unsigned char *bytes, size_t length)
 {
@@ -89,7 +89,8 @@ char *result_decode(const void *bytes, size_t length, struct kt_error *error)
             return NULL;
         }
         at += used ? used : 1;
-        if (character == BYTE_ORDER_MARK || (character == '\n' && previous == '\r'))
+        if (character == BYTE_ORDER_MARK || (character == DOS_END_OF_FILE && at == end) ||
+            (character == '\n' && previous == '\r'))
             continue;
         kt_text_add_utf8(&text, character == '\r' ? '\n' : character);
     }

@@ -10,6 +10,7 @@ static const char *const savings[] = {
     "printf '\\357\\273\\277'; cat",
     "sed 's/$/\\r/'",
     "tr '\\n' '\\r'",
+    "cat; printf '\\032'",
     "sed 's/$/\\r/' | iconv -f UTF-8 -t UTF-16",
     "printf '\\376\\377'; iconv -f UTF-8 -t UTF-16BE",
 };
