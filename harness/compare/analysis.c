@@ -36,16 +36,15 @@ bool analysis_uses(const struct analysis *analysis, const struct side_run *run)
     return !analysis->rules.within_hosts || analysis->shared_hosts[run->host];
 }
 
-bool analysis_add_difference(struct analysis *analysis, struct comparison_difference difference)
+bool analysis_add_difference(struct analysis *analysis, struct system_difference difference)
 {
-    struct comparison_side *result = analysis->result;
-    if (name_index_add(&analysis->differences, difference.key, result->difference_count) !=
-        result->difference_count)
+    struct system_diff *diff = &analysis->result->differences;
+    if (name_index_add(&analysis->differences, difference.key, diff->count) != diff->count)
         return false;
     difference.key = kt_copy(difference.key);
-    difference.baseline_value = kt_copy(difference.baseline_value);
-    difference.value = kt_copy(difference.value);
-    *KT_APPEND(result->differences, result->difference_count) = difference;
+    difference.before = kt_copy(difference.before);
+    difference.after = kt_copy(difference.after);
+    *KT_APPEND(diff->items, diff->count) = difference;
     return true;
 }
 
@@ -210,16 +209,11 @@ void analysis_run(const struct comparison *comparison, struct comparison_side *s
 
 static void free_side(struct comparison_side *side)
 {
-    for (size_t i = 0; i < side->difference_count; i++) {
-        free(side->differences[i].key);
-        free(side->differences[i].baseline_value);
-        free(side->differences[i].value);
-    }
     for (size_t i = 0; i < side->test_count; i++) {
         explanation_free(side->tests[i].explanation);
         measurement_free(side->tests[i].measurement);
     }
-    free(side->differences);
+    system_diff_free(&side->differences);
     free(side->families);
     free(side->tests);
     comparison_warnings_free(&side->left_out);

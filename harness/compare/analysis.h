@@ -29,7 +29,7 @@ void analysis_free_sides(struct comparison_side *sides, size_t count);
 /* Whether the run is on a host that takes part. */
 bool analysis_uses(const struct analysis *analysis, const struct side_run *run);
 /* Copies its strings. False if that key has been added before. */
-bool analysis_add_difference(struct analysis *analysis, struct comparison_difference difference);
+bool analysis_add_difference(struct analysis *analysis, struct system_difference difference);
 /* The side's row for the same test and metric as another side's row, or NULL. */
 const struct comparison_test *analysis_find_row(const struct comparison_side *side,
                                                 const struct comparison_test *like);

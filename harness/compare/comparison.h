@@ -8,6 +8,7 @@
 
 #include "harness/compare/grid.h"
 #include "harness/compare/warning.h"
+#include "harness/results/system_diff.h"
 #include "harness/stats/drift.h"
 #include "harness/stats/verdict.h"
 
@@ -101,13 +102,6 @@ struct comparison_mean {
     struct comparison_effect effect;
 };
 
-struct comparison_difference {
-    char *key; /* "cpu.governor", "vulnerabilities.meltdown", "build.libc", "changes" */
-    char *baseline_value, *value;
-    bool confounder; /* it moves scores and is seldom the subject; a warning says so too */
-    bool folded;     /* one of many kernel options that are not known to matter */
-};
-
 /* One side against the baseline. */
 struct comparison_side {
     const char *label, *baseline;
@@ -122,8 +116,8 @@ struct comparison_side {
     size_t verdict_counts[STATS_VERDICT_COUNT];
     struct comparison_warnings left_out; /* each names its test */
     size_t left_out_unnamed;             /* tests that the side lacks, beyond the first 200 */
-    struct comparison_difference *differences;
-    size_t difference_count, folded_count;
+    struct system_diff differences;      /* of their systems, and of the options that they vary */
+    size_t folded_count;
     struct comparison_warnings warnings;
     struct kt_warnings run_warnings; /* that the runs of both sides stored */
     size_t host_count;               /* compared within; 0 if the sides share none */

@@ -111,8 +111,9 @@ static bool accepts_option(struct match *match, struct run_pair pair, const char
             .other_label = analysis->result->runs[pair.right_side]->label, .subject = name,
             .before = before, .after = after);
     KT_SCOPED_MEMORY char *key = kt_format("%s option %s", pair.left->test->id, name);
-    analysis_add_difference(analysis, (struct comparison_difference){
-                                          .key = key, .baseline_value = before, .value = after});
+    analysis_add_difference(
+        analysis, (struct system_difference){
+                      .key = key, .before = before, .after = after, .meaning = &system_ordinary});
     match->varied = true;
     return true;
 }

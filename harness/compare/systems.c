@@ -3,7 +3,6 @@
  * The systems of both sides are compared as wholes, and then on each host of a fleet, where one
  * host's change can hide among the values of the others. Each finding is reported once. */
 #include "harness/compare/analysis.h"
-#include "harness/results/system_diff.h"
 
 #include <string.h>
 
@@ -11,13 +10,15 @@
 static void fold_differences(struct comparison_side *side)
 {
     enum { FEW = 10 };
-    for (size_t i = 0; i < side->difference_count; i++)
-        side->folded_count += side->differences[i].folded;
+    struct system_diff *diff = &side->differences;
+    for (size_t i = 0; i < diff->count; i++)
+        side->folded_count += diff->items[i].meaning->folded;
     if (side->folded_count > FEW)
         return;
     side->folded_count = 0;
-    for (size_t i = 0; i < side->difference_count; i++)
-        side->differences[i].folded = false;
+    for (size_t i = 0; i < diff->count; i++)
+        if (diff->items[i].meaning->folded)
+            diff->items[i].meaning = &system_ordinary;
 }
 
 static void compare_facts(struct analysis *analysis, const struct system_facts facts[BOTH_SIDES],
@@ -31,12 +32,7 @@ static void compare_facts(struct analysis *analysis, const struct system_facts f
     for (size_t i = 0; i < diff.count; i++) {
         const struct system_difference *item = &diff.items[i];
         const char *confounder = item->meaning->confounder;
-        struct comparison_difference difference = {.key = item->key,
-                                                   .baseline_value = item->before,
-                                                   .value = item->after,
-                                                   .confounder = confounder != NULL,
-                                                   .folded = item->meaning->folded};
-        if (analysis_add_difference(analysis, difference) && confounder)
+        if (analysis_add_difference(analysis, *item) && confounder)
             COMPARISON_WARN(&result->warnings, WARNING_CONFOUNDER, .subject = confounder,
                             .before = item->before, .after = item->after);
         mitigation_differs |= item->meaning->mitigation;

@@ -117,12 +117,12 @@ static void put_checks(struct kt_json *object, const struct comparison_side *sid
     }
     kt_json_put_number(object, "left_out_unnamed", (double)side->left_out_unnamed);
     list = kt_json_put_array(object, "differences");
-    for (size_t i = 0; i < side->difference_count; i++) {
-        const struct comparison_difference *difference = &side->differences[i];
-        struct kt_json *item = json_put_difference(list, difference->key,
-                                                   difference->baseline_value, difference->value);
-        kt_json_put_boolean(item, "confounder", difference->confounder);
-        kt_json_put_boolean(item, "folded", difference->folded);
+    for (size_t i = 0; i < side->differences.count; i++) {
+        const struct system_difference *difference = &side->differences.items[i];
+        struct kt_json *item =
+            json_put_difference(list, difference->key, difference->before, difference->after);
+        kt_json_put_boolean(item, "confounder", difference->meaning->confounder);
+        kt_json_put_boolean(item, "folded", difference->meaning->folded);
     }
     kt_json_put_number(object, "hosts", (double)side->host_count);
     kt_json_put_boolean(object, "emulated", side->emulated);

@@ -128,12 +128,12 @@ static void list_differences(struct page *page, const struct comparison_side *si
 {
     page_columns(page, folded ? "Option" : "What differs");
     add_side_columns(page, side, false, 24);
-    for (size_t i = 0; i < side->difference_count; i++) {
-        const struct comparison_difference *difference = &side->differences[i];
-        if (difference->folded != folded)
+    for (size_t i = 0; i < side->differences.count; i++) {
+        const struct system_difference *difference = &side->differences.items[i];
+        if (difference->meaning->folded != folded)
             continue;
-        page_cell(page, difference->confounder ? KT_YELLOW : KT_PLAIN, difference->key);
-        page_cells(page, difference->baseline_value, difference->value, NULL);
+        page_cell(page, difference->meaning->confounder ? KT_YELLOW : KT_PLAIN, difference->key);
+        page_cells(page, difference->before, difference->after, NULL);
     }
     page_end_table(page);
 }
@@ -141,7 +141,7 @@ static void list_differences(struct page *page, const struct comparison_side *si
 void section_differences(struct page *page, const struct comparison_side *side)
 {
     enum { MAX_MARKDOWN_ROWS = 600 }; /* it often goes into a comment, which holds 64 KiB */
-    if (side->difference_count > side->folded_count)
+    if (side->differences.count > side->folded_count)
         list_differences(page, side, false);
     if (!side->folded_count)
         return;

@@ -48,16 +48,17 @@ static const struct system_meaning meanings[] = {
     {.key = "process.huge_pages", .transient = true},
 };
 
+const struct system_meaning system_ordinary = {.key = ""};
+
 const struct system_meaning *system_meaning(const char *key)
 {
-    static const struct system_meaning ordinary = {.key = ""};
     for (size_t i = 0; i < KT_LENGTH(meanings); i++) {
         const char *known = meanings[i].key;
         if (*known == *key && kt_starts_with(key, known) &&
             (!key[strlen(known)] || known[strlen(known) - 1] == '.'))
             return &meanings[i];
     }
-    return &ordinary;
+    return &system_ordinary;
 }
 
 /* Boot loaders and launchers add these of their own accord. */

@@ -24,7 +24,8 @@ struct system_meaning {
     bool folded;     /* one of hundreds that are not known to matter */
 };
 
-/* Never NULL: a key that the table lacks means nothing special. */
+/* What a key that the table lacks means: nothing special. */
+extern const struct system_meaning system_ordinary;
 const struct system_meaning *system_meaning(const char *key);
 
 struct system_fact {

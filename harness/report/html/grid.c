@@ -75,9 +75,11 @@ static size_t choose_rows(struct kt_strings *keys, struct kt_strings *names,
         }
     for (size_t s = 0; s < grid->machines.side_count; s++) {
         const struct comparison_side *side = &grid->machines.sides[s];
-        for (size_t i = 0; i < side->difference_count; i++)
-            if (system_facts_find(&facts[side->runs[OTHER_SIDE]->number], side->differences[i].key))
-                add_row(keys, names, side->differences[i].key, side->differences[i].key);
+        for (size_t i = 0; i < side->differences.count; i++)
+            if (system_facts_find(&facts[side->runs[OTHER_SIDE]->number],
+                                  side->differences.items[i].key))
+                add_row(keys, names, side->differences.items[i].key,
+                        side->differences.items[i].key);
     }
     return main_count;
 }

@@ -10,16 +10,16 @@ static void list_differences(struct kt_text *html, const struct comparison_side 
                 "<table class=\"data facts\">\n<thead><tr><th>Setting</th><th>%s</th><th>%s</th>"
                 "</tr></thead>\n",
                 side->baseline, side->label);
-    for (size_t i = 0; i < side->difference_count; i++) {
-        const struct comparison_difference *difference = &side->differences[i];
+    for (size_t i = 0; i < side->differences.count; i++) {
+        const struct system_difference *difference = &side->differences.items[i];
 
-        if (difference->folded != folded)
+        if (difference->meaning->folded != folded)
             continue;
         html_printf(html, "<tr><th scope=\"row\">%s", difference->key);
-        if (difference->confounder)
+        if (difference->meaning->confounder)
             kt_text_add(html, " <small class=\"warning\">confounder</small>");
-        html_printf(html, "</th><td>%s</td><td>%s</td></tr>\n", difference->baseline_value,
-                    difference->value);
+        html_printf(html, "</th><td>%s</td><td>%s</td></tr>\n", difference->before,
+                    difference->after);
     }
     kt_text_add(html, "</table>\n");
 }
@@ -27,9 +27,9 @@ static void list_differences(struct kt_text *html, const struct comparison_side 
 void html_differences(struct kt_text *html, const struct comparison_side *side)
 {
     kt_text_add(html, "<h3>What differs between the systems</h3>\n");
-    if (!side->difference_count)
+    if (!side->differences.count)
         kt_text_add(html, "<p class=\"key\">Nothing that the files record.</p>\n");
-    if (side->difference_count > side->folded_count)
+    if (side->differences.count > side->folded_count)
         list_differences(html, side, false);
     if (side->folded_count) {
         html_printf(html, "<details class=\"fold\"><summary>" FOLDED_WORDS "</summary>\n",

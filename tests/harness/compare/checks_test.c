@@ -29,7 +29,7 @@ TEST(like_runs_draw_no_warning)
     begin();
     const struct comparison_side *side = finish(NULL);
     ck_assert_str_eq(fixture_sentences(&side->warnings), "");
-    ck_assert_uint_eq(side->difference_count + side->left_out.count, 0);
+    ck_assert_uint_eq(side->differences.count + side->left_out.count, 0);
 }
 
 static const struct {
@@ -54,8 +54,8 @@ TEST_EACH(confounders_are_shown_and_warned_of, KT_LENGTH(confounders))
                     confounders[row].group, "{'%s': %s}", confounders[row].member,
                     which ? confounders[row].after : confounders[row].before);
     const struct comparison_side *side = finish(NULL);
-    ck_assert_uint_eq(side->difference_count, 1);
-    ck_assert(side->differences->confounder);
+    ck_assert_uint_eq(side->differences.count, 1);
+    ck_assert(side->differences.items->meaning->confounder);
     assert_contains(fixture_sentences(&side->warnings), confounders[row].warning);
 }
 
@@ -69,8 +69,8 @@ TEST_EACH(boot_flags_without_effect_are_pointed_out, 2)
                     which && row ? "Vulnerable" : "Mitigation: PTI");
     }
     const struct comparison_side *side = finish(NULL);
-    ck_assert_uint_eq(side->difference_count, 1 + row);
-    ck_assert_str_eq(side->differences->value, "mitigations=off");
+    ck_assert_uint_eq(side->differences.count, 1 + row);
+    ck_assert_str_eq(side->differences.items->after, "mitigations=off");
     if (row)
         ck_assert_uint_eq(side->warnings.count, 0);
     else
@@ -127,8 +127,8 @@ TEST_EACH(an_option_varied_on_purpose_is_the_change, 2)
         fixture_set(runs[1], "varied", "['size']");
     const struct comparison_side *side = finish(row ? NULL : "vary=size");
     assert_near(fixture_row(side, "f.odd")->effect.ratio.speedup, 0.25, 1e-9);
-    ck_assert_uint_eq(side->difference_count, 1);
-    ck_assert_str_eq(side->differences->key, "f.odd option size");
+    ck_assert_uint_eq(side->differences.count, 1);
+    ck_assert_str_eq(side->differences.items->key, "f.odd option size");
 }
 
 TEST(unlike_runs_under_one_label_are_noticed)
@@ -204,7 +204,7 @@ TEST_EACH(each_host_of_a_fleet_is_checked_against_itself, 2)
     load_fleet_run("B", 2, "performance", "nopti", "Vulnerable");
     load_fleet_run("B", 3, row ? "powersave" : "performance", "nopti", row ? "PTI" : "Vulnerable");
     const struct comparison_side *side = fixture_compare(NULL)->sides;
-    ck_assert_uint_eq(side->difference_count, 2 + row);
+    ck_assert_uint_eq(side->differences.count, 2 + row);
     ck_assert_uint_eq(side->warnings.count, 1 + 2 * row);
     if (row) {
         assert_contains(fixture_sentences(&side->warnings), "(powersave against performance)");
