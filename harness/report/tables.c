@@ -150,8 +150,7 @@ void section_differences(struct page *page, const struct comparison_side *side)
                        side->folded_count);
         return;
     }
-    fprintf(page->stream, "\n<page->details><summary>" FOLDED_WORDS "</summary>\n",
-            side->folded_count);
+    fprintf(page->stream, "\n<details><summary>" FOLDED_WORDS "</summary>\n", side->folded_count);
     list_differences(page, side, true);
     fputs("\n</details>\n", page->stream);
 }

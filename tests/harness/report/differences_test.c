@@ -38,6 +38,7 @@ TEST_EACH(a_page_folds_them, 2)
     const char *text = shown(row ? "report --output page.html" : "compare --format markdown", 11);
     BEFORE("CONFIG_HZ", "<summary>11 kernel options");
     BEFORE("<summary>11 kernel options", "CONFIG_DRIVER_1");
+    assert_contains(text, row ? "<details class=\"fold\"><summary>11" : "\n<details><summary>11");
 }
 
 TEST(json_marks_them)
