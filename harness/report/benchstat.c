@@ -14,6 +14,7 @@ struct writer {
     const struct comparison_settings *settings;
     struct kt_strings varied;
     char **first_work;       /* by a test's position in the set */
+    struct name_index names; /* gives the position of the first test with that name */
     struct name_index units; /* gives the direction that was declared */
 };
 
@@ -62,6 +63,10 @@ static char *name_test(struct writer *writer, const struct result_test *test, si
     if (!writer->first_work[position])
         writer->first_work[position] = kt_copy(work);
     kt_text_printf(&name, "Benchmark%c%s", toupper((unsigned char)*test->id), test->id + 1);
+    /* Ids that differ only in a space or in the first letter's case would be pooled. */
+    KT_SCOPED_MEMORY char *field = as_field(name.data);
+    if (name_index_add(&writer->names, field, position) != position)
+        kt_text_printf(&name, "/test=%zu", position + 1);
     if (strcmp(work, writer->first_work[position]) != 0) {
         for (char *space = work; (space = strchr(space, ' '));)
             *space = '/';
@@ -142,5 +147,6 @@ void report_benchstat(FILE *stream, const struct result_set *set,
         free(writer.first_work[i]);
     free(writer.first_work);
     kt_strings_free(&writer.varied);
+    name_index_free(&writer.names);
     name_index_free(&writer.units);
 }

@@ -111,6 +111,9 @@ static void write_side(struct table table, const struct comparison_side *side)
         write_row(&table, (struct row){.kind = "left-out", .id = left_out->test, .note = reason});
     }
     KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
+    if (side->left_out_unnamed)
+        kt_strings_printf(&warnings, "%zu more tests are missing from %s.", side->left_out_unnamed,
+                          side->label);
     sentences_of_warnings(&warnings, &side->warnings);
     kt_warnings_texts(&side->run_warnings, &warnings);
     write_warnings(&table, &warnings);
@@ -121,7 +124,7 @@ static void write_machine(struct table table, const struct comparison_side *side
     const char *machine = wording_machine(table.comparison->grid, side->runs[OTHER_SIDE]);
     table.baseline = side->baseline;
     table.label = side->label;
-    write_mean(&table, "machine", machine, &side->geomean);
+    write_mean(&table, "machine", machine, &side->common);
 }
 
 static void write_split(struct table table, const struct comparison_split *split)

@@ -99,6 +99,7 @@ static void add_lines(struct page *page, const struct grid *grid, const struct g
             section_mean_cells(page, &side->common);
         }
     page_end_table(page);
+    page_sentence(page, KT_PLAIN, sentence_ranking(lines->sides, lines->side_count));
 }
 
 static void add_machine_column(struct page *page, const struct grid *grid,
@@ -157,7 +158,6 @@ void section_machines(struct page *page)
     const struct grid *grid = page->comparison->grid;
     const struct grid_lines *machines = &grid->machines;
     add_lines(page, grid, machines);
-    page_sentence(page, KT_PLAIN, sentence_ranking(machines->sides, machines->side_count));
     if (!grid->shares_labels || machines->side_count <= MOST_HOSTS_BY_TEST) {
         bool tested = false;
         page_heading(page, "Each test's change in speed");

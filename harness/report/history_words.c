@@ -119,13 +119,14 @@ char *history_gate_sentence(const struct history *history, struct kt_strings *te
     if (history->gate.status == COMPARISON_UNDECIDED)
         return kt_format("Cannot tell whether the newest run has lost more than %g%%%s", percent,
                          least ? "." : ": no test has an earlier score.");
+    KT_SCOPED_MEMORY char *name = history_series_name(history, least->id, least->track);
     if (isnan(least->ratio.low))
         return kt_format(
             "Passed: the newest run shows no loss of more than %g%%, but %s has too few runs "
             "to say what could go unseen.",
-            percent, least->id);
+            percent, name);
     return kt_format(
         "Passed: the newest run shows no loss of more than %g%%. One of %.1f%% could have "
         "gone unseen, in %s.",
-        percent, 100 * fmax(1 - least->ratio.low, 0), least->id);
+        percent, 100 * fmax(1 - least->ratio.low, 0), name);
 }

@@ -152,12 +152,16 @@ char *sentence_headline(const struct comparison *comparison)
 
 char *sentence_ranking(const struct comparison_side *sides, size_t count)
 {
-    bool reduced = false;
-    for (size_t i = 0; i < count; i++)
+    bool reduced = false, stalled = false;
+    for (size_t i = 0; i < count; i++) {
         reduced |= sides[i].common.test_count != sides[i].geomean.test_count;
-    return kt_copy(reduced ? "Each figure is the geometric mean of only those tests that every "
-                             "side has, so that none gains by lacking one."
-                           : "Each figure is the geometric mean of the tests.");
+        stalled |= sides[i].common.effect.choice != STATS_ROBUST;
+    }
+    return kt_format("%s%s",
+                     reduced ? "Each figure is the geometric mean of only those tests that every "
+                               "side has, so that none gains by lacking one."
+                             : "Each figure is the geometric mean of the tests.",
+                     stalled ? " " WORDING_DAGGER : "");
 }
 
 static void add_design(struct kt_text *text, const struct comparison_design *design, bool uneven,
@@ -207,6 +211,16 @@ static void add_set_aside(struct kt_text *text, const struct comparison_side *si
                     " Of five or more pairs or slices, the highest and lowest fifth are trimmed.");
 }
 
+/* A grid's machines are corrected together, apart from the labels' own comparison. */
+static size_t corrected_sides(const struct comparison *comparison,
+                              const struct comparison_side *side)
+{
+    for (size_t i = 0; comparison->grid && i < comparison->grid->machines.side_count; i++)
+        if (side == &comparison->grid->machines.sides[i])
+            return comparison->grid->machines.side_count;
+    return comparison->side_count;
+}
+
 char *sentence_method(const struct comparison *comparison, const struct comparison_side *side)
 {
     const struct comparison_design *weakest = NULL;
@@ -234,7 +248,7 @@ char *sentence_method(const struct comparison *comparison, const struct comparis
                        side->tests->effect.design.replicate == COMPARISON_BOOT
                            ? "pairs of boots"
                            : "samples on each side");
-    if (tested && comparison->side_count > 1)
+    if (tested && corrected_sides(comparison, side) > 1)
         kt_text_add(&text,
                     " Verdicts are corrected for all tests of all sides; intervals are not.");
     else if (tested > 1)

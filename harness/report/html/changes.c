@@ -117,6 +117,7 @@ void html_ranking(struct html_page *page, const struct comparison_side *sides, s
     }
     chart_end(&plot.chart);
     html_sentence(page->html, "key", sentence_ranking(sides, count));
+    plot.stalled = false; /* that sentence has explained the dagger */
     write_key(page, &plot, sides->baseline);
 }
 

@@ -1,5 +1,6 @@
 /* Grids of machines and settings: each machine is compared with itself. */
 #include "fixture.h"
+#include "harness/report/sentences.h"
 
 #define HEADER "label,test,unit,better,value\n"
 
@@ -118,4 +119,12 @@ TEST_EACH(a_colon_alone_makes_no_grid, KT_LENGTH(no_grids))
         fixture_load(run);
     }
     ck_assert_ptr_null(fixture_compare(NULL)->grid);
+}
+
+TEST(a_machine_s_verdicts_are_said_to_be_corrected_with_the_others)
+{
+    load_shape(1);
+    const struct comparison *comparison = fixture_compare(NULL);
+    KT_SCOPED_MEMORY char *method = sentence_method(comparison, comparison->grid->machines.sides);
+    assert_contains(method, "corrected for all tests of all sides");
 }

@@ -155,6 +155,9 @@ TEST(hosts_that_alternate_are_followed_apart)
     ck_assert_uint_eq(found->count, 1);
     ck_assert_str_eq(kt_json_string(found->first, "track", ""), "host odd");
     ck_assert_str_eq(kt_json_string(found->first, "label", ""), "<n17>");
+    assert_contains(
+        test_shell("ktoll history \"$T\" --fail-slower 30%% --only os.a | paste -sd ' '").out,
+        "gone unseen, in os.a (host ");
     write_nights(29, 30, (struct night){.time_ns = 200, .host = "odd"});
     assert_status(test_shell("ktoll history \"$T\" --fail-slower 3%%"), 1);
 }

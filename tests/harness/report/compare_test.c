@@ -317,3 +317,39 @@ TEST(benchstat_starts_with_the_baseline_that_a_setting_names)
                          .out,
                      "label: Ryzen 5 5600X: mitigations=off\n");
 }
+
+TEST(csv_counts_the_missing_tests_that_it_does_not_name)
+{
+    test_write("in.csv", HEADER "a,t,ns,lower,1\nb,t,ns,lower,1\n");
+    assert_contains(test_shell("seq -f a,t%%g,ns,lower,1 205 >>$T/in.csv && "
+                               "ktoll compare $T/in.csv --format csv")
+                        .out,
+                    "5 more tests are missing from b.");
+}
+
+TEST(csv_gives_a_machine_the_figure_of_the_text)
+{
+    test_write("in.csv", HEADER "m: a,t,ns,lower,2\nm: b,t,ns,lower,1\nm: c,t,ns,lower,2\n"
+                                "m: a,u,ns,lower,8\nm: b,u,ns,lower,1\n"
+                                "n: a,t,ns,lower,2\nn: b,t,ns,lower,2\nn: c,t,ns,lower,2\n");
+    assert_contains(test_shell("ktoll compare $T/in.csv").out, "by +100.0% on m");
+    assert_contains(test_shell("ktoll compare $T/in.csv --format csv").out,
+                    "m: b,machine,m,,,,,,2,");
+}
+
+TEST_EACH(a_table_of_means_explains_its_dagger, 2)
+{
+    static const char *const labels[][4] = {{"a", "b", "c", "d"}, {"m: a", "m: b", "n: a", "n: b"}};
+    struct kt_text file = {0};
+    for (int side = 0; side < 4; side++)
+        kt_text_printf(
+            &file,
+            "{\"format\": 1, \"label\": \"%s\", \"tests\": [{\"id\": \"t\", \"status\": \"ok\", "
+            "\"metrics\": [{\"name\": \"time\", \"unit\": \"ns\", \"better\": \"lower\"}], "
+            "\"samples\": [100, 101, 99, %d]}]}\n",
+            labels[row][side], side == 1 ? 300 : 100);
+    test_write("in.json", file.data);
+    kt_text_free(&file);
+    assert_contains(test_shell("ktoll compare $T/in.json --format markdown").out,
+                    "geometric mean of the tests. † Stalls");
+}

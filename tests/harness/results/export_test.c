@@ -78,3 +78,12 @@ TEST(benchstat_gets_a_line_for_each_sample_and_each_unit_s_direction)
                     "\nBenchmarkKernel.control\t57920\t2607.8519337 ns/op");
     assert_contains(labels(load_text(exported("phoronix", "\"$T/odd.csv\""))), "<a>&\\x0ab|c");
 }
+
+TEST(benchstat_keeps_tests_apart_whose_names_it_would_spell_alike)
+{
+    test_write("in.csv", "label,test,unit,better,value\n"
+                         "a,get all,ns,lower,1\na,get_all,ns,lower,2\nb,get_all,ns,lower,3\n");
+    const char *text = exported("benchstat", "\"$T/in.csv\"");
+    assert_contains(text, "BenchmarkGet_all\t1\t1 ns\nBenchmarkGet_all/test=2\t1\t2 ns\n");
+    assert_contains(text, "label: b\nBenchmarkGet_all/test=2\t1\t3 ns\n");
+}
