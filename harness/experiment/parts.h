@@ -11,6 +11,7 @@ struct round {
     struct experiment *experiment;
     size_t test;
     unsigned number;
+    uint64_t side_ns, slice_ns;
     bool sampled; /* a repetition, which gives no score */
 
     struct trial *trials;

@@ -24,7 +24,7 @@ static uint64_t timeout_ns(const struct round *round)
     static const double set_up_seconds[] = {[KT_QUICK] = 30, [KT_STANDARD] = 60, [KT_FULL] = 3600};
     const struct experiment *experiment = round->experiment;
     bool slow = experiment->runs->emulated;
-    double seconds = (double)experiment->tests[round->test].side_ns / 1e9;
+    double seconds = (double)round->side_ns / 1e9;
     if (experiment->design->timeout_ns)
         return experiment->design->timeout_ns;
     if (is_command(round))
@@ -70,7 +70,7 @@ static int run_slice_each(struct round *round, const size_t *order, bool backwar
     for (size_t i = 0; i < count; i++) {
         size_t side = order[backwards ? count - 1 - i : i];
         struct trial *trial = &round->trials[side];
-        if (take_turn(round, side, error) < 0 || trial_slice(trial, test->slice_ns, error) < 0)
+        if (take_turn(round, side, error) < 0 || trial_slice(trial, round->slice_ns, error) < 0)
             return -1;
         has_ratios &= trial->last_value > 0;
     }
@@ -90,7 +90,7 @@ static bool has_had_its_time(const struct round *round, unsigned slices)
     /* A lone execution has its mirror image in the next round. */
     bool balanced = slices % 2 == 0 || (slices == 1 && is_command(round));
     return test->steps ? slices >= test->steps
-                       : slices && balanced && seconds >= (double)test->side_ns / 1e9;
+                       : slices && balanced && seconds >= (double)round->side_ns / 1e9;
 }
 
 /* Blocks of a random order and its mirror image, such as ABBA or BAAB: a steady drift falls equally
@@ -117,7 +117,7 @@ int round_run(struct round *round, struct kt_error *error)
     const struct experiment_test *test = &experiment->tests[round->test];
     size_t count = experiment->side_count, *order = kt_allocate(count, sizeof *order);
     struct trial_plan plan = {.seed = seed_of(round),
-                              .time_ns = experiment->design->budget_ns ? test->side_ns : 0,
+                              .time_ns = experiment->design->budget_ns ? round->side_ns : 0,
                               .timeout_ns = timeout_ns(round),
                               .sliced = test->sliced,
                               .sampled = round->sampled};

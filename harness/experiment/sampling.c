@@ -126,18 +126,14 @@ static int repeat(struct round *round, struct kt_error *error)
 {
     size_t count = round->experiment->side_count;
     struct round repetition = *round;
-    struct experiment_test *test = &round->experiment->tests[round->test];
-    uint64_t side_ns = test->side_ns, slice_ns = test->slice_ns;
     uint64_t least_ns = (uint64_t)usual_period_ns(round->experiment) * FEWEST_PERIODS_OF_A_SLICE;
-    if (slice_ns < least_ns)
-        test->slice_ns = least_ns;
     repetition.sampled = true;
+    if (round->slice_ns < least_ns)
+        repetition.slice_ns = least_ns;
     if (round->experiment->design->precision > 0 && round->number <= LENGTHENED_ROUNDS &&
-        side_ns < LENGTHENED_SIDE_NS)
-        test->side_ns = LENGTHENED_SIDE_NS;
+        round->side_ns < LENGTHENED_SIDE_NS)
+        repetition.side_ns = LENGTHENED_SIDE_NS;
     int result = round_run(&repetition, error);
-    test->side_ns = side_ns;
-    test->slice_ns = slice_ns;
     round->turn = repetition.turn;
     for (size_t side = 0; result == 0 && side < count; side++)
         result = collect(round, side, &repetition.trials[side], error);

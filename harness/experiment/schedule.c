@@ -80,8 +80,12 @@ static int blame_loss(const struct round *round, struct kt_error *error)
 /* A round that Ctrl-Z fell into is not kept, and so stays due. */
 static int run_round(struct experiment *experiment, size_t index, struct kt_error *error)
 {
-    struct round round = {
-        .experiment = experiment, .test = index, .number = experiment->tests[index].rounds + 1};
+    const struct experiment_test *test = &experiment->tests[index];
+    struct round round = {.experiment = experiment,
+                          .test = index,
+                          .number = test->rounds + 1,
+                          .side_ns = test->side_ns,
+                          .slice_ns = test->slice_ns};
     if (experiment->observer.round_begins)
         experiment->observer.round_begins(experiment->observer.context, index);
     unsigned suspensions = signals_suspensions();
