@@ -182,5 +182,4 @@ void catalogue_free(struct catalogue *catalogue)
     free(catalogue->command_program);
     free(catalogue->tests);
     kt_json_free(catalogue->programs);
-    *catalogue = (struct catalogue){0};
 }

@@ -88,8 +88,7 @@ static int check_settings(const struct result_run *then, const struct result_run
     if (!then->design)
         return kt_usage(error, "it does not record its settings");
     KT_JSON_EACH (setting, now->design)
-        if (!kt_json_get(then->design, setting->key) ||
-            !kt_json_equal(setting, kt_json_get(then->design, setting->key)))
+        if (!kt_json_equal(setting, kt_json_get(then->design, setting->key)))
             return kt_usage(error, "it was measured with other settings (%s)", setting->key);
     const char *other = strcmp(then->profile, now->profile) != 0              ? "profile"
                         : strcmp(then->cpus, now->cpus) != 0                  ? "set of CPUs"

@@ -142,7 +142,7 @@ int round_run(struct round *round, struct kt_error *error)
 
 void round_free(struct round *round)
 {
-    for (size_t side = 0; round->trials && side < round->experiment->side_count; side++)
+    for (size_t side = 0; side < round->experiment->side_count; side++)
         trial_free(&round->trials[side]);
     free(round->trials);
 }

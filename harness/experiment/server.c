@@ -117,9 +117,8 @@ int server_start(struct trial *trial, struct kt_error *error)
     if (directory)
         kt_strings_printf(&arguments, "--dir=%s", directory);
     server->task = trial->machine->calls->spawn(trial->machine, &arguments, job->changes, error);
-    server->started = server->task >= 0;
     kt_strings_free(&arguments);
-    struct kt_json *message = server->started ? ask(trial, NULL, error) : NULL;
+    struct kt_json *message = server->task >= 0 ? ask(trial, NULL, error) : NULL;
     if (!message)
         return -1;
     const struct kt_json *facts = kt_json_get(message, "server");
@@ -174,9 +173,9 @@ void server_blame(struct trial *trial, struct kt_error *error)
 
 void server_end(struct trial *trial)
 {
-    if (trial->server.started)
+    if (trial->server.task >= 0)
         trial->machine->calls->end(trial->machine, trial->server.task);
     kt_json_free(trial->server.state);
     kt_json_free(trial->server.usage);
-    trial->server = (struct server){0};
+    trial->server = (struct server){.task = -1};
 }

@@ -9,10 +9,8 @@
 struct job;
 struct trial;
 
-/* Start from {0}. */
 struct server {
-    bool started;
-    int task;
+    int task; /* -1 unless it runs */
     unsigned port;
     struct kt_json *state, *usage; /* the second since the request before the last */
 };

@@ -99,8 +99,12 @@ int trial_start(struct trial *trial, struct machine *machine, const struct job *
     struct kt_strings arguments = {0}, port = {0};
     struct changes of_load = {0};
     struct kt_json *ready = NULL;
-    *trial = (struct trial){
-        .machine = machine, .task = -1, .job = job, .plan = *plan, .started = kt_timestamp_now()};
+    *trial = (struct trial){.machine = machine,
+                            .task = -1,
+                            .server = {.task = -1},
+                            .job = job,
+                            .plan = *plan,
+                            .started = kt_timestamp_now()};
     if (job->server && server_start(trial, error) < 0)
         return -1;
     kt_strings_printf(&port, "env:KTOLL_PORT=%u", trial->server.port);
@@ -157,7 +161,9 @@ int trial_finish(struct trial *trial, struct kt_error *error)
 
 void trial_free(struct trial *trial)
 {
-    if (trial->job && trial->task >= 0) {
+    if (!trial->job)
+        return;
+    if (trial->task >= 0) {
         trial->machine->calls->end(trial->machine, trial->task);
         if (!trial->result && kt_json_boolean(trial->job->test->spec, "uses_files", false)) {
             /* A killed workload's processes hold its scratch space until the last has died. */
@@ -172,5 +178,4 @@ void trial_free(struct trial *trial)
     kt_json_free(trial->result);
     kt_json_free(trial->windows);
     kt_json_free(trial->sampled);
-    *trial = (struct trial){0};
 }
