@@ -1,15 +1,10 @@
 #include "measure.h"
 
 #include "harness/base/profile.h"
-#include "progress.h"
-
-#include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define GUEST_BUDGET_OF_A_BOOT_NS (2 * KT_SECOND)
-enum { SHOWN_CONSOLE_LINES = 12 };
 
 const struct kt_option design_options[] = {
     {"profile", KT_CHOICE(struct experiment_design, profile, KT_PROFILES), .preset = "standard",
@@ -153,79 +148,5 @@ int measure_open_output(struct output *output, struct experiment *experiment,
     struct kt_json *document = experiment_document(experiment);
     int result = output_open(output, settings->output, settings->force || resumes, document, error);
     kt_json_free(document);
-    return result;
-}
-
-struct watcher {
-    struct experiment *experiment;
-    const struct output *output;
-    uint64_t next_save_ns;
-};
-
-static void round_begins(void *context, size_t test)
-{
-    progress_show_round(((struct watcher *)context)->experiment, test);
-}
-
-/* The passes of ab are short and many, so it reports and saves only every few seconds. */
-static void pass_ended(void *context, bool is_last)
-{
-    struct watcher *watcher = context;
-    if (!is_last && watcher->experiment->side_count > 1 && kt_now_ns() < watcher->next_save_ns)
-        return;
-    progress_show_pass(watcher->experiment);
-    if (watcher->output && !is_last) {
-        struct kt_json *document = experiment_document(watcher->experiment);
-        output_save(watcher->output, document);
-        kt_json_free(document);
-    }
-    watcher->next_save_ns = kt_now_ns() + 5 * KT_SECOND;
-}
-
-static void message(void *context, const char *text)
-{
-    (void)context;
-    progress_show_message(text);
-}
-
-static void guest_ended(void *context, size_t side, const char *console,
-                        const struct kt_error *failure)
-{
-    const struct experiment *experiment = ((struct watcher *)context)->experiment;
-    if (!failure || !experiment->sides[side].machine->lost)
-        return;
-    struct kt_strings lines = {0};
-    struct kt_text text = {0};
-    struct kt_error error;
-    char *path = kt_format("%s/ktoll-console-%s-%u.log", experiment->guests.directory,
-                           experiment->runs[side].id, experiment->boot);
-    kt_text_printf(&text, "Boot %u of %s: %s\n", experiment->boot, experiment->runs[side].label,
-                   failure->message);
-    kt_strings_split(&lines, console, "\r\n");
-    for (size_t i = lines.count > SHOWN_CONSOLE_LINES ? lines.count - SHOWN_CONSOLE_LINES : 0;
-         i < lines.count; i++)
-        kt_text_printf(&text, "  | %s\n", lines.items[i]);
-    bool saved = kt_save_file(path, console, strlen(console), false, &error) == 0;
-    kt_text_printf(&text, "Its console %s %s",
-                   saved ? "is in" : "is lost:", saved ? path : error.message);
-    progress_show_message(text.data);
-    kt_text_free(&text);
-    kt_strings_free(&lines);
-    free(path);
-}
-
-int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error)
-{
-    struct watcher watcher = {.experiment = experiment, .output = output};
-    experiment->observer = (struct experiment_observer){.round_begins = round_begins,
-                                                        .pass_ended = pass_ended,
-                                                        .message = message,
-                                                        .guest_ended = guest_ended,
-                                                        .context = &watcher};
-    int result = experiment_run(experiment, error);
-    experiment->observer = (struct experiment_observer){0};
-    progress_clear();
-    if (result < 0 && output && !experiment->finished_boots)
-        output_abandon(output);
     return result;
 }

@@ -31,7 +31,7 @@ int measure_complete_guests(struct experiment_design *design, const struct side 
 /* Opens --output, if it was given, and resumes it if that was asked for. */
 int measure_open_output(struct output *output, struct experiment *experiment,
                         struct measure_settings *settings, struct kt_error *error);
-/* Signals must be held. The output may be NULL; the caller finishes it. */
+/* progress.c. Signals must be held. The output may be NULL; the caller finishes it. */
 int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error);
 
 #endif

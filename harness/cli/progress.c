@@ -1,9 +1,22 @@
-#include "progress.h"
+/* Watches an experiment. Its progress goes to standard error: one redrawn line with the time left
+ * on a terminal, else a plain line after each pass over the tests. Nothing is printed while a test
+ * runs. */
+#include "measure.h"
 
 #include "harness/base/terminal.h"
+#include <ktoll/file.h>
 #include <stdlib.h>
+#include <string.h>
 
-void progress_clear(void)
+enum { SHOWN_CONSOLE_LINES = 12 };
+
+struct watcher {
+    struct experiment *experiment;
+    const struct output *output;
+    uint64_t next_save_ns;
+};
+
+static void clear_line(void)
 {
     if (kt_terminal_is_live(stderr))
         fputs("\r\033[K", stderr);
@@ -41,8 +54,9 @@ static const char *round_name(const struct experiment *experiment)
     return experiment->side_count == 2 ? "pair" : "round";
 }
 
-void progress_show_round(const struct experiment *experiment, size_t test)
+static void round_begins(void *context, size_t test)
 {
+    const struct experiment *experiment = ((struct watcher *)context)->experiment;
     if (!kt_terminal_is_live(stderr))
         return;
     struct kt_text line = {0};
@@ -55,7 +69,7 @@ void progress_show_round(const struct experiment *experiment, size_t test)
     kt_text_free(&line);
 }
 
-void progress_show_pass(const struct experiment *experiment)
+static void show_pass(const struct experiment *experiment)
 {
     if (kt_terminal_is_live(stderr))
         return;
@@ -67,15 +81,74 @@ void progress_show_pass(const struct experiment *experiment)
     kt_text_free(&line);
 }
 
-void progress_show_message(const char *text)
+/* The passes of ab are short and many, so it reports and saves only every few seconds. */
+static void pass_ended(void *context, bool is_last)
 {
+    struct watcher *watcher = context;
+    if (!is_last && watcher->experiment->side_count > 1 && kt_now_ns() < watcher->next_save_ns)
+        return;
+    show_pass(watcher->experiment);
+    if (watcher->output && !is_last) {
+        struct kt_json *document = experiment_document(watcher->experiment);
+        output_save(watcher->output, document);
+        kt_json_free(document);
+    }
+    watcher->next_save_ns = kt_now_ns() + 5 * KT_SECOND;
+}
+
+/* Stays on a terminal too. It may have several lines, of any program's. */
+static void message(void *context, const char *text)
+{
+    (void)context;
     struct kt_strings lines = {0};
     kt_strings_split(&lines, text, "\r\n");
-    progress_clear();
+    clear_line();
     for (size_t i = 0; i < lines.count; i++) {
         char *line = kt_printable(lines.items[i]);
         fprintf(stderr, "%s\n", line);
         free(line);
     }
     kt_strings_free(&lines);
+}
+
+static void guest_ended(void *context, size_t side, const char *console,
+                        const struct kt_error *failure)
+{
+    const struct experiment *experiment = ((struct watcher *)context)->experiment;
+    if (!failure || !experiment->sides[side].machine->lost)
+        return;
+    struct kt_strings lines = {0};
+    struct kt_text text = {0};
+    struct kt_error error;
+    char *path = kt_format("%s/ktoll-console-%s-%u.log", experiment->guests.directory,
+                           experiment->runs[side].id, experiment->boot);
+    kt_text_printf(&text, "Boot %u of %s: %s\n", experiment->boot, experiment->runs[side].label,
+                   failure->message);
+    kt_strings_split(&lines, console, "\r\n");
+    for (size_t i = lines.count > SHOWN_CONSOLE_LINES ? lines.count - SHOWN_CONSOLE_LINES : 0;
+         i < lines.count; i++)
+        kt_text_printf(&text, "  | %s\n", lines.items[i]);
+    bool saved = kt_save_file(path, console, strlen(console), false, &error) == 0;
+    kt_text_printf(&text, "Its console %s %s",
+                   saved ? "is in" : "is lost:", saved ? path : error.message);
+    message(context, text.data);
+    kt_text_free(&text);
+    kt_strings_free(&lines);
+    free(path);
+}
+
+int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error)
+{
+    struct watcher watcher = {.experiment = experiment, .output = output};
+    experiment->observer = (struct experiment_observer){.round_begins = round_begins,
+                                                        .pass_ended = pass_ended,
+                                                        .message = message,
+                                                        .guest_ended = guest_ended,
+                                                        .context = &watcher};
+    int result = experiment_run(experiment, error);
+    experiment->observer = (struct experiment_observer){0};
+    clear_line();
+    if (result < 0 && output && !experiment->finished_boots)
+        output_abandon(output);
+    return result;
 }

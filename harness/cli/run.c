@@ -5,7 +5,6 @@
 #include "measure.h"
 
 #include "harness/base/terminal.h"
-#include <ktoll/scratch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -48,14 +47,13 @@ static char *default_label(const struct output *output, const char *time_name)
 static int open_output(struct output *output, struct experiment *experiment,
                        struct settings *settings, struct kt_error *error)
 {
-    const char *scratch = experiment->design->directory;
     char *time_name = name_from_time();
     int result = measure_open_output(output, experiment, &settings->measure, error);
     if (!settings->measure.output) {
         struct kt_strings directories = {0};
         struct kt_json *document = experiment_document(experiment);
         kt_strings_add(&directories, ".");
-        kt_strings_add(&directories, scratch ? scratch : kt_scratch_default_parent());
+        kt_strings_add(&directories, experiment->scratch);
         result = output_invent(output, time_name, &directories, document, error);
         kt_json_free(document);
         kt_strings_free(&directories);

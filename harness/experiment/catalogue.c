@@ -37,6 +37,12 @@ const struct kt_json *catalogue_option(const struct catalogue_test *test, const 
     return NULL;
 }
 
+bool catalogue_can_vary(const struct catalogue_test *test, const char *option)
+{
+    return catalogue_option(test, option) &&
+           !(strcmp(option, "threads") == 0 && kt_json_boolean(test->spec, "one_worker", false));
+}
+
 /* Nothing is run to find this out. A renamed copy would list its tests a second time. */
 static bool is_workload(const char *name, const char *path)
 {
@@ -50,7 +56,8 @@ static bool is_workload(const char *name, const char *path)
     return is;
 }
 
-static struct kt_json *ask(const char *path, struct kt_error *error)
+static const struct kt_json *add_program(struct catalogue *catalogue, const char *path,
+                                         struct kt_error *error)
 {
     struct kt_strings arguments = {0};
     struct kt_json *answer = NULL;
@@ -60,24 +67,16 @@ static struct kt_json *ask(const char *path, struct kt_error *error)
     if (child_run(&(struct child_request){.arguments = &arguments}, ANSWER_NS, &printed, error) ==
         0)
         answer = kt_json_parse(printed.output.data, printed.output.length, error);
+    if (answer)
+        kt_json_put_string(kt_json_put(catalogue->programs, NULL, answer), "path", path);
     if (answer && kt_json_number(answer, "format", 0) != KT_FORMAT) {
         kt_error_set(error, KT_FAILED, 0, "it belongs to another version of ktoll");
-        kt_json_free(answer);
         answer = NULL;
     }
     if (!answer)
         kt_error_prefix(error, "%s did not list its tests", path);
     child_output_free(&printed);
     kt_strings_free(&arguments);
-    return answer;
-}
-
-static const struct kt_json *add_program(struct catalogue *catalogue, const char *path,
-                                         struct kt_error *error)
-{
-    struct kt_json *answer = ask(path, error);
-    if (answer)
-        kt_json_put_string(kt_json_put(catalogue->programs, NULL, answer), "path", path);
     return answer;
 }
 

@@ -38,6 +38,8 @@ const struct kt_json *catalogue_command_family(struct catalogue *catalogue, stru
 
 /* The description of a test's option that users may set, or NULL. */
 const struct kt_json *catalogue_option(const struct catalogue_test *test, const char *name);
+/* Whether it has the option, unless that is the thread count of a test with one worker. */
+bool catalogue_can_vary(const struct catalogue_test *test, const char *option);
 
 /* A pattern is a glob over ids, or the name of a family. */
 bool catalogue_matches(const char *pattern, const char *id);

@@ -7,16 +7,20 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { BASELINE, OTHER, NAMED_TESTS = 4 };
+enum { NAMED_TESTS = 4 };
 
-/* One side against the baseline, for one test. */
+/* One side in one test. */
+struct judged {
+    const struct experiment_side *side;
+    const struct job *job;
+    const struct kt_json *state; /* of a finished process; NULL until there is one */
+};
+
+/* Side b against the baseline, a. */
 struct judgement {
-    const struct job *jobs[2];
-    struct result_run *runs[2];
-    const struct kt_json *states[2]; /* of a finished process; NULL until there is one */
-    const struct kt_strings *tuned[2];
-    size_t effective_count;    /* of the differences that the user asked for */
-    struct kt_strings reasons; /* why each of the others has no effect */
+    struct judged a, b;
+    bool has_effect;           /* one of the differences that the user asked for has */
+    struct kt_strings reasons; /* why each of the others has none */
 };
 
 static bool same_text(const char *left, const char *right)
@@ -24,57 +28,37 @@ static bool same_text(const char *left, const char *right)
     return left && right ? strcmp(left, right) == 0 : left == right;
 }
 
-static bool same_list(const struct kt_strings *left, const struct kt_strings *right)
+bool difference_in_lists(const struct kt_strings *left, const struct kt_strings *right)
 {
-    bool same = left->count == right->count;
-    for (size_t i = 0; same && i < left->count; i++)
-        same = same_text(left->items[i], right->items[i]);
-    return same;
+    bool differs = left->count != right->count;
+    for (size_t i = 0; !differs && i < left->count; i++)
+        differs = strcmp(left->items[i], right->items[i]) != 0;
+    return differs;
 }
 
 static void judge_speculation(struct judgement *judgement, const char *name, bool asked,
                               bool filtered)
 {
-    if (!judgement->states[BASELINE]) {
-        judgement->effective_count += asked;
-        return;
-    }
-    const char *a = kt_json_string(judgement->states[BASELINE], name, "unknown");
-    const char *b = kt_json_string(judgement->states[OTHER], name, "unknown");
-    const char *a_label = judgement->runs[BASELINE]->label,
-               *b_label = judgement->runs[OTHER]->label;
-    bool differs = speculation_is_on(a) != speculation_is_on(b);
-    if (asked && differs)
-        judgement->effective_count++;
+    const struct judged *a = &judgement->a, *b = &judgement->b;
+    const char *before = kt_json_string(a->state, name, "unknown");
+    const char *after = kt_json_string(b->state, name, "unknown");
+    bool differs = speculation_is_on(before) != speculation_is_on(after);
+    if (asked && (differs || !a->state))
+        judgement->has_effect = true;
     else if (asked)
         kt_strings_printf(&judgement->reasons,
-                          "%s: the mitigation was \"%s\" in %s and \"%s\" in %s", name, a, a_label,
-                          b, b_label);
-    else if (filtered && differs)
-        kt_warn(&judgement->runs[OTHER]->warnings, "speculation-differs", NAN,
+                          "%s: the mitigation was \"%s\" in %s and \"%s\" in %s", name, before,
+                          a->side->run->label, after, b->side->run->label);
+    else if (filtered && differs && a->state)
+        kt_warn(&b->side->run->warnings, "speculation-differs", NAN,
                 "The seccomp filter also changed the speculation state: %s is \"%s\" in %s and "
                 "\"%s\" in %s, and that is part of the cost.",
-                name, a, a_label, b, b_label);
-}
-
-static void judge_huge_pages(struct judgement *judgement)
-{
-    const struct kt_json *system = judgement->runs[OTHER]->system;
-    if (system &&
-        (same_text(kt_json_string(kt_json_get(system, "memory"), "huge_pages", "never"), "never") ||
-         kt_json_boolean(kt_json_get(system, "task"), "no_thp", false)))
-        kt_strings_add(&judgement->reasons, "no-thp: transparent huge pages are already off");
-    else if (judgement->states[BASELINE] &&
-             !kt_json_boolean(judgement->states[BASELINE], "huge_pages", false) &&
-             !kt_json_boolean(judgement->states[OTHER], "huge_pages", false))
-        kt_strings_add(&judgement->reasons, "no-thp: the test uses no transparent huge pages");
-    else
-        judgement->effective_count++;
+                name, before, a->side->run->label, after, b->side->run->label);
 }
 
 static void judge_variable(struct judgement *judgement, const char *name)
 {
-    const struct job *a = judgement->jobs[BASELINE], *b = judgement->jobs[OTHER];
+    const struct job *a = judgement->a.job, *b = judgement->b.job;
     const char *before = changes_variable(a->changes, name);
     const char *after = changes_variable(b->changes, name);
     bool is_static = same_text(kt_json_string(a->test->build, "link", ""), "static") &&
@@ -86,125 +70,133 @@ static void judge_variable(struct judgement *judgement, const char *name)
         kt_strings_printf(&judgement->reasons, "env:%s: a static program has no dynamic loader",
                           name);
     else
-        judgement->effective_count++;
+        judgement->has_effect = true;
 }
 
-static void judge_environment(struct judgement *judgement)
+/* The variables that one side sets, and the other does not set alike. */
+static void judge_variables(struct judgement *judgement, const struct kt_strings *own,
+                            const struct kt_strings *other)
 {
-    struct kt_strings names = {0};
-    for (int side = BASELINE; side <= OTHER; side++) {
-        const struct kt_strings *own = &judgement->jobs[side]->changes->environment;
-        for (size_t i = 0; i < own->count; i++) {
-            char *name = kt_copy_bytes(own->items[i], strcspn(own->items[i], "="));
-            if (!kt_strings_contain(&judgement->jobs[!side]->changes->environment, own->items[i]) &&
-                !kt_strings_contain(&names, name)) {
-                kt_strings_add(&names, name);
-                judge_variable(judgement, name);
-            }
-            free(name);
-        }
-    }
-    kt_strings_free(&names);
-}
-
-static void judge_directory(struct judgement *judgement)
-{
-    struct stat places[2] = {0};
-    for (int side = BASELINE; side <= OTHER; side++)
-        stat(kt_json_string(job_option(judgement->jobs[side], "dir"), NULL,
-                            kt_scratch_default_parent()),
-             &places[side]);
-    bool same_device = places[BASELINE].st_dev == places[OTHER].st_dev;
-    if (!kt_json_boolean(judgement->jobs[OTHER]->test->spec, "uses_files", false)) {
-        kt_strings_add(&judgement->reasons, "dir: the test uses no files");
-    } else if (same_device && places[BASELINE].st_ino == places[OTHER].st_ino) {
-        kt_strings_add(&judgement->reasons, "dir: both sides have the same directory");
-    } else {
-        judgement->effective_count++;
-        if (same_device)
-            kt_warn(&judgement->runs[OTHER]->warnings, "one-file-system", NAN,
-                    "Both directories are on one file system.");
+    for (size_t i = 0; i < own->count; i++) {
+        char *name = kt_copy_bytes(own->items[i], strcspn(own->items[i], "="));
+        if (!kt_strings_contain(other, own->items[i]))
+            judge_variable(judgement, name);
+        free(name);
     }
 }
 
-static void judge_options(struct judgement *judgement)
+/* These four return why a difference has no effect, or NULL if it has one. */
+
+static const char *idle_huge_pages(const struct judged *a, const struct judged *b)
 {
-    bool differs = false;
-    for (int side = BASELINE; side <= OTHER; side++)
-        KT_JSON_EACH (option, kt_json_get(judgement->jobs[side]->resolved, "options")) {
-            const struct kt_json *other = job_option(judgement->jobs[!side], option->key);
-            if (strcmp(option->key, "dir") != 0)
-                differs = differs || !other || !kt_json_equal(option, other);
-        }
-    if (differs)
-        judgement->effective_count++;
-    else
-        kt_strings_add(&judgement->reasons, "set: the test's options are the same on both sides");
+    const struct kt_json *system = b->side->run->system;
+    if (same_text(kt_json_string(kt_json_get(system, "memory"), "huge_pages", "never"), "never") ||
+        kt_json_boolean(kt_json_get(system, "task"), "no_thp", false))
+        return "no-thp: transparent huge pages are already off";
+    if (a->state && !kt_json_boolean(a->state, "huge_pages", false) &&
+        !kt_json_boolean(b->state, "huge_pages", false))
+        return "no-thp: the test uses no transparent huge pages";
+    return NULL;
 }
 
-static void judge_sysctls(struct judgement *judgement)
+static const char *idle_directory(const struct judged *a, const struct judged *b)
 {
-    const struct kt_strings *a = judgement->tuned[BASELINE], *b = judgement->tuned[OTHER];
-    bool differs = a->count != b->count;
-    for (size_t i = 0; i < a->count; i++)
-        differs |= !kt_strings_contain(b, a->items[i]);
-    if (differs)
-        judgement->effective_count++;
+    struct stat before = {0}, after = {0};
+    if (!kt_json_boolean(b->job->test->spec, "uses_files", false))
+        return "dir: the test uses no files";
+    stat(kt_json_string(a->job->values, "dir", kt_scratch_default_parent()), &before);
+    stat(kt_json_string(b->job->values, "dir", kt_scratch_default_parent()), &after);
+    if (before.st_dev == after.st_dev && before.st_ino == after.st_ino)
+        return "dir: both sides have the same directory";
+    if (before.st_dev == after.st_dev)
+        kt_warn(&b->side->run->warnings, "one-file-system", NAN,
+                "Both directories are on one file system.");
+    return NULL;
+}
+
+static const char *idle_options(const struct judged *a, const struct judged *b)
+{
+    struct kt_json *before = kt_json_copy(a->job->values), *after = kt_json_copy(b->job->values);
+    kt_json_remove(before, "dir");
+    kt_json_remove(after, "dir");
+    bool same = kt_json_equal(before, after);
+    kt_json_free(before);
+    kt_json_free(after);
+    return same ? "set: the test's options are the same on both sides" : NULL;
+}
+
+static const char *idle_sysctls(const struct judged *a, const struct judged *b)
+{
+    const struct kt_strings *before = &a->side->tuned, *after = &b->side->tuned;
+    bool same = before->count == after->count;
+    for (size_t i = 0; i < before->count; i++)
+        same &= kt_strings_contain(after, before->items[i]);
+    return same ? "sysctl: both sides have the same values" : NULL;
+}
+
+static void judge_by(struct judgement *judgement,
+                     const char *(*why_idle)(const struct judged *a, const struct judged *b))
+{
+    const char *reason = why_idle(&judgement->a, &judgement->b);
+    if (reason)
+        kt_strings_add(&judgement->reasons, reason);
     else
-        kt_strings_add(&judgement->reasons, "sysctl: both sides have the same values");
+        judgement->has_effect = true;
 }
 
 static void judge(struct judgement *judgement)
 {
-    const struct changes *a = judgement->jobs[BASELINE]->changes;
-    const struct changes *b = judgement->jobs[OTHER]->changes;
+    const struct changes *a = judgement->a.job->changes, *b = judgement->b.job->changes;
     bool filtered = a->seccomp != b->seccomp;
-    judgement->effective_count += filtered;
-    judgement->effective_count += !same_list(&a->wrappers, &b->wrappers);
-    judgement->effective_count += !same_list(&a->hooks, &b->hooks);
-    judgement->effective_count +=
-        !same_list(&a->boot_flags, &b->boot_flags) || !same_text(a->kernel, b->kernel);
+    judgement->has_effect = filtered || difference_in_lists(&a->wrappers, &b->wrappers) ||
+                            difference_in_lists(&a->hooks, &b->hooks) ||
+                            difference_in_lists(&a->boot_flags, &b->boot_flags) ||
+                            !same_text(a->kernel, b->kernel);
     judge_speculation(judgement, "ssbd", a->ssbd != b->ssbd, filtered);
     judge_speculation(judgement, "stibp", a->stibp != b->stibp, filtered);
     if (a->no_thp != b->no_thp)
-        judge_huge_pages(judgement);
-    judge_environment(judgement);
+        judge_by(judgement, idle_huge_pages);
+    judge_variables(judgement, &a->environment, &b->environment);
+    judge_variables(judgement, &b->environment, &a->environment);
     if (!same_text(a->directory, b->directory))
-        judge_directory(judgement);
-    if (!same_list(&a->settings, &b->settings))
-        judge_options(judgement);
-    if (!same_list(&a->sysctls, &b->sysctls))
-        judge_sysctls(judgement);
+        judge_by(judgement, idle_directory);
+    if (difference_in_lists(&a->settings, &b->settings))
+        judge_by(judgement, idle_options);
+    if (difference_in_lists(&a->sysctls, &b->sysctls))
+        judge_by(judgement, idle_sysctls);
     /* Two spellings of one change, such as a directory and a link to it. */
-    if (!judgement->effective_count && !judgement->reasons.count && !b->none)
+    if (!judgement->has_effect && !judgement->reasons.count && !b->none)
         kt_strings_add(&judgement->reasons, "the changes of both sides come to the same");
 }
 
-void difference_judge_test(struct experiment *experiment, size_t index)
+static struct judged judged_of(const struct experiment_side *side,
+                               const struct experiment_test *test)
+{
+    const struct result_round *first = side->run->tests[test->index].rounds;
+    return (struct judged){
+        .side = side, .job = &side->jobs[test->index], .state = test->rounds ? first->state : NULL};
+}
+
+void difference_judge_test(struct experiment *experiment, struct experiment_test *test)
 {
     struct kt_strings reasons = {0};
-    bool matters = experiment->side_count == 1, has_run = experiment->tests[index].rounds > 0;
+    bool matters = experiment->side_count == 1;
     for (size_t side = 1; side < experiment->side_count; side++) {
-        struct judgement judgement = {
-            .jobs = {&experiment->sides->jobs[index], &experiment->sides[side].jobs[index]},
-            .tuned = {&experiment->sides->tuned, &experiment->sides[side].tuned},
-            .runs = {experiment->runs, &experiment->runs[side]}};
-        for (int k = BASELINE; has_run && k <= OTHER; k++)
-            judgement.states[k] = judgement.runs[k]->tests[index].rounds->state;
+        struct judgement judgement = {.a = judged_of(experiment->sides, test),
+                                      .b = judged_of(&experiment->sides[side], test)};
         judge(&judgement);
-        matters |= judgement.effective_count || !judgement.reasons.count;
+        matters |= judgement.has_effect || !judgement.reasons.count;
         for (size_t i = 0; i < judgement.reasons.count; i++)
             if (!kt_strings_contain(&reasons, judgement.reasons.items[i]))
                 kt_strings_add(&reasons, judgement.reasons.items[i]);
         kt_strings_free(&judgement.reasons);
     }
-    if (!matters) {
-        char *reason = kt_strings_join(&reasons, "; ");
-        runs_end_test(experiment, index, RESULT_NO_EFFECT, reason);
-        free(reason);
-    } else if (has_run) {
-        kt_strings_add_all(&experiment->tests[index].unaffected, &reasons);
-    }
+    char *reason = kt_strings_join(&reasons, "; ");
+    if (!matters)
+        runs_end_test(experiment, test, RESULT_NO_EFFECT, reason);
+    else if (test->rounds)
+        kt_strings_add_all(&test->unaffected, &reasons);
+    free(reason);
     kt_strings_free(&reasons);
 }
 

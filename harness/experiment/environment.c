@@ -1,4 +1,5 @@
-#include "environment.h"
+/* The variables of glibc's loader and allocator, which it ignores in silence when misspelt. */
+#include "parts.h"
 
 #include "harness/machine/elf_file.h"
 #include <ktoll/file.h>

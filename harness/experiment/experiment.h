@@ -69,8 +69,10 @@ struct experiment_side {
 /* How one test is measured, and how far it has got. */
 struct experiment_test {
     const char *id;
-    bool sliced, ended; /* an ended one has failed, was skipped or is not affected */
-    unsigned steps;     /* the slices that its fixed work comes in, or 0 */
+    size_t index;          /* among the tests, and among each side's jobs and results */
+    const struct job *job; /* the baseline's */
+    bool sliced, ended;    /* an ended one has failed, was skipped or is not affected */
+    unsigned steps;        /* the slices that its fixed work comes in, or 0 */
     uint64_t slice_ns, side_ns;
     bool fitted;                     /* side_ns allows for what a round costs */
     unsigned planned_rounds, rounds; /* so far, and up to the end of this boot */
@@ -97,6 +99,7 @@ struct experiment_observer {
 struct experiment {
     const struct experiment_design *design;
     struct experiment_observer observer;
+    const char *scratch; /* on this machine: the design's directory, or the usual one */
     struct catalogue catalogue;
     struct experiment_side *sides; /* the first is the baseline */
     struct result_run *runs;       /* one for each side, with the tests in the same order */

@@ -5,7 +5,6 @@
 #include "harness/machine/agent.h"
 #include "harness/process/signals.h"
 #include "harness/results/run_write.h"
-#include <ktoll/scratch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,7 +31,7 @@ static int pack_user_programs(struct initramfs *files, const struct job *job,
 {
     static const char *const options[] = {"command", "prepare", "server"};
     for (size_t i = 0; i < KT_LENGTH(options); i++) {
-        const char *command = kt_json_string(job_option(job, options[i]), NULL, NULL);
+        const char *command = kt_json_string(job->values, options[i], NULL);
         if (command && initramfs_add_command(files, command, job->changes, error) < 0)
             return -1;
     }
@@ -62,11 +61,9 @@ static int pack_side(struct initramfs *files, const struct experiment_side *side
 
 int guests_make_machines(struct experiment *experiment, struct kt_error *error)
 {
-    const struct experiment_design *design = experiment->design;
     struct guests *guests = &experiment->guests;
-    if (guests_prepare(guests, &design->guest, experiment->side_count,
-                       design->directory ? design->directory : kt_scratch_default_parent(),
-                       error) < 0)
+    if (guests_prepare(guests, &experiment->design->guest, experiment->side_count,
+                       experiment->scratch, error) < 0)
         return -1;
     for (size_t i = 0; i < experiment->side_count; i++)
         if (pack_side(&guests->files, &experiment->sides[i], experiment->test_count, error) < 0)
@@ -84,24 +81,27 @@ int guests_make_machines(struct experiment *experiment, struct kt_error *error)
 }
 
 /* Every boot's own report must show that its flags took effect. */
-static int check_boot(struct experiment *experiment, const struct kt_json **records, size_t index,
-                      struct kt_error *error)
+static int check_boots(struct experiment *experiment, struct kt_error *error)
 {
-    struct experiment_side *side = &experiment->sides[index];
-    struct host_boot baseline = {.flags = &experiment->sides->changes.boot_flags,
-                                 .record = records[0]};
-    struct host_boot own = {.flags = &side->changes.boot_flags, .record = records[index]};
-    experiment->failed_side = index;
-    if (!(records[index] = runs_describe_machine(experiment, index, error)))
-        return -1;
-    if (side->run->system != records[index] &&
-        resume_check_system(side->run, records[index], error) < 0)
-        return kt_fail_within(error, "this boot is not like the first");
-    own.record = records[index];
-    if (!index || host_check_flags(own, baseline, &side->run->warnings, error) == 0)
-        return 0;
-    error->status = KT_USAGE;
-    return -1;
+    struct host_boot baseline = {0};
+    for (size_t i = 0; i < experiment->side_count; i++) {
+        struct result_run *run = &experiment->runs[i];
+        experiment->failed_side = i;
+        kt_warnings_add_all(&run->warnings, &experiment->guests.warnings);
+        struct host_boot own = {.flags = &experiment->sides[i].changes.boot_flags,
+                                .record = runs_describe_machine(experiment, i, error)};
+        if (!own.record)
+            return -1;
+        if (run->system != own.record && resume_check_system(run, own.record, error) < 0)
+            return kt_fail_within(error, "this boot is not like the first");
+        if (i == 0) {
+            baseline = own;
+        } else if (host_check_flags(own, baseline, &run->warnings, error) < 0) {
+            error->status = KT_USAGE;
+            return -1;
+        }
+    }
+    return 0;
 }
 
 /* The sides swap places from boot to boot, and with that the order in which they get their memory
@@ -109,26 +109,21 @@ static int check_boot(struct experiment *experiment, const struct kt_json **reco
 static int boot_all(struct experiment *experiment, struct kt_error *error)
 {
     size_t count = experiment->side_count, started = 0;
-    const struct kt_json **records = kt_allocate(count, sizeof(void *));
     unsigned number = experiment->design->earlier_boots + experiment->boot;
-    int result = 0;
-    for (size_t i = 0; result == 0 && i < count; i++) {
-        for (; result == 0 && started < count && started < i + kt_cpus_available(); started++) {
+    for (size_t i = 0; i < count; i++) {
+        for (; started < count && started < i + kt_cpus_available(); started++) {
             experiment->failed_side = schedule_place(count, 0, number, started);
-            result = guest_boot(experiment->sides[experiment->failed_side].machine, error);
+            if (guest_boot(experiment->sides[experiment->failed_side].machine, error) < 0)
+                return -1;
         }
-        if (result == 0) {
-            experiment->failed_side = schedule_place(count, 0, number, i);
-            result = guest_await_boot(experiment->sides[experiment->failed_side].machine, error);
-        }
+        experiment->failed_side = schedule_place(count, 0, number, i);
+        if (guest_await_boot(experiment->sides[experiment->failed_side].machine, error) < 0)
+            return -1;
     }
-    for (size_t i = 0; result == 0 && i < count; i++) {
-        kt_warnings_add_all(&experiment->runs[i].warnings, &experiment->guests.warnings);
-        result = check_boot(experiment, records, i, error);
-    }
-    free(records);
-    if (result < 0 || experiment->switch_ns)
-        return result;
+    if (check_boots(experiment, error) < 0)
+        return -1;
+    if (experiment->switch_ns)
+        return 0;
     /* The dearest side's, so that no side is favoured. */
     for (size_t i = 0; i < count; i++) {
         uint64_t cost_ns = guest_switch_cost_ns(experiment->sides[i].machine);

@@ -45,10 +45,9 @@ bool job_settings_have(const struct kt_strings *settings, const char *option)
 /* A thread count passes over tests with one worker, unless it is meant for no other. */
 static bool takes(const struct job *job, const struct setting *setting, bool even_one_worker)
 {
-    return catalogue_option(job->test, setting->option) &&
-           catalogue_matches(setting->pattern, job->test->id) &&
-           (even_one_worker || strcmp(setting->option, "threads") != 0 ||
-            !kt_json_boolean(job->test->spec, "one_worker", false));
+    return catalogue_matches(setting->pattern, job->test->id) &&
+           (even_one_worker ? catalogue_option(job->test, setting->option) != NULL
+                            : catalogue_can_vary(job->test, setting->option));
 }
 
 static bool is_overridden(const struct job *job, const struct setting *setting,
@@ -136,7 +135,7 @@ static int check_user_programs(struct job *job, struct kt_error *error)
                         "%s: all sides need one headline, so give --score, --unit and --better as "
                         "options of their own",
                         job->test->id);
-    if (job->server && kt_json_string(job_option(job, "connect"), NULL, NULL))
+    if (job->server && kt_json_string(job->values, "connect", NULL))
         return kt_usage(error, "%s: --server and the option connect exclude each other",
                         job->test->id);
     if (job->server)
@@ -170,6 +169,7 @@ int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
         job->resolved = kt_json_get(spec, "resolved");
     else if (error->status != KT_SKIPPED)
         result = kt_fail_within(error, "%s", job->test->id);
+    job->values = kt_json_get(job->resolved, "options");
     child_output_free(&printed);
     kt_strings_free(&arguments);
     /* Each process gets a seed of its own. */
@@ -177,7 +177,7 @@ int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
     for (size_t i = 0; i < job->options.count; i++)
         seed_given = seed_given || kt_starts_with(job->options.items[i], "--seed=");
     if (result == 0 && !seed_given)
-        kt_json_remove(kt_json_get(job->resolved, "options"), "seed");
+        kt_json_remove(job->values, "seed");
     return result == 0 && job->resolved ? check_user_programs(job, error) : result;
 }
 
@@ -222,9 +222,4 @@ void job_add_wrappers(const struct job *job, struct kt_strings *arguments)
         kt_strings_printf(arguments, "%s \"$@\"", job->changes->wrappers.items[i]);
         kt_strings_add(arguments, "sh");
     }
-}
-
-const struct kt_json *job_option(const struct job *job, const char *name)
-{
-    return kt_json_get(kt_json_get(job->resolved, "options"), name);
 }

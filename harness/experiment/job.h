@@ -12,6 +12,7 @@ struct job {
     char *server;                /* its shell command, or NULL */
     struct kt_json *description; /* what the workload makes of the options */
     struct kt_json *resolved;    /* within that: "options" and "defining" */
+    struct kt_json *values;      /* those "options" */
     bool resized;                /* a user changed the amount or kind of work */
 };
 
@@ -31,7 +32,5 @@ void jobs_free(struct job *jobs, size_t count);
 void job_add_wrappers(const struct job *job, struct kt_strings *arguments);
 /* Whether any of the settings is for that option. */
 bool job_settings_have(const struct kt_strings *settings, const char *option);
-/* The resolved value, or NULL. */
-const struct kt_json *job_option(const struct job *job, const char *name);
 
 #endif

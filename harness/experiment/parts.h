@@ -9,7 +9,7 @@
  * group of members. */
 struct round {
     struct experiment *experiment;
-    size_t test;
+    struct experiment_test *test;
     unsigned number;
     uint64_t side_ns, slice_ns;
     bool sampled; /* a repetition, which gives no score */
@@ -55,12 +55,9 @@ int guests_run_boots(struct experiment *experiment, struct kt_error *error);
 
 /* sizing.c: each test's method and number of rounds. */
 #define SIZING_SECONDS_OF_A_TEST 3.9 /* in all, for two sides, unless the design says how long */
-void sizing_begin(struct experiment *experiment, size_t index);
+void sizing_begin(struct experiment *experiment, struct experiment_test *test);
 void sizing_begin_boot(struct experiment *experiment);
-void sizing_after_round(struct experiment *experiment, size_t index);
-uint64_t sizing_command_timeout_ns(const struct experiment_test *test);
-void sizing_plan_user_programs(const struct experiment *experiment, size_t index,
-                               struct trial_plan *plan);
+void sizing_after_round(struct experiment *experiment, struct experiment_test *test);
 
 /* runs.c: the sides' results. */
 int runs_begin(struct experiment *experiment, size_t side, struct kt_error *error);
@@ -70,8 +67,8 @@ const struct kt_json *runs_describe_machine(struct experiment *experiment, size_
 void runs_add_round(const struct round *round, double wall_seconds);
 void runs_finish(struct experiment *experiment, bool complete);
 /* Takes the test out of the experiment. Rounds that it finished stay. */
-void runs_end_test(struct experiment *experiment, size_t index, enum result_status status,
-                   const char *reason);
+void runs_end_test(struct experiment *experiment, struct experiment_test *test,
+                   enum result_status status, const char *reason);
 
 /* tuning.c: sysctl: changes. */
 /* Before any measuring: fails unless each side's can be made, and fills in its `tuned`. */
@@ -82,10 +79,14 @@ int tuning_restore(const struct experiment *experiment, struct kt_error *error);
 /* soundness.c. Refuses changes that would measure nothing, or the wrong thing. */
 int soundness_check(struct experiment *experiment, struct kt_error *error);
 
+/* environment.c. Refuses (KT_USAGE) a NAME=VALUE for glibc that the program would ignore. */
+int environment_check(const char *assignment, const char *program, struct kt_error *error);
+
 /* difference.c: whether the sides differ as meant. */
 /* Ends a test that no change affects. Until it has had a round, what only its processes can refute
  * counts as an effect. */
-void difference_judge_test(struct experiment *experiment, size_t index);
+void difference_judge_test(struct experiment *experiment, struct experiment_test *test);
 void difference_warn_of_unaffected(struct experiment *experiment);
+bool difference_in_lists(const struct kt_strings *left, const struct kt_strings *right);
 
 #endif

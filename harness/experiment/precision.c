@@ -32,25 +32,19 @@ static double critical(double replicates)
     return stats_t_critical(0.025, fmax(1, replicates - 1));
 }
 
-static double replicates_done(const struct experiment *experiment, size_t index)
+static double replicates_done(const struct experiment *experiment, const struct result_test *test)
 {
-    const struct result_test *test = &experiment->runs->tests[index];
     double boots = 0;
     for (size_t i = 0; i < test->round_count; i++)
         boots += !i || test->rounds[i].boot != test->rounds[i - 1].boot;
     return experiment->in_guests ? boots : (double)test->round_count;
 }
 
-static double spent_seconds(const struct experiment *experiment)
-{
-    return experiment->earlier_seconds +
-           (double)(kt_now_ns() - experiment->beginning.time_ns) / 1e9;
-}
-
 static struct demand demand_of(const struct experiment *experiment, size_t index, double half_width)
 {
     const struct experiment_test *test = &experiment->tests[index];
-    double done = replicates_done(experiment, index), target = experiment->design->precision;
+    double done = replicates_done(experiment, &experiment->runs->tests[index]);
+    double target = experiment->design->precision;
     struct demand demand = {.done = done, .needed = done};
     if (test->ended || done < 2 || isnan(half_width))
         return demand;
@@ -91,7 +85,10 @@ static double scale_that_fits(const struct demand *demands, size_t count, double
     double low = 1e-9, high = 1e12;
     for (int step = 0; step < 60; step++) {
         double middle = sqrt(low * high);
-        *(seconds_to_come(demands, count, middle, boot_seconds) <= seconds ? &low : &high) = middle;
+        if (seconds_to_come(demands, count, middle, boot_seconds) <= seconds)
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
@@ -167,7 +164,9 @@ bool precision_plan_more(struct experiment *experiment)
     double limit = design->time_limit_ns ? (double)design->time_limit_ns / 1e9
                                          : SIZING_SECONDS_OF_A_TEST * (double)count *
                                                (double)experiment->side_count / 2;
-    double spent = spent_seconds(experiment), left = limit - spent;
+    double spent =
+        experiment->earlier_seconds + (double)(kt_now_ns() - experiment->beginning.time_ns) / 1e9;
+    double left = limit - spent;
     double boot_seconds = experiment->in_guests ? (spent - test_seconds) / experiment->boot : 0;
     double scale = scale_that_fits(demands, count, boot_seconds, left);
     /* Costs are guesses too, so a long stage leaves time for the tests that it could not serve. */

@@ -115,9 +115,9 @@ int prepare_tests(struct experiment *experiment, struct kt_error *error)
         (experiment->runs->system && tuning_try_sides(experiment, error) < 0))
         return -1;
     for (size_t i = 0; i < experiment->test_count; i++) {
-        sizing_begin(experiment, i);
+        sizing_begin(experiment, &experiment->tests[i]);
         if (experiment->runs->system)
-            difference_judge_test(experiment, i);
+            difference_judge_test(experiment, &experiment->tests[i]);
     }
     return 0;
 }
@@ -155,6 +155,7 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
                                       .side_count = side_count,
                                       .privacy = {.anonymous = design->anonymous},
                                       .random = kt_random_seeded(design->seed, 0)};
+    experiment->scratch = design->directory ? design->directory : kt_scratch_default_parent();
     experiment->in_guests = experiment_needs_guests(design, sides, side_count);
     experiment->planned_boots = experiment->in_guests ? (unsigned)design->boots : 0;
     for (size_t i = 0; i < side_count; i++) {
@@ -168,17 +169,19 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
                                 &design->own, &experiment->sides->changes.settings, error) < 0 ||
         selection_apply(experiment, error) < 0 || make_jobs(experiment, error) < 0)
         return -1;
-    kt_scratch_sweep(design->directory ? design->directory : kt_scratch_default_parent());
+    kt_scratch_sweep(experiment->scratch);
     experiment->beginning = host_sample_now(NULL);
     experiment->tests = kt_allocate(experiment->test_count, sizeof *experiment->tests);
+    for (size_t i = 0; i < experiment->test_count; i++)
+        experiment->tests[i] = (struct experiment_test){.id = experiment->catalogue.tests[i].id,
+                                                        .index = i,
+                                                        .job = &experiment->sides->jobs[i]};
     for (size_t i = 0; i < side_count; i++)
         if (runs_begin(experiment, i, error) < 0)
             return -1;
     for (size_t i = 0; i < side_count; i++)
         experiment->runs[i].design =
             result_keep(&experiment->runs[i], resume_describe_design(experiment));
-    for (size_t i = 0; i < experiment->test_count; i++)
-        experiment->tests[i].id = experiment->runs->tests[i].id;
     if (design->rounds || design->budget_ns)
         other_runs_announce();
     return make_machines(experiment, error) < 0 ? -1 : prepare_tests(experiment, error);

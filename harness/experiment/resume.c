@@ -74,14 +74,6 @@ int resume_check_system(const struct result_run *then, const struct kt_json *rec
     return result;
 }
 
-static bool same_list(const struct kt_strings *left, const struct kt_strings *right)
-{
-    bool same = left->count == right->count;
-    for (size_t i = 0; same && i < left->count; i++)
-        same = strcmp(left->items[i], right->items[i]) == 0;
-    return same;
-}
-
 static int check_settings(const struct result_run *then, const struct result_run *now,
                           struct kt_error *error)
 {
@@ -117,7 +109,7 @@ static int check_run(const struct result_run *then, const struct result_run *now
     if (check_settings(then, now, error) < 0)
         return -1;
     /* A guest's changes are named for what they really switch only once it has booted. */
-    if (now->origin == RESULT_FROM_AB && !same_list(&then->changes, &now->changes) &&
+    if (now->origin == RESULT_FROM_AB && difference_in_lists(&then->changes, &now->changes) &&
         !kt_warnings_contain(&then->warnings, "ibpb-only"))
         return kt_usage(error, "%s had other changes", then->label);
     if (!now->system)
@@ -153,7 +145,6 @@ static void take_stock(struct experiment *experiment, size_t index)
 {
     struct experiment_test *test = &experiment->tests[index];
     const struct result_test *stored = &experiment->runs->tests[index];
-    test->id = stored->id;
     test->ended = stored->status != RESULT_OK && stored->status != RESULT_NOT_RUN;
     for (size_t i = 0; i < stored->round_count; i++) {
         test->wall_seconds += stored->rounds[i].wall_seconds * (double)experiment->side_count;
@@ -167,7 +158,7 @@ static void take_stock(struct experiment *experiment, size_t index)
     if (test->rounds > experiment->finished_passes)
         experiment->finished_passes = test->rounds;
     if (test->rounds && !experiment->in_guests)
-        sizing_after_round(experiment, index);
+        sizing_after_round(experiment, test);
     if (test->planned_rounds < test->rounds || experiment->in_guests)
         test->planned_rounds = test->rounds;
 }

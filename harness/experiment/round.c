@@ -8,14 +8,9 @@
 static uint64_t seed_of(const struct round *round)
 {
     uint64_t mixed = kt_mix(round->experiment->design->seed) + round->number;
-    for (const char *at = round->experiment->tests[round->test].id; *at; at++)
+    for (const char *at = round->test->id; *at; at++)
         mixed = kt_mix(mixed) + (unsigned char)*at;
     return (uint32_t)kt_mix(mixed);
-}
-
-static bool is_command(const struct round *round)
-{
-    return round->experiment->sides->jobs[round->test].test->is_command;
 }
 
 /* How long the watchdog waits for one step of a trial. */
@@ -23,20 +18,39 @@ static uint64_t timeout_ns(const struct round *round)
 {
     static const double set_up_seconds[] = {[KT_QUICK] = 30, [KT_STANDARD] = 60, [KT_FULL] = 3600};
     const struct experiment *experiment = round->experiment;
-    bool slow = experiment->runs->emulated;
-    double seconds = (double)round->side_ns / 1e9;
+    const struct experiment_test *test = round->test;
     if (experiment->design->timeout_ns)
         return experiment->design->timeout_ns;
-    if (is_command(round))
-        return sizing_command_timeout_ns(&experiment->tests[round->test]);
+    /* Until a command has run, nothing says how long it should take. */
+    if (test->job->test->is_command)
+        return (uint64_t)((test->rounds ? 10 + 10 * test->wall_seconds / test->rounds : 3600) *
+                          1e9);
+    bool slow = experiment->runs->emulated;
+    double seconds = (double)round->side_ns / 1e9;
     for (size_t side = 0; side < experiment->side_count; side++) {
-        const struct job *job = &experiment->sides[side].jobs[round->test];
+        const struct job *job = &experiment->sides[side].jobs[test->index];
         slow |= job->resized;
-        seconds += kt_json_number(job_option(job, "warmup"), NULL, 0);
+        seconds += kt_json_number(job->values, "warmup", 0);
     }
-    return (
-        uint64_t)((set_up_seconds[experiment->design->profile] * (slow ? 10 : 1) + 3 * seconds) *
-                  1e9);
+    double set_up = set_up_seconds[experiment->design->profile] * (slow ? 10 : 1);
+    return (uint64_t)((set_up + 3 * seconds) * 1e9);
+}
+
+static struct trial_plan plan_of(const struct round *round)
+{
+    const struct experiment_design *design = round->experiment->design;
+    const struct experiment_test *test = round->test;
+    uint64_t usual_listen_ns = (round->experiment->runs->emulated ? 300 : 30) * KT_SECOND;
+    /* What an execution leaves warm is in the machine, or in the server. */
+    bool stays_warm = test->job->test->is_command && !test->job->server;
+    return (struct trial_plan){.seed = seed_of(round),
+                               .time_ns = design->budget_ns ? round->side_ns : 0,
+                               .timeout_ns = timeout_ns(round),
+                               .listen_ns =
+                                   design->timeout_ns ? design->timeout_ns : usual_listen_ns,
+                               .sliced = test->sliced,
+                               .sampled = round->sampled,
+                               .already_warm = stays_warm && test->measured_seconds > 0};
 }
 
 /* What a hook sets holds for the whole machine, so it runs whenever the turn passes to its side. */
@@ -64,9 +78,8 @@ static int take_turn(struct round *round, size_t index, struct kt_error *error)
 static int run_slice_each(struct round *round, const size_t *order, bool backwards,
                           struct kt_error *error)
 {
-    const struct experiment_test *test = &round->experiment->tests[round->test];
     size_t count = round->experiment->side_count;
-    bool has_ratios = !test->steps;
+    bool has_ratios = !round->test->steps;
     for (size_t i = 0; i < count; i++) {
         size_t side = order[backwards ? count - 1 - i : i];
         struct trial *trial = &round->trials[side];
@@ -83,12 +96,12 @@ static int run_slice_each(struct round *round, const size_t *order, bool backwar
 
 static bool has_had_its_time(const struct round *round, unsigned slices)
 {
-    const struct experiment_test *test = &round->experiment->tests[round->test];
+    const struct experiment_test *test = round->test;
     double seconds = 0;
     for (size_t side = 0; side < round->experiment->side_count; side++)
         seconds += round->trials[side].measured_seconds / (double)round->experiment->side_count;
     /* A lone execution has its mirror image in the next round. */
-    bool balanced = slices % 2 == 0 || (slices == 1 && is_command(round));
+    bool balanced = slices % 2 == 0 || (slices == 1 && test->job->test->is_command);
     return test->steps ? slices >= test->steps
                        : slices && balanced && seconds >= (double)round->side_ns / 1e9;
 }
@@ -99,7 +112,7 @@ static int run_slices(struct round *round, size_t *order, struct kt_error *error
 {
     size_t count = round->experiment->side_count;
     for (unsigned slices = 0; !has_had_its_time(round, slices); slices++) {
-        if (slices % 2 == 0 && (slices || !is_command(round)))
+        if (slices % 2 == 0 && (slices || !round->test->job->test->is_command))
             kt_random_shuffle(&round->experiment->random, order, count, sizeof *order);
         if (run_slice_each(round, order, slices % 2, error) < 0)
             return -1;
@@ -114,23 +127,17 @@ static int run_slices(struct round *round, size_t *order, struct kt_error *error
 int round_run(struct round *round, struct kt_error *error)
 {
     const struct experiment *experiment = round->experiment;
-    const struct experiment_test *test = &experiment->tests[round->test];
     size_t count = experiment->side_count, *order = kt_allocate(count, sizeof *order);
-    struct trial_plan plan = {.seed = seed_of(round),
-                              .time_ns = experiment->design->budget_ns ? round->side_ns : 0,
-                              .timeout_ns = timeout_ns(round),
-                              .sliced = test->sliced,
-                              .sampled = round->sampled};
-    sizing_plan_user_programs(experiment, round->test, &plan);
+    struct trial_plan plan = plan_of(round);
     int result = 0;
     round->trials = kt_allocate(count, sizeof *round->trials);
     round->turn = count;
     for (size_t i = 0; result == 0 && i < count; i++) {
-        size_t side = order[i] = schedule_place(count, test->first_side, round->number, i);
+        size_t side = order[i] = schedule_place(count, round->test->first_side, round->number, i);
         struct trial *trial = &round->trials[side];
         if (take_turn(round, side, error) < 0 ||
             trial_start(trial, experiment->sides[side].machine,
-                        &experiment->sides[side].jobs[round->test], &plan, error) < 0 ||
+                        &experiment->sides[side].jobs[round->test->index], &plan, error) < 0 ||
             (!plan.sliced && trial_finish(trial, error) < 0))
             result = -1;
     }

@@ -6,18 +6,14 @@
 #include "harness/process/other_runs.h"
 #include "harness/results/run_write.h"
 #include <inttypes.h>
-#include <ktoll/scratch.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char *scratch_of(const struct experiment *experiment, size_t side)
 {
     const char *own = experiment->sides[side].changes.directory;
-    const char *common = experiment->design->directory;
-    return own                     ? own
-           : experiment->in_guests ? AGENT_SCRATCH
-           : common                ? common
-                                   : kt_scratch_default_parent();
+    const char *common = experiment->in_guests ? AGENT_SCRATCH : experiment->scratch;
+    return own ? own : common;
 }
 
 static void set_options(struct experiment *experiment, size_t side, size_t index,
@@ -50,7 +46,8 @@ static void find_varied(const struct experiment *experiment, struct kt_strings *
             const struct job *job = &experiment->sides[side].jobs[i];
             KT_JSON_EACH (item, kt_json_get(base->resolved, "defining")) {
                 const char *name = kt_json_string(item, NULL, "");
-                if (!kt_json_equal(job_option(base, name), job_option(job, name)) &&
+                if (!kt_json_equal(kt_json_get(base->values, name),
+                                   kt_json_get(job->values, name)) &&
                     !kt_strings_contain(names, name))
                     kt_strings_add(names, name);
             }
@@ -100,7 +97,7 @@ static int mark_sweep(struct result_test *test, const struct job *job, struct kt
         return 0;
     test->sweep.test = kt_copy_bytes(test->id, strcspn(test->id, "["));
     test->sweep.option = kt_copy(option);
-    test->sweep.value = kt_json_number(job_option(job, option), NULL, NAN);
+    test->sweep.value = kt_json_number(job->values, option, NAN);
     return isnan(test->sweep.value)
                ? kt_usage(error, "--sweep: %s is not a number that results record", option)
                : 0;
@@ -163,9 +160,9 @@ void runs_add_round(const struct round *round, double wall_seconds)
     for (size_t side = 0; side < experiment->side_count; side++) {
         struct trial *trial = &round->trials[side];
         struct result_run *run = &experiment->runs[side];
-        struct result_test *test = &run->tests[round->test];
+        struct result_test *test = &run->tests[round->test->index];
         /* What really ran: a wrapper can change the CPUs, and with them a thread count. */
-        set_options(experiment, side, round->test, trial->result);
+        set_options(experiment, side, round->test->index, trial->result);
         struct kt_json *notes = kt_json_new(KT_JSON_OBJECT);
         KT_JSON_EACH (note, kt_json_get(trial->result, "notes")) {
             char *shown = privacy_text(&experiment->privacy, kt_json_string(note, NULL, ""));
@@ -187,15 +184,15 @@ void runs_add_round(const struct round *round, double wall_seconds)
     }
 }
 
-void runs_end_test(struct experiment *experiment, size_t index, enum result_status status,
-                   const char *reason)
+void runs_end_test(struct experiment *experiment, struct experiment_test *test,
+                   enum result_status status, const char *reason)
 {
-    experiment->tests[index].ended = true;
+    test->ended = true;
     for (size_t side = 0; side < experiment->side_count; side++) {
-        struct result_test *test = &experiment->runs[side].tests[index];
-        test->status = status;
-        free(test->reason);
-        test->reason = kt_copy(reason);
+        struct result_test *stored = &experiment->runs[side].tests[test->index];
+        stored->status = status;
+        free(stored->reason);
+        stored->reason = kt_copy(reason);
     }
 }
 

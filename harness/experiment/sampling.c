@@ -89,7 +89,7 @@ static int collect(struct round *round, size_t side, const struct trial *repetit
         kt_json_free(answer);
         kt_warn(&round->experiment->runs[side].warnings, "sampling-lost", NAN,
                 "The kernel dropped samples, so --explain leaves out some rounds of %s.",
-                round->experiment->tests[round->test].id);
+                round->test->id);
         return 0;
     }
     kt_json_put_number(answer, "ops", kt_json_number(repetition->result, "ops", NAN));
@@ -100,7 +100,7 @@ static int collect(struct round *round, size_t side, const struct trial *repetit
 
 static struct result_functions *functions_of(const struct round *round, size_t side)
 {
-    return result_test_functions(&round->experiment->runs[side].tests[round->test]);
+    return result_test_functions(&round->experiment->runs[side].tests[round->test->index]);
 }
 
 /* Asks whether the side's kernel has the functions that others have just hit for the first time. */
@@ -147,7 +147,7 @@ static int repeat(struct round *round, struct kt_error *error)
 static bool is_to_be_repeated(const struct round *round)
 {
     const struct experiment *experiment = round->experiment;
-    const struct experiment_test *test = &experiment->tests[round->test];
+    const struct experiment_test *test = round->test;
     if (!experiment->in_guests)
         return round->number <= MOST_SAMPLED_ROUNDS;
     unsigned earlier_in_boot = test->rounds + test->rounds_of_a_boot - test->planned_rounds;
@@ -165,7 +165,7 @@ int sampling_repeat_round(struct round *round, double wall_seconds, struct kt_er
         functions_of(round, side);
     int open = open_all(round, wall_seconds / (double)experiment->side_count, error);
     if (open > 0 && repeat(round, error) == 0) {
-        experiment->tests[round->test].sampling_seconds += (double)(kt_now_ns() - start_ns) / 1e9;
+        round->test->sampling_seconds += (double)(kt_now_ns() - start_ns) / 1e9;
         return 0;
     }
     for (size_t side = 0; side < experiment->side_count; side++)

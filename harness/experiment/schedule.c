@@ -39,8 +39,7 @@ static void end_in_failure(const struct round *round, const struct kt_error *err
                        ? kt_format("side %s: %s", experiment->runs[round->turn].label, cause)
                    : round->number > 1 ? kt_format("in round %u: %s", round->number, cause)
                                        : kt_copy(cause);
-    char *line = kt_format("%s %s: %s", experiment->tests[round->test].id,
-                           kt_status_name(error->status), reason);
+    char *line = kt_format("%s %s: %s", round->test->id, kt_status_name(error->status), reason);
     experiment->failed_side = round->turn;
     runs_end_test(experiment, round->test,
                   error->status == KT_SKIPPED ? RESULT_SKIPPED : RESULT_FAILED, reason);
@@ -53,7 +52,7 @@ static void end_in_failure(const struct round *round, const struct kt_error *err
 static void keep(const struct round *round, double wall_seconds)
 {
     struct experiment *experiment = round->experiment;
-    struct experiment_test *test = &experiment->tests[round->test];
+    struct experiment_test *test = round->test;
     runs_add_round(round, wall_seconds);
     test->wall_seconds += wall_seconds;
     for (size_t side = 0; side < experiment->side_count; side++) {
@@ -63,31 +62,30 @@ static void keep(const struct round *round, double wall_seconds)
             schedule_tell(experiment, round->trials[side].messages);
     }
     if (++test->rounds == 1)
-        difference_judge_test(experiment, round->test);
-    sizing_after_round(experiment, round->test);
+        difference_judge_test(experiment, test);
+    sizing_after_round(experiment, test);
 }
 
 /* One loss may be chance, but a test that takes a second guest down would take them all. */
 static int blame_loss(const struct round *round, struct kt_error *error)
 {
-    struct experiment_test *test = &round->experiment->tests[round->test];
     round->experiment->failed_side = round->turn;
-    if (++test->lost_guests > 1)
+    if (++round->test->lost_guests > 1)
         end_in_failure(round, error);
-    return kt_fail(error, "%s, during %s", error->message, test->id);
+    return kt_fail(error, "%s, during %s", error->message, round->test->id);
 }
 
 /* A round that Ctrl-Z fell into is not kept, and so stays due. */
-static int run_round(struct experiment *experiment, size_t index, struct kt_error *error)
+static int run_round(struct experiment *experiment, struct experiment_test *test,
+                     struct kt_error *error)
 {
-    const struct experiment_test *test = &experiment->tests[index];
     struct round round = {.experiment = experiment,
-                          .test = index,
+                          .test = test,
                           .number = test->rounds + 1,
                           .side_ns = test->side_ns,
                           .slice_ns = test->slice_ns};
     if (experiment->observer.round_begins)
-        experiment->observer.round_begins(experiment->observer.context, index);
+        experiment->observer.round_begins(experiment->observer.context, test->index);
     unsigned suspensions = signals_suspensions();
     uint64_t start_ns = kt_now_ns();
     bool scored = round_run(&round, error) == 0;
@@ -114,7 +112,7 @@ static int run_pass(struct experiment *experiment, struct kt_error *error)
     kt_random_shuffle(&experiment->random, order, count, sizeof *order);
     for (size_t i = 0; result == 0 && i < count && !signals_interruption(); i++)
         if (is_due(&experiment->tests[order[i]]))
-            result = run_round(experiment, order[i], error);
+            result = run_round(experiment, &experiment->tests[order[i]], error);
     free(order);
     return result;
 }

@@ -55,12 +55,6 @@ static int filter(struct experiment *experiment, struct kt_error *error)
     return kt_usage(error, "--only and --exclude leave no test to measure");
 }
 
-static bool can_sweep(const struct catalogue_test *test, const char *option)
-{
-    return catalogue_option(test, option) &&
-           !(strcmp(option, "threads") == 0 && kt_json_boolean(test->spec, "one_worker", false));
-}
-
 static int check_sweep(const struct experiment *experiment, const char *option,
                        const struct kt_strings *values, struct kt_error *error)
 {
@@ -68,7 +62,7 @@ static int check_sweep(const struct experiment *experiment, const char *option,
     for (size_t i = 0; i < experiment->side_count; i++)
         is_set |= job_settings_have(&experiment->sides[i].changes.settings, option);
     for (size_t i = 0; i < experiment->catalogue.count; i++)
-        is_known |= can_sweep(&experiment->catalogue.tests[i], option);
+        is_known |= catalogue_can_vary(&experiment->catalogue.tests[i], option);
     if (values->count < 2 || values->count > MAX_SWEEP_VALUES)
         return kt_usage(error, "--sweep takes OPTION=VALUE,VALUE with 2 to %d values",
                         MAX_SWEEP_VALUES);
@@ -91,7 +85,7 @@ static void expand(struct catalogue *catalogue, const char *option, const struct
     catalogue->tests = NULL;
     catalogue->count = 0;
     for (struct catalogue_test *test = tests; test < tests + count; test++) {
-        bool swept = can_sweep(test, option);
+        bool swept = catalogue_can_vary(test, option);
         for (size_t i = 0; i < (swept ? values->count : 1); i++) {
             struct catalogue_test *point = KT_APPEND(catalogue->tests, catalogue->count);
             *point = *test;

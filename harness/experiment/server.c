@@ -65,48 +65,46 @@ void server_record_option(const struct job *job, struct kt_json *record)
     kt_json_put_string(kt_json_get(record, "defining"), NULL, "server");
 }
 
-/* Sends the request, if any, and returns the keeper's next message, or NULL. */
-static struct kt_json *ask(struct trial *trial, const char *request, struct kt_error *error)
+/* Sends the request, if any, and replaces the message by the keeper's next. */
+static int ask(struct trial *trial, const char *request, struct kt_json **message,
+               struct kt_error *error)
 {
     struct watchdog watchdog = watchdog_start(trial->plan.listen_ns + MARGIN_NS);
-    struct machine_event event = {.kind = CHILD_LINE};
-    for (; event.kind == CHILD_LINE; request = NULL) {
+    for (;; request = NULL) {
+        struct machine_event event;
         struct kt_error ignored;
         if (trial->machine->calls->await(trial->machine, trial->server.task, request, &watchdog,
                                          &event, error) < 0)
-            return NULL;
-        const char *start = strchrnul(event.text, '{');
-        struct kt_json *message = kt_json_parse(start, strlen(start), &ignored);
-        struct kt_json *facts = kt_json_get(message, "server");
+            return -1;
+        KT_SCOPED(kt_text_free)
+        struct kt_text text = {.data = event.text, .length = strlen(event.text)};
+        const char *start = strchrnul(text.data, '{');
+        kt_json_free(*message);
+        *message = kt_json_parse(start, strlen(start), &ignored);
+        const struct kt_json *facts = kt_json_get(*message, "server");
         const char *reason = kt_json_string(facts, "reason", NULL);
         bool skipped = strcmp(kt_json_string(facts, "status", ""), "skipped") == 0;
-        struct kt_text messages = {.data = event.text, .length = strlen(event.text)};
         if (reason)
-            kt_error_set(error, skipped ? KT_SKIPPED : KT_FAILED, 0, "%s", reason);
-        else if (event.kind == CHILD_ENDED)
-            kt_error_set(error, KT_FAILED, 0, "the server was lost%s. %s",
-                         trial->job->changes->wrappers.count
-                             ? " behind its wrapper, which must pass on standard input and output"
-                             : "",
-                         child_last_message(&messages));
-        else if (event.kind != CHILD_LINE)
-            kt_error_set(error, KT_FAILED, 0, "%s",
-                         event.kind == CHILD_TIMED_OUT ? "timed out waiting for the server"
-                                                       : "interrupted");
-        free(event.text);
-        if (!reason && event.kind == CHILD_LINE && (facts || kt_json_get(message, "usage")))
-            return message;
-        kt_json_free(message);
-        if (reason)
-            break;
+            return skipped ? kt_skip(error, "%s", reason) : kt_fail(error, "%s", reason);
+        if (event.kind == CHILD_ENDED)
+            return kt_fail(error, "the server was lost%s. %s",
+                           trial->job->changes->wrappers.count
+                               ? " behind its wrapper, which must pass on standard input and output"
+                               : "",
+                           child_last_message(&text));
+        if (event.kind == CHILD_TIMED_OUT)
+            return kt_fail(error, "timed out waiting for the server");
+        if (event.kind == CHILD_INTERRUPTED)
+            return kt_fail(error, "interrupted");
+        if (facts || kt_json_get(*message, "usage"))
+            return 0;
     }
-    return NULL;
 }
 
 int server_start(struct trial *trial, struct kt_error *error)
 {
     const struct job *job = trial->job;
-    const char *directory = kt_json_string(job_option(job, "dir"), NULL, NULL);
+    const char *directory = kt_json_string(job->values, "dir", NULL);
     struct server *server = &trial->server;
     struct kt_strings arguments = {0};
     job_add_wrappers(job, &arguments);
@@ -118,22 +116,15 @@ int server_start(struct trial *trial, struct kt_error *error)
         kt_strings_printf(&arguments, "--dir=%s", directory);
     server->task = trial->machine->calls->spawn(trial->machine, &arguments, job->changes, error);
     kt_strings_free(&arguments);
-    struct kt_json *message = server->task >= 0 ? ask(trial, NULL, error) : NULL;
-    if (!message)
+    if (server->task < 0 || ask(trial, NULL, &server->ready, error) < 0)
         return -1;
-    const struct kt_json *facts = kt_json_get(message, "server");
-    server->port = (unsigned)kt_json_number(facts, "port", 0);
-    server->state = kt_json_get(facts, "state") ? kt_json_copy(kt_json_get(facts, "state"))
-                                                : kt_json_new(KT_JSON_OBJECT);
-    kt_json_free(message);
+    server->port = (unsigned)kt_json_number(kt_json_get(server->ready, "server"), "port", 0);
     return 0;
 }
 
 int server_read_usage(struct trial *trial, struct kt_error *error)
 {
-    kt_json_free(trial->server.usage);
-    trial->server.usage = ask(trial, "\n", error);
-    return trial->server.usage ? 0 : -1;
+    return ask(trial, "\n", &trial->server.usage, error);
 }
 
 int server_complete_result(struct trial *trial, struct kt_error *error)
@@ -150,8 +141,10 @@ int server_complete_result(struct trial *trial, struct kt_error *error)
             figure->number += kt_json_number(used, figure->key, 0) / ops;
     double cpu_ns = kt_json_number(used, "user_ns", 0) + kt_json_number(used, "system_ns", 0);
     kt_json_put_number(add_cpu_metric(result), "value", cpu_ns / 1e3 / ops);
+    const struct kt_json *own = kt_json_get(kt_json_get(trial->server.ready, "server"), "state");
+    struct kt_json *state =
+        kt_json_put(result, "state", own ? kt_json_copy(own) : kt_json_new(KT_JSON_OBJECT));
     /* Its huge pages may come from before the load began, so they are taken for granted. */
-    struct kt_json *state = kt_json_put(result, "state", kt_json_copy(trial->server.state));
     kt_json_put_boolean(state, "huge_pages", !kt_json_boolean(state, "no_thp", false));
     /* The port differs each time, and defines nothing. */
     if (!trial->job->test->is_command)
@@ -175,7 +168,7 @@ void server_end(struct trial *trial)
 {
     if (trial->server.task >= 0)
         trial->machine->calls->end(trial->machine, trial->server.task);
-    kt_json_free(trial->server.state);
+    kt_json_free(trial->server.ready);
     kt_json_free(trial->server.usage);
     trial->server = (struct server){.task = -1};
 }

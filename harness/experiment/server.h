@@ -12,7 +12,8 @@ struct trial;
 struct server {
     int task; /* -1 unless it runs */
     unsigned port;
-    struct kt_json *state, *usage; /* the second since the request before the last */
+    /* The keeper's first message, and its last: the usage since the request before that. */
+    struct kt_json *ready, *usage;
 };
 
 /* Gives each test the option, and a metric for the server's CPU time. */

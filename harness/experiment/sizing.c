@@ -28,18 +28,17 @@ static uint64_t choose_slice_ns(const struct experiment *experiment, const struc
     if (job->test->is_command)
         return design->budget_ns / MOST_COMMAND_SLICES;
     /* A test's own figure does not speak for a foreign server, or for a queue of paced requests. */
-    bool knows = own_ns && !job->server && kt_json_number(job_option(job, "rate"), NULL, 0) == 0;
+    bool knows = own_ns && !job->server && kt_json_number(job->values, "rate", 0) == 0;
     uint64_t switches_ns =
         within(SWITCHES_IN_A_SLICE * experiment->switch_ns, 0, LONGEST_GUEST_SLICE_NS);
     return within(within(own_ns, switches_ns, UINT64_MAX), knows ? 0 : USUAL_SLICE_NS, UINT64_MAX);
 }
 
-static void choose_method(struct experiment *experiment, size_t index)
+static void choose_method(struct experiment *experiment, struct experiment_test *test)
 {
     const struct experiment_design *design = experiment->design;
-    const struct job *job = &experiment->sides->jobs[index];
+    const struct job *job = test->job;
     const struct kt_json *spec = job->test->spec;
-    struct experiment_test *test = &experiment->tests[index];
     bool fixed = kt_json_boolean(spec, "fixed_work", false);
     unsigned steps = (unsigned)kt_json_number(spec, "steps", 0);
     bool defers = !steps && kt_json_boolean(spec, "whole_runs", false);
@@ -56,31 +55,30 @@ static void choose_method(struct experiment *experiment, size_t index)
     test->slice_ns = choose_slice_ns(experiment, job);
     test->first_side = kt_random_below(&experiment->random, experiment->side_count);
     for (size_t side = 0; side < experiment->side_count; side++)
-        experiment->runs[side].tests[index].sliced = test->sliced;
+        experiment->runs[side].tests[test->index].sliced = test->sliced;
 }
 
-static unsigned usual_rounds(const struct experiment *experiment, size_t index,
-                             uint64_t shortest_ns, uint64_t budget_ns)
+static unsigned usual_rounds(const struct experiment *experiment,
+                             const struct experiment_test *test, uint64_t shortest_ns,
+                             uint64_t budget_ns)
 {
-    const struct job *job = &experiment->sides->jobs[index];
-    uint64_t affordable = budget_ns / (shortest_ns * (experiment->tests[index].sliced ? 4 : 2));
+    uint64_t affordable = budget_ns / (shortest_ns * (test->sliced ? 4 : 2));
     if (experiment->in_guests)
         return (unsigned)within(affordable, 1, USUAL_PAIRS_OF_A_BOOT);
     uint64_t usual = within(budget_ns / LONGEST_USUAL_PAIR_NS, USUAL_PAIRS, MOST_USUAL_PAIRS);
     /* A pair of commands needs no warm-up, and so costs little. */
-    if (job->test->is_command && !job->server)
+    if (test->job->test->is_command && !test->job->server)
         usual *= 2;
     /* An even number, so that each side goes first as often as the other. */
     return (unsigned)within(affordable, EXPERIMENT_FEWEST_PAIRS, usual) / 2 * 2;
 }
 
-void sizing_begin(struct experiment *experiment, size_t index)
+void sizing_begin(struct experiment *experiment, struct experiment_test *test)
 {
     const struct experiment_design *design = experiment->design;
-    struct experiment_test *test = &experiment->tests[index];
     uint64_t boots = experiment->in_guests ? design->boots : 1,
              budget_ns = design->budget_ns / boots;
-    choose_method(experiment, index);
+    choose_method(experiment, test);
     test->rounds_of_a_boot = (unsigned)((design->rounds + boots - 1) / boots);
     if (design->precision > 0 && !experiment->in_guests) {
         test->rounds_of_a_boot = PILOT_ROUNDS;
@@ -88,11 +86,10 @@ void sizing_begin(struct experiment *experiment, size_t index)
     } else if (budget_ns) {
         uint64_t shortest_ns = within(test->slice_ns, KT_MILLISECOND, UINT64_MAX);
         if (!design->rounds)
-            test->rounds_of_a_boot = usual_rounds(experiment, index, shortest_ns, budget_ns);
+            test->rounds_of_a_boot = usual_rounds(experiment, test, shortest_ns, budget_ns);
         test->side_ns = within(budget_ns / 2 / test->rounds_of_a_boot, shortest_ns, UINT64_MAX);
     } else {
-        const struct kt_json *own_time = job_option(&experiment->sides->jobs[index], "time");
-        test->side_ns = (uint64_t)(kt_json_number(own_time, NULL, 0) * 1e9);
+        test->side_ns = (uint64_t)(kt_json_number(test->job->values, "time", 0) * 1e9);
     }
     test->planned_rounds = test->rounds_of_a_boot;
     test->last_boot = experiment->planned_boots;
@@ -126,9 +123,8 @@ static void fit_round_to_overhead(struct experiment *experiment, struct experime
 }
 
 /* Only running fixed work shows how many rounds of it the budget pays for. */
-void sizing_after_round(struct experiment *experiment, size_t index)
+void sizing_after_round(struct experiment *experiment, struct experiment_test *test)
 {
-    struct experiment_test *test = &experiment->tests[index];
     const struct experiment_design *design = experiment->design;
     double budget_seconds = (double)design->budget_ns / 2e9 * (double)experiment->side_count;
     bool is_spent =
@@ -143,24 +139,6 @@ void sizing_after_round(struct experiment *experiment, size_t index)
         test->planned_rounds = test->rounds;
     }
     /* Two rounds of single executions are ABBA or BAAB, by chance. */
-    if (experiment->sides->jobs[index].test->is_command && experiment->side_count == 2 &&
-        test->rounds % 2 == 0)
+    if (test->job->test->is_command && experiment->side_count == 2 && test->rounds % 2 == 0)
         test->first_side = kt_random_below(&experiment->random, 2);
-}
-
-/* Until a command has run, nothing says how long it should take. */
-uint64_t sizing_command_timeout_ns(const struct experiment_test *test)
-{
-    return (uint64_t)((test->rounds ? 10 + 10 * test->wall_seconds / test->rounds : 3600) * 1e9);
-}
-
-void sizing_plan_user_programs(const struct experiment *experiment, size_t index,
-                               struct trial_plan *plan)
-{
-    const struct job *job = &experiment->sides->jobs[index];
-    uint64_t timeout_ns = experiment->design->timeout_ns;
-    plan->listen_ns = timeout_ns ? timeout_ns : (experiment->runs->emulated ? 300 : 30) * KT_SECOND;
-    /* What an execution leaves warm is in the machine, or in the server. */
-    plan->already_warm =
-        job->test->is_command && !job->server && experiment->tests[index].measured_seconds > 0;
 }

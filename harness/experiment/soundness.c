@@ -1,7 +1,6 @@
 /* Sides that would measure nothing, or something other than what their names say. */
 #include "parts.h"
 
-#include "environment.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,8 +26,7 @@ static int check_foreign_server(const struct experiment *experiment,
 {
     static const char *const kinds[] = {"seccomp", "ssbd", "stibp", "no-thp", "env:"};
     for (size_t i = 0; i < experiment->test_count; i++) {
-        const struct kt_json *server = job_option(&side->jobs[i], "connect");
-        if (!kt_json_string(server, NULL, NULL))
+        if (!kt_json_string(side->jobs[i].values, "connect", NULL))
             continue;
         for (size_t k = 0; k < KT_LENGTH(kinds); k++)
             if (differ_in(experiment->sides->side, side->side, kinds[k]))

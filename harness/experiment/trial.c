@@ -169,7 +169,7 @@ void trial_free(struct trial *trial)
             /* A killed workload's processes hold its scratch space until the last has died. */
             kt_sleep_ns(50 * KT_MILLISECOND);
             kt_scratch_sweep(
-                kt_json_string(job_option(trial->job, "dir"), NULL, kt_scratch_default_parent()));
+                kt_json_string(trial->job->values, "dir", kt_scratch_default_parent()));
         }
     }
     server_end(trial);
