@@ -145,11 +145,10 @@ static int compare(const struct experiment *experiment, const struct kt_json *do
         kt_print_wrapped(stderr, "", "Interrupted after %u pairs, too few to compare.", finished);
         return KT_FAILED;
     }
-    struct result_set set = {0};
+    KT_SCOPED(result_set_free) struct result_set set = {0};
     int result = result_load_json(&set, "the experiment", document, error);
     if (result == 0)
         result = report_compare(stream, &set, &settings->report, error);
-    result_set_free(&set);
     if (result != 0)
         return result;
     if (experiment_count(experiment, RESULT_FAILED) || experiment->lost_boots)
@@ -186,11 +185,10 @@ static int run(struct kt_invocation *call)
         signals_hold(call->error) == 0 &&
         measure_open_output(&output, &experiment, &settings->measure, call->error) == 0 &&
         measure(&experiment, &output, call->error) == 0) {
-        struct kt_json *document = experiment_document(&experiment);
+        KT_SCOPED_JSON struct kt_json *document = experiment_document(&experiment);
         if (output_finish(&output, document, call->error) == 0)
             result = compare(&experiment, document, output.is_standard_output ? stderr : stdout,
                              settings, call->error);
-        kt_json_free(document);
     }
     output_free(&output);
     experiment_free(&experiment);

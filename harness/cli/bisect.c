@@ -77,7 +77,7 @@ static int make_sides(struct search *search, struct kt_error *error)
     int result = 0;
     for (size_t i = 0; result == 0 && i < search->changes.count; i++) {
         struct side *side = &search->sides[i];
-        struct changes parsed = {0};
+        KT_SCOPED(changes_free) struct changes parsed = {0};
         side->label = !i                              ? kt_copy("good")
                       : i + 1 < search->changes.count ? kt_format("candidate %zu", i)
                                                       : kt_copy("bad");
@@ -87,7 +87,6 @@ static int make_sides(struct search *search, struct kt_error *error)
         if (i && !kt_strings_contain(&side->changes, "none"))
             kt_strings_add(&side->changes, "none");
         result = changes_parse(&parsed, &side->changes, error);
-        changes_free(&parsed);
     }
     return result;
 }
@@ -144,12 +143,11 @@ static int run_experiment(struct search *search, struct experiment *experiment,
     search->last_document = experiment_document(experiment);
     /* The ends' warnings hold for the whole search. */
     if (!search->bisect.ends_differ) {
-        struct kt_warnings warnings = {0};
+        KT_SCOPED(kt_warnings_free) struct kt_warnings warnings = {0};
         for (size_t i = 0; i < look->count; i++)
             kt_warnings_add_all(&warnings, &experiment->runs[i].warnings);
         kt_strings_free(&search->subject.warnings);
         kt_warnings_texts(&warnings, &search->subject.warnings);
-        kt_warnings_free(&warnings);
         search->subject.emulated = experiment->runs->emulated;
     }
     return bisect_read_look(look, search->last_document, experiment->design->metric, error);
@@ -159,7 +157,7 @@ static int measure(void *context, struct bisect_look *look, struct kt_error *err
 {
     struct search *search = context;
     struct experiment_design design = search->settings->measure.design;
-    struct experiment experiment = {0};
+    KT_SCOPED(experiment_free) struct experiment experiment = {0};
     struct side sides[BISECT_MOST_SIDES];
     for (size_t i = 0; i < look->count; i++)
         sides[i] = search->sides[look->positions[i]];
@@ -171,12 +169,9 @@ static int measure(void *context, struct bisect_look *look, struct kt_error *err
     /* An image that is no kernel gets no machine. */
     if (result < 0 && !experiment.sides[experiment.failed_side].machine && !signals_interruption())
         look->failed_side = experiment.failed_side;
-    if (result == 0 && !search->subject.test)
-        result = begin(search, &experiment, error);
-    if (result == 0)
-        result = run_experiment(search, &experiment, look, error);
-    experiment_free(&experiment);
-    return result;
+    if (result < 0 || (!search->subject.test && begin(search, &experiment, error) < 0))
+        return -1;
+    return run_experiment(search, &experiment, look, error);
 }
 
 static void judged(void *context, const struct bisect_candidate *candidate)
@@ -264,13 +259,11 @@ static int check_for_git(struct kt_strings *arguments, struct kt_error *error)
         !(tries + count_option(arguments, "--good") + count_option(arguments, "--bad")))
         return 0;
     struct settings settings = {0};
-    struct kt_options bound = {0};
-    struct kt_strings operands = {0};
+    KT_SCOPED(kt_options_free) struct kt_options bound = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings operands = {0};
     bool parses =
         kt_options_bind(&bound, options, &settings, error) == 0 &&
         kt_options_parse(&bound, arguments->count, arguments->items, &operands, error) == 0;
-    kt_strings_free(&operands);
-    kt_options_free(&bound);
     return parses ? 0 : stop_git(error);
 }
 

@@ -15,32 +15,24 @@ static const struct kt_option options[] = {
     {0},
 };
 
-static int execute(const struct changes *changes, const struct kt_strings *command,
-                   struct kt_error *error)
-{
-    if (changes->directory || changes->settings.count || changes->wrappers.count ||
-        changes->sysctls.count || changes->hooks.count || changes->boot_flags.count ||
-        changes->kernel)
-        return kt_usage(error, "dir:, set:, sysctl:, wrap:, hook:, boot: and kernel: apply only to "
-                               "the tests of ktoll ab");
-    if (!command->count)
-        return kt_usage(error, "give a command, after --");
-    if (changes_apply(changes, &kt_kernel_speculation, error) < 0)
-        return -1;
-    signal(SIGXFSZ, SIG_DFL);
-    execvp(command->items[0], command->items);
-    return kt_fail_errno(error, "run %s", command->items[0]);
-}
-
 static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    struct changes changes = {0};
-    int result = changes_parse(&changes, &settings->changes, call->error);
-    if (result == 0)
-        result = execute(&changes, &call->operands, call->error);
-    changes_free(&changes);
-    return result;
+    const struct kt_strings *command = &call->operands;
+    KT_SCOPED(changes_free) struct changes changes = {0};
+    if (changes_parse(&changes, &settings->changes, call->error) < 0)
+        return -1;
+    if (changes.directory || changes.settings.count || changes.wrappers.count ||
+        changes.sysctls.count || changes.hooks.count || changes.boot_flags.count || changes.kernel)
+        return kt_usage(call->error, "dir:, set:, sysctl:, wrap:, hook:, boot: and kernel: apply "
+                                     "only to the tests of ktoll ab");
+    if (!command->count)
+        return kt_usage(call->error, "give a command, after --");
+    if (changes_apply(&changes, &kt_kernel_speculation, call->error) < 0)
+        return -1;
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(command->items[0], command->items);
+    return kt_fail_errno(call->error, "run %s", command->items[0]);
 }
 
 KT_COMMAND(exec_command) = {

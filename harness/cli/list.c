@@ -18,7 +18,7 @@ static void print_json(const struct catalogue *catalogue)
 {
     static const char *const keys[] = {"id",       "summary",    "stands_for", "operation",
                                        "revision", "fixed_work", "metrics",    "options"};
-    struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED_JSON struct kt_json *document = kt_json_new(KT_JSON_OBJECT);
     struct kt_json *tests = kt_json_put_array(document, "tests");
     for (size_t i = 0; i < catalogue->count; i++) {
         struct kt_json *test = kt_json_put_object(tests, NULL);
@@ -29,7 +29,6 @@ static void print_json(const struct catalogue *catalogue)
         }
     }
     kt_json_print(stdout, document, KT_JSON_INDENTED);
-    kt_json_free(document);
 }
 
 static void print_table(const struct catalogue *catalogue)
@@ -46,11 +45,10 @@ static void print_table(const struct catalogue *catalogue)
 static int run(struct kt_invocation *call)
 {
     const struct settings *settings = call->settings;
-    struct catalogue catalogue;
+    KT_SCOPED(catalogue_free) struct catalogue catalogue = {0};
     int result = catalogue_load(&catalogue, NULL, &call->operands, call->error);
     if (result == 0)
         (settings->json ? print_json : print_table)(&catalogue);
-    catalogue_free(&catalogue);
     return result;
 }
 

@@ -145,8 +145,6 @@ int measure_open_output(struct output *output, struct experiment *experiment,
         return 0;
     if (resumes && experiment_resume(experiment, &settings->earlier, error) < 0)
         return kt_fail_within(error, "cannot resume %s", settings->output);
-    struct kt_json *document = experiment_document(experiment);
-    int result = output_open(output, settings->output, settings->force || resumes, document, error);
-    kt_json_free(document);
-    return result;
+    KT_SCOPED_JSON struct kt_json *document = experiment_document(experiment);
+    return output_open(output, settings->output, settings->force || resumes, document, error);
 }

@@ -5,7 +5,6 @@
 
 #include "harness/base/terminal.h"
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { SHOWN_CONSOLE_LINES = 12 };
@@ -59,26 +58,24 @@ static void round_begins(void *context, size_t test)
     const struct experiment *experiment = ((struct watcher *)context)->experiment;
     if (!kt_terminal_is_live(stderr))
         return;
-    struct kt_text line = {0};
+    KT_SCOPED(kt_text_free) struct kt_text line = {0};
     add_totals(&line, experiment, 1);
     kt_text_printf(&line, " %s %u of %s", round_name(experiment),
                    experiment->tests[test].rounds + 1, experiment->tests[test].id);
     /* A line that wrapped could not be redrawn. */
     size_t width = kt_terminal_width(stderr);
     fprintf(stderr, "\r\033[K%.*s", (int)(width ? width - 1 : line.length), line.data);
-    kt_text_free(&line);
 }
 
 static void show_pass(const struct experiment *experiment)
 {
     if (kt_terminal_is_live(stderr))
         return;
-    struct kt_text line = {0};
+    KT_SCOPED(kt_text_free) struct kt_text line = {0};
     add_totals(&line, experiment, 0);
     if (!experiment->in_guests)
         kt_text_printf(&line, " %s %u", round_name(experiment), experiment->finished_passes);
     fprintf(stderr, "%s done\n", line.data);
-    kt_text_free(&line);
 }
 
 /* The passes of ab are short and many, so it reports and saves only every few seconds. */
@@ -89,9 +86,8 @@ static void pass_ended(void *context, bool is_last)
         return;
     show_pass(watcher->experiment);
     if (watcher->output && !is_last) {
-        struct kt_json *document = experiment_document(watcher->experiment);
+        KT_SCOPED_JSON struct kt_json *document = experiment_document(watcher->experiment);
         output_save(watcher->output, document);
-        kt_json_free(document);
     }
     watcher->next_save_ns = kt_now_ns() + 5 * KT_SECOND;
 }
@@ -100,15 +96,13 @@ static void pass_ended(void *context, bool is_last)
 static void message(void *context, const char *text)
 {
     (void)context;
-    struct kt_strings lines = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings lines = {0};
     kt_strings_split(&lines, text, "\r\n");
     clear_line();
     for (size_t i = 0; i < lines.count; i++) {
-        char *line = kt_printable(lines.items[i]);
+        KT_SCOPED_MEMORY char *line = kt_printable(lines.items[i]);
         fprintf(stderr, "%s\n", line);
-        free(line);
     }
-    kt_strings_free(&lines);
 }
 
 static void guest_ended(void *context, size_t side, const char *console,
@@ -117,11 +111,12 @@ static void guest_ended(void *context, size_t side, const char *console,
     const struct experiment *experiment = ((struct watcher *)context)->experiment;
     if (!failure || !experiment->sides[side].machine->lost)
         return;
-    struct kt_strings lines = {0};
-    struct kt_text text = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings lines = {0};
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
     struct kt_error error;
-    char *path = kt_format("%s/ktoll-console-%s-%u.log", experiment->guests.directory,
-                           experiment->runs[side].id, experiment->boot);
+    KT_SCOPED_MEMORY char *path =
+        kt_format("%s/ktoll-console-%s-%u.log", experiment->guests.directory,
+                  experiment->runs[side].id, experiment->boot);
     kt_text_printf(&text, "Boot %u of %s: %s\n", experiment->boot, experiment->runs[side].label,
                    failure->message);
     kt_strings_split(&lines, console, "\r\n");
@@ -132,9 +127,6 @@ static void guest_ended(void *context, size_t side, const char *console,
     kt_text_printf(&text, "Its console %s %s",
                    saved ? "is in" : "is lost:", saved ? path : error.message);
     message(context, text.data);
-    kt_text_free(&text);
-    kt_strings_free(&lines);
-    free(path);
 }
 
 int measure_run(struct experiment *experiment, const struct output *output, struct kt_error *error)

@@ -47,22 +47,19 @@ static char *default_label(const struct output *output, const char *time_name)
 static int open_output(struct output *output, struct experiment *experiment,
                        struct settings *settings, struct kt_error *error)
 {
-    char *time_name = name_from_time();
+    KT_SCOPED_MEMORY char *time_name = name_from_time();
     int result = measure_open_output(output, experiment, &settings->measure, error);
     if (!settings->measure.output) {
-        struct kt_strings directories = {0};
-        struct kt_json *document = experiment_document(experiment);
+        KT_SCOPED(kt_strings_free) struct kt_strings directories = {0};
+        KT_SCOPED_JSON struct kt_json *document = experiment_document(experiment);
         kt_strings_add(&directories, ".");
         kt_strings_add(&directories, experiment->scratch);
         result = output_invent(output, time_name, &directories, document, error);
-        kt_json_free(document);
-        kt_strings_free(&directories);
     }
     if (result == 0 && !*experiment->runs->label) {
         free(experiment->runs->label);
         experiment->runs->label = default_label(output, time_name);
     }
-    free(time_name);
     return result;
 }
 
@@ -70,14 +67,12 @@ static int conclude(struct experiment *experiment, const struct output *output,
                     struct kt_error *error)
 {
     FILE *stream = output->is_standard_output ? stderr : stdout;
-    struct kt_json *document = experiment_document(experiment);
+    KT_SCOPED_JSON struct kt_json *document = experiment_document(experiment);
     int saved = output_finish(output, document, error);
-    struct result_set set = {0};
+    KT_SCOPED(result_set_free) struct result_set set = {0};
     struct kt_error unreadable;
     if (result_load_json(&set, output->path, document, &unreadable) == 0)
         report_scores(saved < 0 ? stderr : stream, set.runs);
-    result_set_free(&set);
-    kt_json_free(document);
     if (saved < 0)
         return -1;
     if (!output->is_standard_output)

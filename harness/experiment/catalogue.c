@@ -8,6 +8,7 @@
 #include <ktoll/file.h>
 #include <ktoll/options.h>
 #include <ktoll/version.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,11 +20,9 @@ bool catalogue_matches(const char *pattern, const char *id)
 {
     /* A point of a sweep also goes by its test's id. */
     size_t length = strlen(pattern);
-    char *plain = kt_copy_bytes(id, strcspn(id, "["));
-    bool matches = fnmatch(pattern, plain, 0) == 0 ||
-                   (kt_starts_with(id, pattern) && (id[length] == '.' || !id[length]));
-    free(plain);
-    return matches;
+    KT_SCOPED_MEMORY char *plain = kt_copy_bytes(id, strcspn(id, "["));
+    return fnmatch(pattern, plain, 0) == 0 ||
+           (kt_starts_with(id, pattern) && (id[length] == '.' || !id[length]));
 }
 
 const struct kt_json *catalogue_option(const struct catalogue_test *test, const char *name)
@@ -49,92 +48,80 @@ static bool is_workload(const char *name, const char *path)
     char start[16384];
     int file = kt_starts_with(name, PREFIX) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     ssize_t length = file < 0 ? -1 : kt_pread_all(file, start, sizeof start, 0);
-    char *family = length > 0 ? elf_family(start, (size_t)length) : NULL;
-    bool is = family && strcmp(family, name + strlen(PREFIX)) == 0;
+    KT_SCOPED_MEMORY char *family = length > 0 ? elf_family(start, (size_t)length) : NULL;
     kt_close(&file);
-    free(family);
-    return is;
+    return family && strcmp(family, name + strlen(PREFIX)) == 0;
 }
 
-static const struct kt_json *add_program(struct catalogue *catalogue, const char *path,
-                                         struct kt_error *error)
+static int add_program(struct catalogue *catalogue, const char *path, struct kt_error *error)
 {
-    struct kt_strings arguments = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings arguments = {0};
+    KT_SCOPED(child_output_free) struct child_output printed = {0};
     struct kt_json *answer = NULL;
-    struct child_output printed;
     kt_strings_add(&arguments, path);
     kt_strings_add(&arguments, "--describe");
     if (child_run(&(struct child_request){.arguments = &arguments}, ANSWER_NS, &printed, error) ==
         0)
         answer = kt_json_parse(printed.output.data, printed.output.length, error);
-    if (answer)
-        kt_json_put_string(kt_json_put(catalogue->programs, NULL, answer), "path", path);
-    if (answer && kt_json_number(answer, "format", 0) != KT_FORMAT) {
-        kt_error_set(error, KT_FAILED, 0, "it belongs to another version of ktoll");
-        answer = NULL;
-    }
     if (!answer)
-        kt_error_prefix(error, "%s did not list its tests", path);
-    child_output_free(&printed);
-    kt_strings_free(&arguments);
-    return answer;
+        return kt_fail_within(error, "%s did not list its tests", path);
+    kt_json_put(catalogue->programs, NULL, answer);
+    if (kt_json_number(answer, "format", 0) != KT_FORMAT)
+        return kt_fail(error, "%s did not list its tests: it belongs to another version of ktoll",
+                       path);
+    kt_json_put_string(answer, "path", path);
+    return 0;
 }
 
-const struct kt_json *catalogue_command_family(struct catalogue *catalogue, struct kt_error *error)
+int catalogue_load_command_family(struct catalogue *catalogue, struct kt_error *error)
 {
-    const struct kt_json *last = catalogue->programs->last;
-    if (!catalogue->command_program) {
-        kt_error_set(error, KT_FAILED, 0,
-                     "the program " PREFIX CATALOGUE_COMMAND_FAMILY " is missing beside ktoll");
-        return NULL;
-    }
-    return strcmp(kt_json_string(last, "path", ""), catalogue->command_program) == 0
-               ? last
-               : add_program(catalogue, catalogue->command_program, error);
+    if (!catalogue->command_program)
+        return kt_fail(error,
+                       "the program " PREFIX CATALOGUE_COMMAND_FAMILY " is missing beside ktoll");
+    if (!catalogue->command_family && add_program(catalogue, catalogue->command_program, error) < 0)
+        return -1;
+    catalogue->command_family = catalogue->programs->last;
+    return 0;
 }
 
 static int find_programs(struct catalogue *catalogue, const char *chosen, bool asks,
                          struct kt_error *error)
 {
-    struct kt_strings names = {0};
-    char *place = chosen ? kt_copy(chosen) : kt_beside_program("", error);
-    int result = place ? kt_list_directory(place, &names, error) : -1;
-    char *directory = result == 0 ? realpath(place, NULL) : NULL;
-    for (size_t i = 0; result == 0 && i < names.count; i++) {
-        char *path = kt_format("%s/%s", directory, names.items[i]);
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    KT_SCOPED_MEMORY char *place = chosen ? kt_copy(chosen) : kt_beside_program("", error);
+    char directory[PATH_MAX];
+    if (!place || kt_list_directory(place, &names, error) < 0)
+        return -1;
+    if (!realpath(place, directory))
+        return kt_fail_errno(error, "find %s", place);
+    for (size_t i = 0; i < names.count; i++) {
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", directory, names.items[i]);
         bool found = is_workload(names.items[i], path);
         if (found && strcmp(names.items[i], PREFIX CATALOGUE_COMMAND_FAMILY) == 0)
             catalogue->command_program = kt_copy(path);
-        else if (found && asks && !add_program(catalogue, path, error))
-            result = -1;
-        free(path);
+        else if (found && asks && add_program(catalogue, path, error) < 0)
+            return -1;
     }
-    if (result == 0 && asks && !catalogue->programs->count)
-        result = kt_fail(error, "there is no workload program (ktoll-FAMILY) in %s", place);
-    kt_strings_free(&names);
-    free(directory);
-    free(place);
-    return result;
+    if (asks && !catalogue->programs->count)
+        return kt_fail(error, "there is no workload program (ktoll-FAMILY) in %s", place);
+    return 0;
 }
 
 static int check_pattern(const struct catalogue *catalogue, const char *pattern,
                          struct kt_error *error)
 {
-    struct kt_strings spellings = {0};
-    const char *by_name = NULL;
-    bool matched = false;
+    KT_SCOPED(kt_strings_free) struct kt_strings spellings = {0};
+    const char *meant = pattern;
     for (size_t i = 0; i < catalogue->count; i++) {
         const struct catalogue_test *test = &catalogue->tests[i];
-        matched = matched || catalogue_matches(pattern, test->id);
-        by_name = strcmp(pattern, test->name) == 0 ? test->id : by_name;
+        if (catalogue_matches(pattern, test->id))
+            return 0;
+        meant = strcmp(pattern, test->name) == 0 ? test->id : meant;
         kt_strings_add(&spellings, test->id);
         kt_strings_printf(&spellings, "%.*s.*", (int)strcspn(test->id, "."), test->id);
     }
-    if (!matched)
-        kt_error_set(error, KT_USAGE, 0, "no test matches '%s' (`ktoll list` shows them all)%s",
-                     pattern, kt_did_you_mean("", by_name ? by_name : pattern, &spellings).text);
-    kt_strings_free(&spellings);
-    return matched ? 0 : -1;
+    return kt_usage(error, "no test matches '%s' (`ktoll list` shows them all)%s", pattern,
+                    kt_did_you_mean("", meant, &spellings).text);
 }
 
 static bool is_chosen(const struct kt_strings *patterns, const char *id)

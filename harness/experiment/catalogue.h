@@ -23,8 +23,9 @@ struct catalogue_test {
 struct catalogue {
     struct catalogue_test *tests; /* by family, then name */
     size_t count;
-    struct kt_json *programs; /* each one's --describe, with its "path" */
-    char *command_program;    /* or NULL */
+    struct kt_json *programs;             /* each one's --describe, with its "path" */
+    char *command_program;                /* or NULL */
+    const struct kt_json *command_family; /* the last of `programs`, or NULL */
 };
 
 /* A NULL directory is that of ktoll. Keeps the tests that match any of the patterns, or all if
@@ -33,8 +34,8 @@ struct catalogue {
 int catalogue_load(struct catalogue *catalogue, const char *directory,
                    const struct kt_strings *patterns, struct kt_error *error);
 void catalogue_free(struct catalogue *catalogue);
-/* The entry in `programs` for the family of commands, or NULL. */
-const struct kt_json *catalogue_command_family(struct catalogue *catalogue, struct kt_error *error);
+/* Fills in `command_family`, unless that has been done. */
+int catalogue_load_command_family(struct catalogue *catalogue, struct kt_error *error);
 
 /* The description of a test's option that users may set, or NULL. */
 const struct kt_json *catalogue_option(const struct catalogue_test *test, const char *name);

@@ -18,18 +18,16 @@ static bool is_program(const char *path)
 
 static bool names_a_program(const char *word)
 {
-    struct kt_strings places = {0};
-    bool found = false;
+    KT_SCOPED(kt_strings_free) struct kt_strings places = {0};
     if (strchr(word, '/'))
         return is_program(word);
     kt_strings_split(&places, getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin", ":");
-    for (size_t i = 0; i < places.count && !found; i++) {
-        char *path = kt_format("%s/%s", places.items[i], word);
-        found = is_program(path);
-        free(path);
+    for (size_t i = 0; i < places.count; i++) {
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", places.items[i], word);
+        if (is_program(path))
+            return true;
     }
-    kt_strings_free(&places);
-    return found;
+    return false;
 }
 
 /* The family says what a test with these options measures. */
@@ -40,16 +38,15 @@ static int add_test(struct catalogue *catalogue, const char *name, const char *c
                                      {"score", programs->score},
                                      {"unit", programs->unit},
                                      {"better", programs->better}};
-    const struct kt_json *family = catalogue_command_family(catalogue, error);
-    if (!family)
+    if (catalogue_load_command_family(catalogue, error) < 0)
         return -1;
-    struct kt_json *entry = kt_json_put_object(kt_json_get(family, "tests"), NULL);
-    char *id = kt_format(CATALOGUE_COMMAND_FAMILY ".%s", name);
+    struct kt_json *entry =
+        kt_json_put_object(kt_json_get(catalogue->command_family, "tests"), NULL);
+    KT_SCOPED_MEMORY char *id = kt_format(CATALOGUE_COMMAND_FAMILY ".%s", name);
     struct catalogue_test test = {.id = kt_json_put_string(entry, "id", id)->string,
                                   .name = "run",
                                   .program = catalogue->command_program,
-                                  .build = kt_json_get(family, "build")};
-    free(id);
+                                  .build = kt_json_get(catalogue->command_family, "build")};
     for (size_t i = 0; i < catalogue->count; i++)
         if (strcmp(catalogue->tests[i].id, test.id) == 0)
             return kt_usage(error, "two commands have the name %s", name);
@@ -76,16 +73,14 @@ static int add_named(struct catalogue *catalogue, const char *text,
                         "--command takes NAME=COMMAND, with a name of up to %d letters, digits and "
                         "_.+-, such as --command 'build=make -s'",
                         LONGEST_NAME);
-    char *name = kt_copy_bytes(text, length);
-    int result = add_test(catalogue, name, text + length + 1, true, programs, error);
-    free(name);
-    return result;
+    KT_SCOPED_MEMORY char *name = kt_copy_bytes(text, length);
+    return add_test(catalogue, name, text + length + 1, true, programs, error);
 }
 
 static int add_words(struct catalogue *catalogue, const struct kt_strings *words,
                      const struct user_programs *programs, struct kt_error *error)
 {
-    struct kt_text line = {0};
+    KT_SCOPED(kt_text_free) struct kt_text line = {0};
     for (size_t i = 0; i < words->count; i++) {
         kt_text_add(&line, i ? " " : "");
         kt_text_add_shell_word(&line, words->items[i]);
@@ -95,21 +90,18 @@ static int add_words(struct catalogue *catalogue, const struct kt_strings *words
     snprintf(name, sizeof name, "%s", slash ? slash + 1 : words->items[0]);
     for (char *at = name; *(at += strspn(at, NAME_LETTERS));)
         *at = '_';
-    int result = add_test(catalogue, name, line.data, false, programs, error);
-    kt_text_free(&line);
-    return result;
+    return add_test(catalogue, name, line.data, false, programs, error);
 }
 
 /* Tests come first, so `-- postmark` is the family even where that program is installed. */
 static int is_a_command(const struct kt_strings *words, const char *directory,
                         struct kt_error *error)
 {
-    struct catalogue catalogue;
+    KT_SCOPED(catalogue_free) struct catalogue catalogue = {0};
     bool are_tests = catalogue_load(&catalogue, directory, words, error) == 0;
     bool starts_with_tests = false;
     for (size_t i = 0; i < catalogue.count; i++)
         starts_with_tests |= catalogue_matches(words->items[0], catalogue.tests[i].id);
-    catalogue_free(&catalogue);
     if (are_tests || names_a_program(words->items[0]))
         return !are_tests;
     return starts_with_tests || error->status != KT_USAGE

@@ -3,7 +3,6 @@
 
 #include "harness/machine/speculation.h"
 #include <ktoll/scratch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -78,10 +77,9 @@ static void judge_variables(struct judgement *judgement, const struct kt_strings
                             const struct kt_strings *other)
 {
     for (size_t i = 0; i < own->count; i++) {
-        char *name = kt_copy_bytes(own->items[i], strcspn(own->items[i], "="));
+        KT_SCOPED_MEMORY char *name = kt_copy_bytes(own->items[i], strcspn(own->items[i], "="));
         if (!kt_strings_contain(other, own->items[i]))
             judge_variable(judgement, name);
-        free(name);
     }
 }
 
@@ -116,13 +114,12 @@ static const char *idle_directory(const struct judged *a, const struct judged *b
 
 static const char *idle_options(const struct judged *a, const struct judged *b)
 {
-    struct kt_json *before = kt_json_copy(a->job->values), *after = kt_json_copy(b->job->values);
+    KT_SCOPED_JSON struct kt_json *before = kt_json_copy(a->job->values);
+    KT_SCOPED_JSON struct kt_json *after = kt_json_copy(b->job->values);
     kt_json_remove(before, "dir");
     kt_json_remove(after, "dir");
-    bool same = kt_json_equal(before, after);
-    kt_json_free(before);
-    kt_json_free(after);
-    return same ? "set: the test's options are the same on both sides" : NULL;
+    return kt_json_equal(before, after) ? "set: the test's options are the same on both sides"
+                                        : NULL;
 }
 
 static const char *idle_sysctls(const struct judged *a, const struct judged *b)
@@ -179,7 +176,7 @@ static struct judged judged_of(const struct experiment_side *side,
 
 void difference_judge_test(struct experiment *experiment, struct experiment_test *test)
 {
-    struct kt_strings reasons = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings reasons = {0};
     bool matters = experiment->side_count == 1;
     for (size_t side = 1; side < experiment->side_count; side++) {
         struct judgement judgement = {.a = judged_of(experiment->sides, test),
@@ -191,13 +188,11 @@ void difference_judge_test(struct experiment *experiment, struct experiment_test
                 kt_strings_add(&reasons, judgement.reasons.items[i]);
         kt_strings_free(&judgement.reasons);
     }
-    char *reason = kt_strings_join(&reasons, "; ");
+    KT_SCOPED_MEMORY char *reason = kt_strings_join(&reasons, "; ");
     if (!matters)
         runs_end_test(experiment, test, RESULT_NO_EFFECT, reason);
     else if (test->rounds)
         kt_strings_add_all(&test->unaffected, &reasons);
-    free(reason);
-    kt_strings_free(&reasons);
 }
 
 /* One warning for each reason, however many tests it covers. */
@@ -207,7 +202,7 @@ void difference_warn_of_unaffected(struct experiment *experiment)
     for (size_t i = 0; i < experiment->test_count; i++) {
         for (size_t k = 0; k < tests[i].unaffected.count; k++) {
             const char *reason = tests[i].unaffected.items[k];
-            struct kt_text ids = {0};
+            KT_SCOPED(kt_text_free) struct kt_text ids = {0};
             size_t count = 0;
             for (size_t other = 0; other < experiment->test_count; other++)
                 if (kt_strings_contain(&tests[other].unaffected, reason) && count++ < NAMED_TESTS)
@@ -216,7 +211,6 @@ void difference_warn_of_unaffected(struct experiment *experiment)
                 kt_text_printf(&ids, " and %zu more", count - NAMED_TESTS);
             kt_warn(&experiment->runs->warnings, "no-effect", NAN,
                     "A change has no effect on %s (%s).", ids.data, reason);
-            kt_text_free(&ids);
         }
     }
 }

@@ -5,7 +5,6 @@
 #include "harness/machine/agent.h"
 #include "harness/process/signals.h"
 #include "harness/results/run_write.h"
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,15 +14,12 @@ enum { MOST_FAILED_FIRST_BOOTS = 2 };
 static int pack_job(struct initramfs *files, const struct job *job, struct kt_error *error)
 {
     const char *program = job->test->program;
-    char *helpers =
+    KT_SCOPED_MEMORY char *helpers =
         kt_format("%.*s/../libexec/ktoll", (int)(strrchr(program, '/') - program), program);
-    int result = initramfs_add_path(files, program, job->changes, error);
-    if (result == 0 && job->test->keeper)
-        result = initramfs_add_path(files, job->test->keeper, NULL, error);
-    if (result == 0 && access(helpers, R_OK) == 0)
-        result = initramfs_add_path(files, helpers, NULL, error);
-    free(helpers);
-    return result;
+    if (initramfs_add_path(files, program, job->changes, error) < 0 ||
+        (job->test->keeper && initramfs_add_path(files, job->test->keeper, NULL, error) < 0))
+        return -1;
+    return access(helpers, R_OK) == 0 ? initramfs_add_path(files, helpers, NULL, error) : 0;
 }
 
 static int pack_user_programs(struct initramfs *files, const struct job *job,
@@ -149,22 +145,20 @@ static void drop_boot(struct experiment *experiment)
 
 static void warn_of_loss(struct experiment *experiment, const struct kt_error *loss)
 {
-    char *cause = privacy_text(&experiment->privacy, loss->message);
+    KT_SCOPED_MEMORY char *cause = privacy_text(&experiment->privacy, loss->message);
     kt_warn(&experiment->runs[experiment->failed_side].warnings, "guest-lost", NAN,
             "Boot %u was lost on every side, because in %s %s.", experiment->boot,
             experiment->runs[experiment->failed_side].label, cause);
-    free(cause);
     experiment->lost_boots++;
 }
 
 static void shut_down_all(struct experiment *experiment, const struct kt_error *loss)
 {
     for (size_t i = 0; i < experiment->side_count; i++) {
-        char *console = guest_shut_down(experiment->sides[i].machine);
+        KT_SCOPED_MEMORY char *console = guest_shut_down(experiment->sides[i].machine);
         if (experiment->observer.guest_ended)
             experiment->observer.guest_ended(experiment->observer.context, i, console,
                                              i == experiment->failed_side ? loss : NULL);
-        free(console);
     }
 }
 

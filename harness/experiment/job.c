@@ -10,36 +10,33 @@
 
 #define ANSWER_NS (60 * KT_SECOND)
 
-/* [PATTERN:]OPTION=VALUE, cut into pieces of one copy. */
+/* [PATTERN:]OPTION=VALUE, cut into pieces. */
 struct setting {
-    char *copy;
     const char *pattern, *option, *value;
 };
 
-static bool setting_parse(struct setting *setting, const char *text)
+/* Cuts the text in place. */
+static bool setting_parse(struct setting *setting, char *text)
 {
-    char *copy = kt_copy(text), *value = copy;
+    char *value = text;
     strsep(&value, "=");
-    char *colon = strrchr(copy, ':');
+    char *colon = strrchr(text, ':');
     if (colon)
         *colon = '\0';
-    *setting = (struct setting){.copy = copy,
-                                .pattern = colon ? copy : "*",
-                                .option = colon ? colon + 1 : copy,
-                                .value = value};
+    *setting = (struct setting){
+        .pattern = colon ? text : "*", .option = colon ? colon + 1 : text, .value = value};
     return value && *setting->option && *setting->pattern;
 }
 
 bool job_settings_have(const struct kt_strings *settings, const char *option)
 {
-    bool have = false;
     for (size_t i = 0; i < settings->count; i++) {
+        KT_SCOPED_MEMORY char *text = kt_copy(settings->items[i]);
         struct setting setting;
-        have |= setting_parse(&setting, settings->items[i]) &&
-                kt_option_names_match(setting.option, option);
-        free(setting.copy);
+        if (setting_parse(&setting, text) && kt_option_names_match(setting.option, option))
+            return true;
     }
-    return have;
+    return false;
 }
 
 /* A thread count passes over tests with one worker, unless it is meant for no other. */
@@ -63,7 +60,7 @@ static bool is_overridden(const struct job *job, const struct setting *setting,
 static int explain_refusal(const struct job *jobs, size_t count, const struct setting *setting,
                            struct kt_error *error)
 {
-    struct kt_strings ids = {0}, names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings ids = {0}, names = {0};
     for (const struct job *job = jobs; job < jobs + count; job++) {
         kt_strings_add(&ids, job->test->id);
         if (!catalogue_matches(setting->pattern, job->test->id))
@@ -73,14 +70,10 @@ static int explain_refusal(const struct job *jobs, size_t count, const struct se
                 kt_strings_add(&names, kt_json_string(option, "name", ""));
     }
     if (names.count)
-        kt_error_set(error, KT_USAGE, 0, "none of the chosen tests has an option '%s'%s",
-                     setting->option, kt_did_you_mean("", setting->option, &names).text);
-    else
-        kt_error_set(error, KT_USAGE, 0, "none of the chosen tests matches '%s'%s",
-                     setting->pattern, kt_did_you_mean("", setting->pattern, &ids).text);
-    kt_strings_free(&ids);
-    kt_strings_free(&names);
-    return -1;
+        return kt_usage(error, "none of the chosen tests has an option '%s'%s", setting->option,
+                        kt_did_you_mean("", setting->option, &names).text);
+    return kt_usage(error, "none of the chosen tests matches '%s'%s", setting->pattern,
+                    kt_did_you_mean("", setting->pattern, &ids).text);
 }
 
 /* The settings that follow it reach to `end`. */
@@ -112,18 +105,17 @@ static int give(struct job *jobs, size_t count, const struct setting *setting,
 static int distribute(struct job *jobs, size_t count, const struct kt_strings *texts,
                       struct kt_error *error)
 {
-    struct setting *settings = kt_allocate(texts->count + 1, sizeof *settings);
-    int result = 0;
-    for (size_t i = 0; result == 0 && i < texts->count; i++)
-        if (!setting_parse(&settings[i], texts->items[i]))
-            result = kt_usage(error, "the setting '%s' should read [TEST:]OPTION=VALUE",
-                              texts->items[i]);
-    for (size_t i = 0; result == 0 && i < texts->count; i++)
-        result = give(jobs, count, &settings[i], settings + texts->count, error);
+    KT_SCOPED(kt_strings_free) struct kt_strings copies = {0};
+    KT_SCOPED_MEMORY struct setting *settings = kt_allocate(texts->count, sizeof *settings);
+    kt_strings_add_all(&copies, texts);
     for (size_t i = 0; i < texts->count; i++)
-        free(settings[i].copy);
-    free(settings);
-    return result;
+        if (!setting_parse(&settings[i], copies.items[i]))
+            return kt_usage(error, "the setting '%s' should read [TEST:]OPTION=VALUE",
+                            texts->items[i]);
+    for (size_t i = 0; i < texts->count; i++)
+        if (give(jobs, count, &settings[i], settings + texts->count, error) < 0)
+            return -1;
+    return 0;
 }
 
 static int check_user_programs(struct job *job, struct kt_error *error)
@@ -146,39 +138,37 @@ static int check_user_programs(struct job *job, struct kt_error *error)
 int job_resolve(struct job *job, bool runs_here, struct kt_error *error)
 {
     struct changes variables = {.environment = job->changes->environment};
-    struct kt_strings arguments = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings arguments = {0};
     struct child_request request = {.arguments = &arguments,
                                     .prepare = machine_apply_changes,
                                     .context = runs_here ? job->changes : &variables};
-    struct child_output printed;
+    KT_SCOPED(child_output_free) struct child_output printed = {0};
     kt_strings_add(&arguments, job->test->program);
     kt_strings_add(&arguments, job->test->name);
     kt_strings_add_all(&arguments, &job->options);
     kt_strings_add(&arguments, "--describe");
     int result = child_run(&request, ANSWER_NS, &printed, error);
-    const char *message = child_last_message(&printed.messages),
-               *after_name = strstr(message, ": ");
-    const char *start = strchrnul(printed.output.data, '{');
-    struct kt_json *spec = result == 0 ? kt_json_parse(start, strcspn(start, "\n"), error) : NULL;
-    job->description = spec;
+    const char *message = child_last_message(&printed.messages);
+    const char *after_name = strstr(message, ": ");
     if (WIFEXITED(printed.wait_status) && WEXITSTATUS(printed.wait_status) == KT_USAGE)
-        result = kt_usage(error, "%s: %s", job->test->id, after_name ? after_name + 2 : message);
-    else if (job->changes->environment.count && strstr(printed.messages.data, "): ignored."))
-        result = kt_usage(error, "%s", printed.messages.data);
-    else if (kt_json_get(spec, "resolved"))
-        job->resolved = kt_json_get(spec, "resolved");
-    else if (error->status != KT_SKIPPED)
-        result = kt_fail_within(error, "%s", job->test->id);
+        return kt_usage(error, "%s: %s", job->test->id, after_name ? after_name + 2 : message);
+    if (job->changes->environment.count && strstr(printed.messages.data, "): ignored."))
+        return kt_usage(error, "%s", printed.messages.data);
+    if (result < 0)
+        return error->status == KT_SKIPPED ? -1 : kt_fail_within(error, "%s", job->test->id);
+    const char *start = strchrnul(printed.output.data, '{');
+    job->description = kt_json_parse(start, strcspn(start, "\n"), error);
+    job->resolved = kt_json_get(job->description, "resolved");
     job->values = kt_json_get(job->resolved, "options");
-    child_output_free(&printed);
-    kt_strings_free(&arguments);
+    if (!job->resolved)
+        return kt_fail_within(error, "%s", job->test->id);
     /* Each process gets a seed of its own. */
     bool seed_given = false;
     for (size_t i = 0; i < job->options.count; i++)
         seed_given = seed_given || kt_starts_with(job->options.items[i], "--seed=");
-    if (result == 0 && !seed_given)
+    if (!seed_given)
         kt_json_remove(job->values, "seed");
-    return result == 0 && job->resolved ? check_user_programs(job, error) : result;
+    return check_user_programs(job, error);
 }
 
 int jobs_prepare(struct job *jobs, const struct catalogue *catalogue,

@@ -4,7 +4,6 @@
 #include "parts.h"
 
 #include "harness/stats/distribution.h"
-#include <stdlib.h>
 
 enum {
     /* Stopping as soon as an interval happens to look narrow would make it too narrow. So a test
@@ -96,20 +95,18 @@ static double scale_that_fits(const struct demand *demands, size_t count, double
 static void warn_of_misses(struct experiment *experiment, const double *half_widths)
 {
     double target = experiment->design->precision;
-    struct kt_strings missed = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings missed = {0};
     size_t count = 0;
     for (size_t i = 0; i < experiment->test_count; i++)
         if (!experiment->tests[i].ended && half_widths[i] > target && count++ < NAMED_TESTS)
             kt_strings_printf(&missed, "%s (%.1f%%)", experiment->tests[i].id,
                               100 * half_widths[i]);
-    char *list = kt_strings_join(&missed, ", ");
+    KT_SCOPED_MEMORY char *list = kt_strings_join(&missed, ", ");
     if (count)
         kt_warn(&experiment->runs->warnings, "precision-missed", (double)count,
                 "--time-limit ended the experiment with %zu %s short of %g%%: %s%s.", count,
                 count == 1 ? "test" : "tests", 100 * target, list,
                 count > NAMED_TESTS ? " and more" : "");
-    free(list);
-    kt_strings_free(&missed);
 }
 
 static void tell_outlook(const struct experiment *experiment, const struct demand *demands,
@@ -118,13 +115,12 @@ static void tell_outlook(const struct experiment *experiment, const struct deman
     size_t short_count = 0;
     for (size_t i = 0; i < experiment->test_count; i++)
         short_count += granted(&demands[i], scale) < demands[i].needed;
-    char *rest = kt_format(", and leave about %zu of the tests short of it", short_count);
-    char *text = kt_format("By the pilot, %g%% will take about %s more%s.",
-                           100 * experiment->design->precision, kt_duration(seconds).text,
-                           short_count ? rest : "");
+    KT_SCOPED_MEMORY char *rest =
+        kt_format(", and leave about %zu of the tests short of it", short_count);
+    KT_SCOPED_MEMORY char *text = kt_format("By the pilot, %g%% will take about %s more%s.",
+                                            100 * experiment->design->precision,
+                                            kt_duration(seconds).text, short_count ? rest : "");
     schedule_tell(experiment, text);
-    free(text);
-    free(rest);
 }
 
 /* Returns whether it planned anything. */
@@ -152,11 +148,11 @@ bool precision_plan_more(struct experiment *experiment)
     size_t count = experiment->test_count;
     if (design->precision == 0)
         return false;
-    double *half_widths = kt_allocate(count, sizeof *half_widths), test_seconds = 0;
-    struct demand *demands = kt_allocate(count, sizeof *demands);
-    struct kt_json *document = experiment_document(experiment);
+    KT_SCOPED_MEMORY double *half_widths = kt_allocate(count, sizeof *half_widths);
+    KT_SCOPED_MEMORY struct demand *demands = kt_allocate(count, sizeof *demands);
+    KT_SCOPED_JSON struct kt_json *document = experiment_document(experiment);
     design->find_half_widths(design->context, document, half_widths);
-    kt_json_free(document);
+    double test_seconds = 0;
     for (size_t i = 0; i < count; i++) {
         demands[i] = demand_of(experiment, i, half_widths[i]);
         test_seconds += experiment->tests[i].wall_seconds + experiment->tests[i].sampling_seconds;
@@ -181,7 +177,5 @@ bool precision_plan_more(struct experiment *experiment)
                      seconds_to_come(demands, count, scale, boot_seconds));
     if (design->time_limit_ns && !goes_on)
         warn_of_misses(experiment, half_widths);
-    free(demands);
-    free(half_widths);
     return goes_on;
 }

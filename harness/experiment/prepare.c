@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <ktoll/cpus.h>
 #include <ktoll/scratch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,16 +19,15 @@ static int confine(const char *list, struct kt_error *error)
     struct kt_cpus wanted = {0}, allowed = {0};
     int result = kt_cpus_parse(list, &wanted, error) < 0 ? kt_fail_within(error, "--cpus")
                                                          : kt_cpus_allowed(&allowed, error);
+    KT_SCOPED_MEMORY char *usable = kt_cpus_format(&allowed);
     for (size_t i = 0; result == 0 && i < wanted.count; i++) {
         size_t k = 0;
         while (k < allowed.count && allowed.ids[k] != wanted.ids[i])
             k++;
-        if (k < allowed.count)
-            continue;
-        char *usable = kt_cpus_format(&allowed);
-        result = kt_usage(error, "--cpus: CPU %u is not among those that this process may use (%s)",
-                          wanted.ids[i], usable);
-        free(usable);
+        if (k == allowed.count)
+            result =
+                kt_usage(error, "--cpus: CPU %u is not among those that this process may use (%s)",
+                         wanted.ids[i], usable);
     }
     if (result == 0)
         result = kt_cpus_confine(wanted.ids, wanted.count, error);
@@ -39,17 +39,13 @@ static int confine(const char *list, struct kt_error *error)
 static int add_directory(struct kt_strings *options, const char *path, struct kt_error *error)
 {
     struct stat status;
-    /* Absolute, because a wrapper may change directory. */
-    char *absolute = realpath(path, NULL);
-    int result = 0;
-    if (!absolute || stat(absolute, &status) < 0)
-        result = kt_usage(error, "--dir %s: %s", path, strerror(errno));
-    else if (!S_ISDIR(status.st_mode))
-        result = kt_usage(error, "--dir %s is not a directory", path);
-    else
-        kt_strings_printf(options, "--dir=%s", absolute);
-    free(absolute);
-    return result;
+    char absolute[PATH_MAX]; /* because a wrapper may change directory */
+    if (!realpath(path, absolute) || stat(absolute, &status) < 0)
+        return kt_usage(error, "--dir %s: %s", path, strerror(errno));
+    if (!S_ISDIR(status.st_mode))
+        return kt_usage(error, "--dir %s is not a directory", path);
+    kt_strings_printf(options, "--dir=%s", absolute);
+    return 0;
 }
 
 static int add_common_options(const struct experiment *experiment, struct kt_strings *options,
@@ -93,7 +89,7 @@ static int parse_side(struct experiment *experiment, size_t index, struct kt_err
 
 static int make_jobs(struct experiment *experiment, struct kt_error *error)
 {
-    struct kt_strings common = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings common = {0};
     int result = add_common_options(experiment, &common, error);
     experiment->test_count = experiment->catalogue.count;
     for (size_t i = 0; result == 0 && i < experiment->side_count; i++) {
@@ -105,7 +101,6 @@ static int make_jobs(struct experiment *experiment, struct kt_error *error)
             result = job_resolve(
                 &side->jobs[k], !experiment->design->make_machine && !experiment->in_guests, error);
     }
-    kt_strings_free(&common);
     return result;
 }
 

@@ -23,10 +23,8 @@ enum { SHORTEST_SOUGHT_SECRET = 4 };
 
 static bool matches(const char *pattern, const char *text, size_t length)
 {
-    char *word = kt_copy_bytes(text, length);
-    bool found = fnmatch(pattern, word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-    free(word);
-    return found;
+    KT_SCOPED_MEMORY char *word = kt_copy_bytes(text, length);
+    return fnmatch(pattern, word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 void privacy_add_path(struct privacy *privacy, const char *path)
@@ -55,32 +53,27 @@ static size_t path_length(const struct privacy *privacy, const char *word)
     return is_path && !is_public && memchr(word, '/', length) ? length : 0;
 }
 
-/* Takes over the text. */
-static char *without_names(const struct privacy *privacy, struct kt_text *source)
+static char *without_names(const struct privacy *privacy, const char *text)
 {
-    struct kt_text pathless = {0};
-    for (const char *text = source->data; text && *text;) {
+    KT_SCOPED(kt_text_free) struct kt_text pathless = {0};
+    while (text && *text) {
         size_t path = privacy->anonymous ? path_length(privacy, text) : 0;
         size_t word = strcspn(text, WORD_ENDS), length = path ? path : word ? word : 1;
         kt_text_add_bytes(&pathless, path ? "<path>" : text, path ? strlen("<path>") : length);
         text += length;
     }
-    char *shown = host_without_names(pathless.data);
-    kt_text_free(&pathless);
-    kt_text_free(source);
-    return shown;
+    return host_without_names(pathless.data);
 }
 
 static void hide(struct privacy *privacy, struct kt_text *shown, const char *text, size_t length)
 {
-    char *secret = kt_copy_bytes(text, length);
+    KT_SCOPED_MEMORY char *secret = kt_copy_bytes(text, length);
     size_t index = 0;
     while (index < privacy->secrets.count && strcmp(privacy->secrets.items[index], secret) != 0)
         index++;
     if (index == privacy->secrets.count)
         kt_strings_add(&privacy->secrets, secret);
     kt_text_printf(shown, "<hidden %zu>", index + 1);
-    free(secret);
 }
 
 /* The length of a shell word. Inside quotes, it reaches to their end. */
@@ -168,14 +161,14 @@ static void add_command(struct privacy *privacy, struct kt_text *shown, const ch
 
 char *privacy_option(struct privacy *privacy, const char *name, const char *value)
 {
-    struct kt_text shown = {0};
+    KT_SCOPED(kt_text_free) struct kt_text shown = {0};
     if (matches("?(*:)@(wrap|hook|command|prepare|server)", name, strlen(name)))
         add_command(privacy, &shown, value);
     else if (*value && matches(SECRET_NAMES, name, strlen(name)))
         hide(privacy, &shown, value, strlen(value));
     else
         add_without_secrets(privacy, &shown, value);
-    return without_names(privacy, &shown);
+    return without_names(privacy, shown.data);
 }
 
 char *privacy_change(struct privacy *privacy, const char *change)
@@ -188,21 +181,16 @@ char *privacy_change(struct privacy *privacy, const char *change)
     if (!name[length])
         return kt_copy(change);
     const char *value = name + length + 1;
-    char *key = kt_copy_bytes(name, length), *shown;
-    if (is_variable && !matches(PLAIN_NAMES, name, length) &&
-        !matches(PLAIN_VALUES, value, strlen(value)))
-        shown = privacy_option(privacy, "secret", value);
-    else
-        shown = privacy_option(privacy, key, value);
-    char *whole = kt_format("%.*s%s", (int)(value - change), change, shown);
-    free(shown);
-    free(key);
-    return whole;
+    bool is_unknown = is_variable && !matches(PLAIN_NAMES, name, length) &&
+                      !matches(PLAIN_VALUES, value, strlen(value));
+    KT_SCOPED_MEMORY char *key = kt_copy_bytes(name, length);
+    KT_SCOPED_MEMORY char *shown = privacy_option(privacy, is_unknown ? "secret" : key, value);
+    return kt_format("%.*s%s", (int)(value - change), change, shown);
 }
 
 char *privacy_text(const struct privacy *privacy, const char *text)
 {
-    struct kt_text shown = {0};
+    KT_SCOPED(kt_text_free) struct kt_text shown = {0};
     while (*text) {
         size_t longest = 0, found = 0;
         for (size_t i = 0; i < privacy->secrets.count; i++) {
@@ -223,5 +211,5 @@ char *privacy_text(const struct privacy *privacy, const char *text)
             kt_text_add_bytes(&shown, text, 1);
         text += longest ? longest : 1;
     }
-    return without_names(privacy, &shown);
+    return without_names(privacy, shown.data);
 }

@@ -4,30 +4,25 @@
 #include "harness/host/tree.h"
 #include "harness/results/run_write.h"
 #include "harness/results/system_diff.h"
-#include <stdlib.h>
 #include <string.h>
 
 static void put_private(struct experiment *experiment, struct kt_json *object, const char *key,
                         const char *kind, const char *text)
 {
-    char *change = kt_format("%s%s", kind, text ? text : "");
-    char *shown = privacy_change(&experiment->privacy, change);
+    KT_SCOPED_MEMORY char *change = kt_format("%s%s", kind, text ? text : "");
+    KT_SCOPED_MEMORY char *shown = privacy_change(&experiment->privacy, change);
     kt_json_put_string(object, key, text ? shown + strlen(kind) : NULL);
-    free(shown);
-    free(change);
 }
 
 /* Sixteen bits, salted with an id that no result holds: enough to notice a slip, and no more. */
 static double secrets_check(const struct kt_strings *secrets)
 {
-    char *salt = host_read("", "/etc/machine-id"), *all = kt_strings_join(secrets, "\n");
-    char *salted = kt_format("%s%s", salt ? salt : "", all);
-    uint64_t hash = kt_mix(name_index_hash(salted, strlen(salted)));
-    bool known = salt && secrets->count;
-    free(salted);
-    free(all);
-    free(salt);
-    return known ? (double)(hash >> 48) : NAN;
+    KT_SCOPED_MEMORY char *salt = host_read("", "/etc/machine-id");
+    if (!salt || !secrets->count)
+        return NAN;
+    KT_SCOPED_MEMORY char *all = kt_strings_join(secrets, "\n");
+    KT_SCOPED_MEMORY char *salted = kt_format("%s%s", salt, all);
+    return (double)(kt_mix(name_index_hash(salted, strlen(salted))) >> 48);
 }
 
 struct kt_json *resume_describe_design(struct experiment *experiment)
@@ -57,21 +52,19 @@ struct kt_json *resume_describe_design(struct experiment *experiment)
 int resume_check_system(const struct result_run *then, const struct kt_json *record,
                         struct kt_error *error)
 {
-    struct system_diff diff = {0};
-    int result = 0;
+    KT_SCOPED(system_diff_free) struct system_diff diff = {0};
+    if (!kt_json_equal(kt_json_get(then->system, "host_id"), kt_json_get(record, "host_id")))
+        return kt_usage(error, "it was measured on another machine");
     system_diff_add_records(&diff, then->system, record);
-    for (size_t i = 0; result == 0 && i < diff.count; i++) {
+    for (size_t i = 0; i < diff.count; i++) {
         const struct system_difference *found = &diff.items[i];
         /* A guest's free memory, and what the kernel sizes by it, vary from boot to boot. */
         if (!then->in_guest || found->meaning->confounder || found->meaning->mitigation ||
             found->meaning->fixed)
-            result = kt_usage(error, "%s was \"%s\" and is now \"%s\"", found->key, found->before,
-                              found->after);
+            return kt_usage(error, "%s was \"%s\" and is now \"%s\"", found->key, found->before,
+                            found->after);
     }
-    system_diff_free(&diff);
-    if (!kt_json_equal(kt_json_get(then->system, "host_id"), kt_json_get(record, "host_id")))
-        return kt_usage(error, "it was measured on another machine");
-    return result;
+    return 0;
 }
 
 static int check_settings(const struct result_run *then, const struct result_run *now,

@@ -64,12 +64,11 @@ static int take_turn(struct round *round, size_t index, struct kt_error *error)
     round->turn = index;
     int result = tuning_take_turn(round, error);
     for (size_t i = 0; result == 0 && i < side->changes.hooks.count; i++) {
-        struct kt_strings arguments = {0};
+        KT_SCOPED(kt_strings_free) struct kt_strings arguments = {0};
         kt_strings_split(&arguments, "/bin/sh -c", " ");
         kt_strings_add(&arguments, side->changes.hooks.items[i]);
         if (side->machine->calls->run(side->machine, &arguments, timeout_ns(round), error) < 0)
             result = side->machine->lost ? -1 : kt_fail(error, "the hook %s", error->message);
-        kt_strings_free(&arguments);
     }
     return result;
 }
@@ -127,7 +126,8 @@ static int run_slices(struct round *round, size_t *order, struct kt_error *error
 int round_run(struct round *round, struct kt_error *error)
 {
     const struct experiment *experiment = round->experiment;
-    size_t count = experiment->side_count, *order = kt_allocate(count, sizeof *order);
+    size_t count = experiment->side_count;
+    KT_SCOPED_MEMORY size_t *order = kt_allocate(count, sizeof *order);
     struct trial_plan plan = plan_of(round);
     int result = 0;
     round->trials = kt_allocate(count, sizeof *round->trials);
@@ -143,7 +143,6 @@ int round_run(struct round *round, struct kt_error *error)
     }
     if (result == 0 && plan.sliced)
         result = run_slices(round, order, error);
-    free(order);
     return tuning_restore(experiment, error) < 0 ? -1 : result;
 }
 

@@ -26,9 +26,9 @@ static void set_options(struct experiment *experiment, size_t side, size_t index
          */
         if (option->type == KT_JSON_STRING &&
             !kt_json_string(catalogue_option(test, option->key), "choices", NULL)) {
-            char *shown = privacy_option(&experiment->privacy, option->key, option->string);
+            KT_SCOPED_MEMORY char *shown =
+                privacy_option(&experiment->privacy, option->key, option->string);
             kt_json_put_string(options, option->key, shown);
-            free(shown);
         } else if (strcmp(option->key, "seed") != 0) {
             kt_json_put(options, option->key, kt_json_copy(option));
         }
@@ -58,36 +58,34 @@ static void find_varied(const struct experiment *experiment, struct kt_strings *
 static void put_changes(struct experiment *experiment, const struct side *side,
                         struct result_run *run)
 {
-    struct kt_strings wrappers = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings wrappers = {0};
     for (size_t i = 0; i < side->changes.count; i++) {
-        char *shown = privacy_change(&experiment->privacy, side->changes.items[i]);
+        KT_SCOPED_MEMORY char *shown = privacy_change(&experiment->privacy, side->changes.items[i]);
         kt_strings_add(&run->changes, shown);
         if (kt_starts_with(shown, "wrap:"))
             kt_strings_add(&wrappers, shown + strlen("wrap:"));
-        free(shown);
     }
     run->wrap = kt_strings_join(&wrappers, " ");
-    kt_strings_free(&wrappers);
 }
 
 static int put_tags(struct result_run *run, const struct kt_strings *tags, struct kt_error *error)
 {
     enum { MAX_TAGS = 64 };
+    if (tags->count > MAX_TAGS)
+        return kt_usage(error, "the limit is %d tags", MAX_TAGS);
     struct kt_json *object = tags->count ? result_keep(run, kt_json_new(KT_JSON_OBJECT)) : NULL;
-    int result = tags->count > MAX_TAGS ? kt_usage(error, "the limit is %d tags", MAX_TAGS) : 0;
-    for (size_t i = 0; result == 0 && i < tags->count; i++) {
-        char *value = kt_copy(tags->items[i]), *name = strsep(&value, "=");
-        if (!*name || !value || strlen(tags->items[i]) > RESULT_MAX_NAME_BYTES)
-            result = kt_usage(error, "--tag takes NAME=VALUE, of at most %d bytes",
-                              RESULT_MAX_NAME_BYTES);
-        else if (kt_json_get(object, name))
-            result = kt_usage(error, "--tag %s is given twice", name);
-        else
-            kt_json_put_string(object, name, value);
-        free(name);
+    for (size_t i = 0; i < tags->count; i++) {
+        const char *tag = tags->items[i], *equals = strchr(tag, '=');
+        if (!equals || equals == tag || strlen(tag) > RESULT_MAX_NAME_BYTES)
+            return kt_usage(error, "--tag takes NAME=VALUE, of at most %d bytes",
+                            RESULT_MAX_NAME_BYTES);
+        KT_SCOPED_MEMORY char *name = kt_copy_bytes(tag, (size_t)(equals - tag));
+        if (kt_json_get(object, name))
+            return kt_usage(error, "--tag %s is given twice", name);
+        kt_json_put_string(object, name, equals + 1);
     }
     run->tags = object;
-    return result;
+    return 0;
 }
 
 static int mark_sweep(struct result_test *test, const struct job *job, struct kt_error *error)
@@ -165,9 +163,9 @@ void runs_add_round(const struct round *round, double wall_seconds)
         set_options(experiment, side, round->test->index, trial->result);
         struct kt_json *notes = kt_json_new(KT_JSON_OBJECT);
         KT_JSON_EACH (note, kt_json_get(trial->result, "notes")) {
-            char *shown = privacy_text(&experiment->privacy, kt_json_string(note, NULL, ""));
+            KT_SCOPED_MEMORY char *shown =
+                privacy_text(&experiment->privacy, kt_json_string(note, NULL, ""));
             kt_json_put_string(notes, note->key, shown);
-            free(shown);
         }
         test->notes = result_keep(run, notes);
 
@@ -229,8 +227,8 @@ struct kt_json *experiment_document(struct experiment *experiment)
     struct host_sample now = host_sample_now(NULL);
     size_t count = experiment->side_count;
     /* Conditions are of the whole time, so until the end their warnings go into copies. */
-    struct result_run *copies = kt_allocate(count, sizeof *copies);
-    struct kt_json *conditions = host_conditions(&experiment->beginning, &now);
+    KT_SCOPED_MEMORY struct result_run *copies = kt_allocate(count, sizeof *copies);
+    KT_SCOPED_JSON struct kt_json *conditions = host_conditions(&experiment->beginning, &now);
     for (size_t i = 0; i < count; i++) {
         copies[i] = experiment->runs[i];
         copies[i].warnings = (struct kt_warnings){0};
@@ -242,7 +240,5 @@ struct kt_json *experiment_document(struct experiment *experiment)
         count > 1 ? result_write_ab(copies, count) : result_write_run(copies);
     for (size_t i = 0; i < count; i++)
         kt_warnings_free(&copies[i].warnings);
-    kt_json_free(conditions);
-    free(copies);
     return document;
 }

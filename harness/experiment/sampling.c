@@ -21,29 +21,26 @@ static struct kt_json *request_to(const char *verb)
     return request;
 }
 
-/* Frees the request. NULL if the machine is lost. */
-static struct kt_json *ask(const struct round *round, size_t side, struct kt_json *request,
+/* NULL if the machine is lost. The side gets the turn, and with it the blame for that. */
+static struct kt_json *ask(struct round *round, size_t side, const struct kt_json *request,
                            struct kt_error *error)
 {
     struct machine *machine = round->experiment->sides[side].machine;
-    struct kt_json *answer = machine->calls->sample(machine, request, error);
-    kt_json_free(request);
-    return answer;
+    round->turn = side;
+    return machine->calls->sample(machine, request, error);
 }
 
-static int tell(const struct round *round, size_t side, const char *verb, struct kt_error *error)
+static int tell(struct round *round, size_t side, const char *verb, struct kt_error *error)
 {
-    struct kt_json *answer = ask(round, side, request_to(verb), error);
-    int result = answer ? 0 : -1;
-    kt_json_free(answer);
-    return result;
+    KT_SCOPED_JSON struct kt_json *request = request_to(verb);
+    KT_SCOPED_JSON struct kt_json *answer = ask(round, side, request, error);
+    return answer ? 0 : -1;
 }
 
 int sampling_pass_turn(struct round *round, size_t side, struct kt_error *error)
 {
     if (round->turn < round->experiment->side_count && tell(round, round->turn, "pause", error) < 0)
         return -1;
-    round->turn = side;
     return tell(round, side, "resume", error);
 }
 
@@ -61,17 +58,16 @@ static int open_all(struct round *round, double seconds, struct kt_error *error)
         usual_period_ns(experiment) * (0.9 + 0.2 * kt_random_real(&experiment->random));
     bool open = true;
     for (size_t side = 0; open && side < experiment->side_count; side++) {
-        struct kt_json *request = request_to("open");
+        KT_SCOPED_JSON struct kt_json *request = request_to("open");
         kt_json_put_number(request, "period_ns", period_ns);
         kt_json_put_number(request, "seconds", seconds);
-        struct kt_json *answer = ask(round, round->turn = side, request, error);
+        KT_SCOPED_JSON struct kt_json *answer = ask(round, side, request, error);
         if (!answer)
             return -1;
         open = kt_json_boolean(answer, "open", false);
         if (kt_json_get(answer, "limit"))
             kt_warn(&experiment->runs[side].warnings, "sampling-limited", NAN, "%s",
                     kt_json_string(answer, "limit", ""));
-        kt_json_free(answer);
     }
     return open;
 }
@@ -79,10 +75,10 @@ static int open_all(struct round *round, double seconds, struct kt_error *error)
 static int collect(struct round *round, size_t side, const struct trial *repetition,
                    struct kt_error *error)
 {
-    struct kt_json *request = request_to("close");
+    KT_SCOPED_JSON struct kt_json *request = request_to("close");
     if (repetition->windows)
         kt_json_put(request, "windows", kt_json_copy(repetition->windows));
-    struct kt_json *answer = ask(round, round->turn = side, request, error);
+    struct kt_json *answer = ask(round, side, request, error);
     if (!answer)
         return -1;
     if (!answer->count) {
@@ -107,18 +103,18 @@ static struct result_functions *functions_of(const struct round *round, size_t s
 static int find_absent(struct round *round, size_t side, struct kt_error *error)
 {
     struct result_functions *own = functions_of(round, side);
-    struct kt_json *request = request_to("lacks"), *names = kt_json_put_array(request, "names");
+    KT_SCOPED_JSON struct kt_json *request = request_to("lacks");
+    struct kt_json *names = kt_json_put_array(request, "names");
     for (size_t other = 0; other < round->experiment->side_count; other++)
         KT_JSON_EACH (hits, kt_json_get(round->trials[other].sampled, "functions"))
             if (other != side && !result_names_have(&functions_of(round, other)->hit, hits->key) &&
                 !result_names_have(&own->hit, hits->key))
                 kt_json_put_string(names, NULL, hits->key);
-    struct kt_json *answer = ask(round, round->turn = side, request, error);
+    KT_SCOPED_JSON struct kt_json *answer = ask(round, side, request, error);
     if (!answer)
         return -1;
     KT_JSON_EACH (name, kt_json_get(answer, "names"))
         result_names_add(&own->absent, kt_json_string(name, NULL, ""));
-    kt_json_free(answer);
     return 0;
 }
 
@@ -168,8 +164,10 @@ int sampling_repeat_round(struct round *round, double wall_seconds, struct kt_er
         round->test->sampling_seconds += (double)(kt_now_ns() - start_ns) / 1e9;
         return 0;
     }
+    size_t failed_side = round->turn;
     for (size_t side = 0; side < experiment->side_count; side++)
         if (!experiment->sides[side].machine->lost)
             tell(round, side, "close", &ignored);
+    round->turn = failed_side;
     return open ? -1 : 0;
 }

@@ -3,7 +3,6 @@
 #include "parts.h"
 
 #include "harness/process/signals.h"
-#include <stdlib.h>
 
 /* Each even replicate mirrors the one before, and then another side leads. */
 size_t schedule_place(size_t side_count, size_t first_side, unsigned number, size_t place)
@@ -34,19 +33,18 @@ void schedule_tell(const struct experiment *experiment, const char *text)
 static void end_in_failure(const struct round *round, const struct kt_error *error)
 {
     struct experiment *experiment = round->experiment;
-    char *cause = privacy_text(&experiment->privacy, error->message);
-    char *reason = experiment->side_count > 1
-                       ? kt_format("side %s: %s", experiment->runs[round->turn].label, cause)
-                   : round->number > 1 ? kt_format("in round %u: %s", round->number, cause)
-                                       : kt_copy(cause);
-    char *line = kt_format("%s %s: %s", round->test->id, kt_status_name(error->status), reason);
+    KT_SCOPED_MEMORY char *cause = privacy_text(&experiment->privacy, error->message);
+    KT_SCOPED_MEMORY char *reason =
+        experiment->side_count > 1
+            ? kt_format("side %s: %s", experiment->runs[round->turn].label, cause)
+        : round->number > 1 ? kt_format("in round %u: %s", round->number, cause)
+                            : kt_copy(cause);
+    KT_SCOPED_MEMORY char *line =
+        kt_format("%s %s: %s", round->test->id, kt_status_name(error->status), reason);
     experiment->failed_side = round->turn;
     runs_end_test(experiment, round->test,
                   error->status == KT_SKIPPED ? RESULT_SKIPPED : RESULT_FAILED, reason);
     schedule_tell(experiment, line);
-    free(line);
-    free(reason);
-    free(cause);
 }
 
 static void keep(const struct round *round, double wall_seconds)
@@ -79,6 +77,7 @@ static int blame_loss(const struct round *round, struct kt_error *error)
 static int run_round(struct experiment *experiment, struct experiment_test *test,
                      struct kt_error *error)
 {
+    KT_SCOPED(round_free)
     struct round round = {.experiment = experiment,
                           .test = test,
                           .number = test->rounds + 1,
@@ -92,29 +91,29 @@ static int run_round(struct experiment *experiment, struct experiment_test *test
     double wall_seconds = (double)(kt_now_ns() - start_ns) / 1e9;
     scored = scored && sampling_repeat_round(&round, wall_seconds, error) == 0;
     bool undisturbed = suspensions == signals_suspensions();
-    int result = 0;
+    bool failed = !scored && !signals_interruption();
+    if (failed && experiment->sides[round.turn].machine->lost)
+        return blame_loss(&round, error);
+    if (failed && undisturbed)
+        end_in_failure(&round, error);
     if (scored && undisturbed)
         keep(&round, wall_seconds);
-    else if (!scored && !signals_interruption() && experiment->sides[round.turn].machine->lost)
-        result = blame_loss(&round, error);
-    else if (!scored && !signals_interruption() && undisturbed)
-        end_in_failure(&round, error);
-    round_free(&round);
-    return result;
+    return 0;
 }
 
 static int run_pass(struct experiment *experiment, struct kt_error *error)
 {
-    size_t count = experiment->test_count, *order = kt_allocate(count, sizeof *order);
-    int result = 0;
+    size_t count = experiment->test_count;
+    KT_SCOPED_MEMORY size_t *order = kt_allocate(count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = i;
     kt_random_shuffle(&experiment->random, order, count, sizeof *order);
-    for (size_t i = 0; result == 0 && i < count && !signals_interruption(); i++)
-        if (is_due(&experiment->tests[order[i]]))
-            result = run_round(experiment, &experiment->tests[order[i]], error);
-    free(order);
-    return result;
+    for (size_t i = 0; i < count && !signals_interruption(); i++) {
+        struct experiment_test *test = &experiment->tests[order[i]];
+        if (is_due(test) && run_round(experiment, test, error) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 /* In guests it is the boots that a stage adds to. */
@@ -143,13 +142,11 @@ int schedule_run_passes(struct experiment *experiment, struct kt_error *error)
 
 int experiment_run(struct experiment *experiment, struct kt_error *error)
 {
-    char *left_out = kt_strings_join(&experiment->without_metric, ", ");
-    char *text = *left_out ? kt_format("Not measured, since they have no %s: %s.",
-                                       experiment->design->metric, left_out)
-                           : NULL;
+    KT_SCOPED_MEMORY char *left_out = kt_strings_join(&experiment->without_metric, ", ");
+    KT_SCOPED_MEMORY char *text = *left_out ? kt_format("Not measured, since they have no %s: %s.",
+                                                        experiment->design->metric, left_out)
+                                            : NULL;
     schedule_tell(experiment, text);
-    free(text);
-    free(left_out);
     int result = experiment->in_guests ? guests_run_boots(experiment, error)
                                        : schedule_run_passes(experiment, error);
     runs_finish(experiment, result == 0 && !signals_interruption());

@@ -93,11 +93,10 @@ static void expand(struct catalogue *catalogue, const char *option, const struct
             kt_strings_add_all(&point->options, &test->options);
             if (!swept)
                 continue;
-            char *id = kt_format("%s[%s=%s]", test->id, option, values->items[i]);
+            KT_SCOPED_MEMORY char *id = kt_format("%s[%s=%s]", test->id, option, values->items[i]);
             point->id = kt_json_put_string(ids, NULL, id)->string;
             point->swept_option = kt_json_string(catalogue_option(test, option), "name", "");
             kt_strings_printf(&point->options, "--%s=%s", option, values->items[i]);
-            free(id);
         }
         kt_strings_free(&test->options);
     }
@@ -110,12 +109,11 @@ int selection_apply(struct experiment *experiment, struct kt_error *error)
     int result = filter(experiment, error);
     if (result < 0 || !sweep)
         return result;
-    struct kt_strings values = {0};
-    char *option = kt_copy_bytes(sweep, strcspn(sweep, "="));
+    KT_SCOPED(kt_strings_free) struct kt_strings values = {0};
+    KT_SCOPED_MEMORY char *option = kt_copy_bytes(sweep, strcspn(sweep, "="));
     kt_strings_split(&values, sweep + strlen(option), "=, ");
-    if ((result = check_sweep(experiment, option, &values, error)) == 0)
-        expand(&experiment->catalogue, option, &values);
-    kt_strings_free(&values);
-    free(option);
-    return result;
+    if (check_sweep(experiment, option, &values, error) < 0)
+        return -1;
+    expand(&experiment->catalogue, option, &values);
+    return 0;
 }

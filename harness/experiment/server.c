@@ -23,7 +23,7 @@ int server_join_catalogue(struct catalogue *catalogue, const char *command, stru
 {
     if (!command[strspn(command, " \t\n")])
         return kt_usage(error, "the server's command is empty");
-    if (!catalogue_command_family(catalogue, error))
+    if (catalogue_load_command_family(catalogue, error) < 0)
         return -1;
     for (struct catalogue_test *test = catalogue->tests; test < catalogue->tests + catalogue->count;
          test++) {
@@ -106,7 +106,7 @@ int server_start(struct trial *trial, struct kt_error *error)
     const struct job *job = trial->job;
     const char *directory = kt_json_string(job->values, "dir", NULL);
     struct server *server = &trial->server;
-    struct kt_strings arguments = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings arguments = {0};
     job_add_wrappers(job, &arguments);
     kt_strings_add(&arguments, job->test->keeper);
     kt_strings_add(&arguments, "serve");
@@ -115,7 +115,6 @@ int server_start(struct trial *trial, struct kt_error *error)
     if (directory)
         kt_strings_printf(&arguments, "--dir=%s", directory);
     server->task = trial->machine->calls->spawn(trial->machine, &arguments, job->changes, error);
-    kt_strings_free(&arguments);
     if (server->task < 0 || ask(trial, NULL, &server->ready, error) < 0)
         return -1;
     server->port = (unsigned)kt_json_number(kt_json_get(server->ready, "server"), "port", 0);

@@ -45,10 +45,10 @@ static int explain_end(const struct trial *trial, int wait_status, struct kt_err
         *message ? ": " : "", message);
 }
 
-/* Sends the request, if any, and reads up to the named event, which the caller frees, or with NULL
- * to the end of the process. Other lines are a wrapper's. */
+/* Sends the request, if any, and reads up to the named event, or with NULL to the end of the
+ * process. Other lines are a wrapper's. */
 static int await(struct trial *trial, const char *request, const char *event_name,
-                 struct kt_json **answer, struct kt_error *error)
+                 struct kt_error *error)
 {
     struct watchdog watchdog = watchdog_start(trial->plan.timeout_ns);
     struct machine_event event;
@@ -59,22 +59,21 @@ static int await(struct trial *trial, const char *request, const char *event_nam
         if (event.kind != CHILD_LINE)
             break;
         struct kt_error ignored;
-        const char *start = event.text + strcspn(event.text, "{");
-        struct kt_json *message = kt_json_parse(start, strlen(start), &ignored);
+        const char *start = strchrnul(event.text, '{');
+        KT_SCOPED_JSON struct kt_json *message = kt_json_parse(start, strlen(start), &ignored);
+        const char *name = kt_json_string(message, "event", "");
         free(event.text);
-        if (event_name && strcmp(kt_json_string(message, "event", ""), event_name) == 0) {
-            *answer = message;
+        if (event_name && strcmp(name, event_name) == 0) {
+            trial->last_value = kt_json_number(message, "value", 0);
+            trial->last_seconds = kt_json_number(message, "seconds", 0);
             return 0;
         }
-        if (!trial->windows && strcmp(kt_json_string(message, "event", ""), "windows") == 0 &&
-            kt_json_get(message, "edges"))
+        if (!trial->windows && strcmp(name, "windows") == 0 && kt_json_get(message, "edges"))
             trial->windows = kt_json_copy(kt_json_get(message, "edges"));
         if (strcmp(kt_json_string(message, "test", ""),
                    kt_json_string(trial->job->test->spec, "id", "?")) == 0) {
             kt_json_free(trial->result);
-            trial->result = message;
-        } else {
-            kt_json_free(message);
+            trial->result = kt_json_copy(message);
         }
     }
     trial->messages = event.text;
@@ -96,9 +95,8 @@ static int await(struct trial *trial, const char *request, const char *event_nam
 int trial_start(struct trial *trial, struct machine *machine, const struct job *job,
                 const struct trial_plan *plan, struct kt_error *error)
 {
-    struct kt_strings arguments = {0}, port = {0};
-    struct changes of_load = {0};
-    struct kt_json *ready = NULL;
+    KT_SCOPED(kt_strings_free) struct kt_strings arguments = {0}, port = {0};
+    KT_SCOPED(changes_free) struct changes of_load = {0};
     *trial = (struct trial){.machine = machine,
                             .task = -1,
                             .server = {.task = -1},
@@ -112,30 +110,20 @@ int trial_start(struct trial *trial, struct machine *machine, const struct job *
     add_command(&arguments, trial);
     trial->task =
         machine->calls->spawn(machine, &arguments, job->server ? &of_load : job->changes, error);
-    int result = trial->task < 0 ? -1
-                 : plan->sliced  ? await(trial, NULL, "ready", &ready, error)
-                                 : 0;
-    if (result == 0 && job->server && plan->sliced)
-        result = server_read_usage(trial, error);
-    kt_json_free(ready);
-    changes_free(&of_load);
-    kt_strings_free(&port);
-    kt_strings_free(&arguments);
-    return result;
+    if (trial->task < 0 || (plan->sliced && await(trial, NULL, "ready", error) < 0))
+        return -1;
+    return job->server && plan->sliced ? server_read_usage(trial, error) : 0;
 }
 
 int trial_slice(struct trial *trial, uint64_t duration_ns, struct kt_error *error)
 {
     char request[40];
-    struct kt_json *answer = NULL;
     snprintf(request, sizeof request, "slice %" PRIu64 "\n", duration_ns);
     uint64_t start_ns = kt_now_ns();
-    if (await(trial, request, "slice", &answer, error) < 0)
+    if (await(trial, request, "slice", error) < 0)
         return -1;
-    trial->last_value = kt_json_number(answer, "value", 0);
-    trial->measured_seconds += trial->job->test->is_command ? (double)(kt_now_ns() - start_ns) / 1e9
-                                                            : kt_json_number(answer, "seconds", 0);
-    kt_json_free(answer);
+    trial->measured_seconds +=
+        trial->job->test->is_command ? (double)(kt_now_ns() - start_ns) / 1e9 : trial->last_seconds;
     return 0;
 }
 
@@ -144,7 +132,7 @@ int trial_finish(struct trial *trial, struct kt_error *error)
     const struct job *job = trial->job;
     uint64_t start_ns = kt_now_ns();
     if ((job->server && trial->plan.sliced && server_read_usage(trial, error) < 0) ||
-        await(trial, trial->plan.sliced ? "finish\n" : NULL, NULL, NULL, error) < 0)
+        await(trial, trial->plan.sliced ? "finish\n" : NULL, NULL, error) < 0)
         return -1;
     if (!(kt_json_number(kt_json_first(kt_json_get(trial->result, "metrics")), "value", 0) > 0))
         return kt_fail(error, "its result has no score");

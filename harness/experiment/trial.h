@@ -28,8 +28,9 @@ struct trial {
     struct trial_plan plan;
     struct server server;
     struct kt_timestamp started;
-    double last_value; /* the headline's in the last slice; 0 if no operation completed in it */
-    double *slices;    /* a KT_APPEND array for the caller to fill */
+    /* Of the last slice. The value is the headline's, or 0 if no operation completed in it. */
+    double last_value, last_seconds;
+    double *slices; /* a KT_APPEND array for the caller to fill */
     size_t slice_count;
     double measured_seconds; /* for a command, with what prepares it */
     /* Once it has ended. */
