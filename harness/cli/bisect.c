@@ -47,7 +47,6 @@ static const struct kt_option options[] = {
     {"force", KT_FLAG(struct settings, measure.force), .help = "replace an existing --output"},
     KT_INCLUDE(design_guest_options, struct settings, measure.design),
     KT_INCLUDE(design_options, struct settings, measure.design),
-    KT_INCLUDE(program_options, struct settings, measure.design.own),
     {0},
 };
 
@@ -94,8 +93,8 @@ static int make_sides(struct search *search, struct kt_error *error)
 static int complete_design(struct search *search, const struct kt_invocation *call)
 {
     struct experiment_design *design = &search->settings->measure.design;
-    size_t count = search->changes.count,
-           most_sides = count < BISECT_MOST_SIDES ? count : BISECT_MOST_SIDES;
+    size_t count = search->changes.count;
+    size_t most_sides = count < BISECT_MOST_SIDES ? count : BISECT_MOST_SIDES;
     design->in_guests = experiment_needs_guests(design, search->sides, count);
     if (!design->rounds && !design->in_guests)
         design->rounds = USUAL_PAIRS;

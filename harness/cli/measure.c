@@ -6,6 +6,22 @@
 
 #define GUEST_BUDGET_OF_A_BOOT_NS (2 * KT_SECOND)
 
+static const struct kt_option program_options[] = {
+    {"command", KT_LIST(struct user_programs, commands), .value_name = "NAME=COMMAND",
+     .help = "a shell command as the test command.NAME; may be repeated"},
+    {"prepare", KT_TEXT(struct user_programs, prepare), .value_name = "COMMAND",
+     .help = "a shell command to run, untimed, before each execution of a command"},
+    {"score", KT_TEXT(struct user_programs, score), .value_name = "REGEX",
+     .help = "score a command by what it prints: the first group of the last match"},
+    {"unit", KT_TEXT(struct user_programs, unit), .help = "the unit of --score"},
+    {"better", KT_TEXT(struct user_programs, better), .value_name = "WAY",
+     .choices = "higher|lower", .help = "which way --score is better"},
+    {"server", KT_TEXT(struct user_programs, server), .value_name = "COMMAND",
+     .help = "a shell command that listens on $KTOLL_PORT; changes apply to it, and the tests are "
+             "its load"},
+    {0},
+};
+
 const struct kt_option design_options[] = {
     {"profile", KT_CHOICE(struct experiment_design, profile, KT_PROFILES), .preset = "standard",
      .help = "sizes and times; only full has the originals' sizes"},
@@ -26,22 +42,7 @@ const struct kt_option design_options[] = {
      .help = "a fact to store with the result, such as a commit; may be repeated"},
     {"anonymous", KT_FLAG(struct experiment_design, anonymous),
      .help = "store no paths, no commands' arguments, and no boot flags unrelated to performance"},
-    {0},
-};
-
-const struct kt_option program_options[] = {
-    {"command", KT_LIST(struct user_programs, commands), .value_name = "NAME=COMMAND",
-     .help = "a shell command as the test command.NAME; may be repeated"},
-    {"prepare", KT_TEXT(struct user_programs, prepare), .value_name = "COMMAND",
-     .help = "a shell command to run, untimed, before each execution of a command"},
-    {"score", KT_TEXT(struct user_programs, score), .value_name = "REGEX",
-     .help = "score a command by what it prints: the first group of the last match"},
-    {"unit", KT_TEXT(struct user_programs, unit), .help = "the unit of --score"},
-    {"better", KT_TEXT(struct user_programs, better), .value_name = "WAY",
-     .choices = "higher|lower", .help = "which way --score is better"},
-    {"server", KT_TEXT(struct user_programs, server), .value_name = "COMMAND",
-     .help = "a shell command that listens on $KTOLL_PORT; changes apply to it, and the tests are "
-             "its load"},
+    KT_INCLUDE(program_options, struct experiment_design, own),
     {0},
 };
 
@@ -52,7 +53,6 @@ const struct kt_option measure_options[] = {
     {"resume", KT_FLAG(struct measure_settings, resume),
      .help = "go on with the --output that this same command left unfinished"},
     KT_INCLUDE(design_options, struct measure_settings, design),
-    KT_INCLUDE(program_options, struct measure_settings, design.own),
     {0},
 };
 

@@ -17,8 +17,8 @@ struct measure_settings {
 
 /* Over a struct measure_settings, for KT_INCLUDE. */
 extern const struct kt_option measure_options[];
-/* Two parts of those: over a struct experiment_design, and over a struct user_programs. */
-extern const struct kt_option design_options[], program_options[];
+/* The part of those that is over a struct experiment_design. */
+extern const struct kt_option design_options[];
 
 /* Over a struct guest_settings, and over a struct experiment_design, which includes those. */
 extern const struct kt_option guest_options[], design_guest_options[];

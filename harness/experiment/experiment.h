@@ -71,8 +71,9 @@ struct experiment_test {
     const char *id;
     size_t index;          /* among the tests, and among each side's jobs and results */
     const struct job *job; /* the baseline's */
-    bool sliced, ended;    /* an ended one has failed, was skipped or is not affected */
-    unsigned steps;        /* the slices that its fixed work comes in, or 0 */
+    bool is_command;
+    bool sliced, ended; /* an ended one has failed, was skipped or is not affected */
+    unsigned steps;     /* the slices that its fixed work comes in, or 0 */
     uint64_t slice_ns, side_ns;
     bool fitted;                     /* side_ns allows for what a round costs */
     unsigned planned_rounds, rounds; /* so far, and up to the end of this boot */

@@ -11,7 +11,7 @@
 /* So many, with none that finished, are not bad luck. */
 enum { MOST_FAILED_FIRST_BOOTS = 2 };
 
-static int pack_job(struct initramfs *files, const struct job *job, struct kt_error *error)
+static int pack_program(struct initramfs *files, const struct job *job, struct kt_error *error)
 {
     const char *program = job->test->program;
     KT_SCOPED_MEMORY char *helpers =
@@ -22,37 +22,32 @@ static int pack_job(struct initramfs *files, const struct job *job, struct kt_er
     return access(helpers, R_OK) == 0 ? initramfs_add_path(files, helpers, NULL, error) : 0;
 }
 
-static int pack_user_programs(struct initramfs *files, const struct job *job,
-                              struct kt_error *error)
-{
-    static const char *const options[] = {"command", "prepare", "server"};
-    for (size_t i = 0; i < KT_LENGTH(options); i++) {
-        const char *command = kt_json_string(job->values, options[i], NULL);
-        if (command && initramfs_add_command(files, command, job->changes, error) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 static int pack_side(struct initramfs *files, const struct experiment_side *side, size_t test_count,
                      struct kt_error *error)
 {
+    static const char *const command_options[] = {"command", "prepare", "server"};
     const struct changes *changes = &side->changes;
-    const struct kt_strings *commands[] = {&changes->wrappers, &changes->hooks};
-    int result = 0;
+    KT_SCOPED(kt_strings_free) struct kt_strings commands = {0};
     if (changes->directory && strcmp(changes->directory, "/tmp") != 0 &&
         strcmp(changes->directory, "/dev/shm") != 0)
         return kt_usage(error, "guests cannot see the host's directories: beside their disk they "
                                "have only dir:/tmp and dir:/dev/shm, which are memory");
-    for (size_t i = 0; result == 0 && i < test_count; i++)
-        if (!i || side->jobs[i].test->program != side->jobs[i - 1].test->program)
-            result = pack_job(files, &side->jobs[i], error);
-    for (size_t i = 0; result == 0 && i < test_count; i++)
-        result = pack_user_programs(files, &side->jobs[i], error);
-    for (size_t kind = 0; kind < KT_LENGTH(commands); kind++)
-        for (size_t i = 0; result == 0 && i < commands[kind]->count; i++)
-            result = initramfs_add_command(files, commands[kind]->items[i], changes, error);
-    return result;
+    for (const struct job *job = side->jobs; job < side->jobs + test_count; job++) {
+        bool is_new = job == side->jobs || job->test->program != job[-1].test->program;
+        if (is_new && pack_program(files, job, error) < 0)
+            return -1;
+        for (size_t i = 0; i < KT_LENGTH(command_options); i++) {
+            const char *command = kt_json_string(job->values, command_options[i], NULL);
+            if (command)
+                kt_strings_add(&commands, command);
+        }
+    }
+    kt_strings_add_all(&commands, &changes->wrappers);
+    kt_strings_add_all(&commands, &changes->hooks);
+    for (size_t i = 0; i < commands.count; i++)
+        if (initramfs_add_command(files, commands.items[i], changes, error) < 0)
+            return -1;
+    return 0;
 }
 
 int guests_make_machines(struct experiment *experiment, struct kt_error *error)

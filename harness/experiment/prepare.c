@@ -168,9 +168,11 @@ int experiment_prepare(struct experiment *experiment, const struct experiment_de
     experiment->beginning = host_sample_now(NULL);
     experiment->tests = kt_allocate(experiment->test_count, sizeof *experiment->tests);
     for (size_t i = 0; i < experiment->test_count; i++)
-        experiment->tests[i] = (struct experiment_test){.id = experiment->catalogue.tests[i].id,
-                                                        .index = i,
-                                                        .job = &experiment->sides->jobs[i]};
+        experiment->tests[i] =
+            (struct experiment_test){.id = experiment->catalogue.tests[i].id,
+                                     .is_command = experiment->catalogue.tests[i].is_command,
+                                     .index = i,
+                                     .job = &experiment->sides->jobs[i]};
     for (size_t i = 0; i < side_count; i++)
         if (runs_begin(experiment, i, error) < 0)
             return -1;

@@ -22,7 +22,7 @@ static uint64_t timeout_ns(const struct round *round)
     if (experiment->design->timeout_ns)
         return experiment->design->timeout_ns;
     /* Until a command has run, nothing says how long it should take. */
-    if (test->job->test->is_command)
+    if (test->is_command)
         return (uint64_t)((test->rounds ? 10 + 10 * test->wall_seconds / test->rounds : 3600) *
                           1e9);
     bool slow = experiment->runs->emulated;
@@ -41,13 +41,13 @@ static struct trial_plan plan_of(const struct round *round)
     const struct experiment_design *design = round->experiment->design;
     const struct experiment_test *test = round->test;
     uint64_t usual_listen_ns = (round->experiment->runs->emulated ? 300 : 30) * KT_SECOND;
+    uint64_t listen_ns = design->timeout_ns ? design->timeout_ns : usual_listen_ns;
     /* What an execution leaves warm is in the machine, or in the server. */
-    bool stays_warm = test->job->test->is_command && !test->job->server;
+    bool stays_warm = test->is_command && !test->job->server;
     return (struct trial_plan){.seed = seed_of(round),
                                .time_ns = design->budget_ns ? round->side_ns : 0,
                                .timeout_ns = timeout_ns(round),
-                               .listen_ns =
-                                   design->timeout_ns ? design->timeout_ns : usual_listen_ns,
+                               .listen_ns = listen_ns,
                                .sliced = test->sliced,
                                .sampled = round->sampled,
                                .already_warm = stays_warm && test->measured_seconds > 0};
@@ -100,7 +100,7 @@ static bool has_had_its_time(const struct round *round, unsigned slices)
     for (size_t side = 0; side < round->experiment->side_count; side++)
         seconds += round->trials[side].measured_seconds / (double)round->experiment->side_count;
     /* A lone execution has its mirror image in the next round. */
-    bool balanced = slices % 2 == 0 || (slices == 1 && test->job->test->is_command);
+    bool balanced = slices % 2 == 0 || (slices == 1 && test->is_command);
     return test->steps ? slices >= test->steps
                        : slices && balanced && seconds >= (double)round->side_ns / 1e9;
 }
@@ -111,7 +111,7 @@ static int run_slices(struct round *round, size_t *order, struct kt_error *error
 {
     size_t count = round->experiment->side_count;
     for (unsigned slices = 0; !has_had_its_time(round, slices); slices++) {
-        if (slices % 2 == 0 && (slices || !round->test->job->test->is_command))
+        if (slices % 2 == 0 && (slices || !round->test->is_command))
             kt_random_shuffle(&round->experiment->random, order, count, sizeof *order);
         if (run_slice_each(round, order, slices % 2, error) < 0)
             return -1;
@@ -133,11 +133,11 @@ int round_run(struct round *round, struct kt_error *error)
     round->trials = kt_allocate(count, sizeof *round->trials);
     round->turn = count;
     for (size_t i = 0; result == 0 && i < count; i++) {
-        size_t side = order[i] = schedule_place(count, round->test->first_side, round->number, i);
-        struct trial *trial = &round->trials[side];
-        if (take_turn(round, side, error) < 0 ||
-            trial_start(trial, experiment->sides[side].machine,
-                        &experiment->sides[side].jobs[round->test->index], &plan, error) < 0 ||
+        order[i] = schedule_place(count, round->test->first_side, round->number, i);
+        const struct experiment_side *side = &experiment->sides[order[i]];
+        struct trial *trial = &round->trials[order[i]];
+        if (take_turn(round, order[i], error) < 0 ||
+            trial_start(trial, side->machine, &side->jobs[round->test->index], &plan, error) < 0 ||
             (!plan.sliced && trial_finish(trial, error) < 0))
             result = -1;
     }

@@ -67,7 +67,7 @@ static unsigned usual_rounds(const struct experiment *experiment,
         return (unsigned)within(affordable, 1, USUAL_PAIRS_OF_A_BOOT);
     uint64_t usual = within(budget_ns / LONGEST_USUAL_PAIR_NS, USUAL_PAIRS, MOST_USUAL_PAIRS);
     /* A pair of commands needs no warm-up, and so costs little. */
-    if (test->job->test->is_command && !test->job->server)
+    if (test->is_command && !test->job->server)
         usual *= 2;
     /* An even number, so that each side goes first as often as the other. */
     return (unsigned)within(affordable, EXPERIMENT_FEWEST_PAIRS, usual) / 2 * 2;
@@ -139,6 +139,6 @@ void sizing_after_round(struct experiment *experiment, struct experiment_test *t
         test->planned_rounds = test->rounds;
     }
     /* Two rounds of single executions are ABBA or BAAB, by chance. */
-    if (test->job->test->is_command && experiment->side_count == 2 && test->rounds % 2 == 0)
+    if (test->is_command && experiment->side_count == 2 && test->rounds % 2 == 0)
         test->first_side = kt_random_below(&experiment->random, 2);
 }
