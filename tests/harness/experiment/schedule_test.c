@@ -125,15 +125,20 @@ static void find_half_widths(const void *settings, const struct kt_json *documen
 
 static const struct comparison_settings usual = {.margin = 0.02};
 
+static struct experiment_design design_for(double precision, uint64_t limit_ns)
+{
+    return (struct experiment_design){.precision = precision,
+                                      .time_limit_ns = limit_ns,
+                                      .budget_ns = KT_SECOND,
+                                      .seed = 1,
+                                      .find_half_widths = find_half_widths,
+                                      .context = &usual};
+}
+
 static struct experiment *measure_to(double precision, uint64_t limit_ns, const char *change)
 {
-    return measure((struct experiment_design){.precision = precision,
-                                              .time_limit_ns = limit_ns,
-                                              .budget_ns = KT_SECOND,
-                                              .seed = 1,
-                                              .find_half_widths = find_half_widths,
-                                              .context = &usual},
-                   "mock.steady mock.lonely mock.files", SIDES("", change));
+    return measure(design_for(precision, limit_ns), "mock.steady mock.lonely mock.files",
+                   SIDES("", change));
 }
 
 TEST(the_size_follows_the_noise_and_not_the_effect)
@@ -157,6 +162,48 @@ TEST(at_the_time_limit_the_tests_that_fell_short_are_named)
     for (size_t i = 0; i < warnings->count; i++)
         if (strcmp(warnings->items[i].code, "precision-missed") == 0)
             assert_contains(warnings->items[i].text, "mock.lonely (");
+}
+
+static struct result_set earlier;
+
+/* Leaves a pilot's first rounds in `earlier`, and prepares another experiment to resume them. */
+static struct experiment *interrupt_pilot(size_t rounds, const char *change,
+                                          const char *next_change)
+{
+    struct kt_error error;
+    KT_SCOPED_JSON struct kt_json *document =
+        experiment_document(measure(design_for(0.01, 1), "mock.steady", SIDES("", change)));
+    assert_ok(result_load_json(&earlier, "earlier", document, &error), error);
+    struct experiment *next =
+        fake_prepare(design_for(0.01, 1), "mock.steady", SIDES("", next_change));
+    for (size_t side = 0; side < 2; side++) {
+        result_drop_rounds(earlier.runs[side].tests, rounds);
+        /* The fake's workloads do not repeat their options. */
+        earlier.runs[side].tests->defining = next->runs[side].tests->defining;
+    }
+    return next;
+}
+
+TEST_EACH(resumed_rounds_are_as_long_as_their_overhead_and_stay_so, 3)
+{
+    const double overhead_seconds = 0.095;
+    size_t kept = 2 + row;
+    struct kt_error error;
+    struct experiment *experiment = interrupt_pilot(kept, "none", "none");
+    for (size_t side = 0; side < 2; side++) {
+        struct result_round *rounds = earlier.runs[side].tests->rounds;
+        for (size_t i = 0; i < kept; i++)
+            rounds[i].wall_seconds = rounds[i].seconds + overhead_seconds;
+    }
+    assert_ok(experiment_resume(experiment, &earlier, &error), error);
+    /* As if the next round stalled. */
+    experiment->tests->wall_seconds += 10;
+    assert_ok(experiment_run(experiment, &error), error);
+    const struct result_test *test = experiment->runs->tests;
+    ck_assert_uint_eq(test->round_count, EXPERIMENT_FEWEST_PAIRS);
+    ck_assert_double_lt(test->rounds[kept - 1].seconds, overhead_seconds / 2);
+    for (size_t i = kept; i < test->round_count; i++)
+        ck_assert_double_eq_tol(test->rounds[i].seconds, overhead_seconds, 0.01);
 }
 
 #if !TEST_SANITIZED
