@@ -124,7 +124,7 @@ static void add_without_secrets(struct privacy *privacy, struct kt_text *shown, 
         if (joins_password && kt_starts_with(text, "-p") && !isspace((unsigned char)text[2]))
             lead = strlen("-p");
         size_t kept = lead ? lead : name ? name : 1, secret = 0;
-        if (lead && kt_starts_with(text + name, "://"))
+        if (lead > name && kt_starts_with(text + name, "://"))
             secret =
                 (size_t)((const char *)memrchr(text + lead, '@', strcspn(text + lead, "/ \t\n")) -
                          (text + lead));
@@ -159,9 +159,18 @@ static void add_command(struct privacy *privacy, struct kt_text *shown, const ch
     }
 }
 
+/* These are known for paths even if they are relative, or hold spaces. */
+static bool is_path_option(const char *name, const char *value)
+{
+    return matches("?(*:)@(dir|kernel|LD_LIBRARY_PATH)", name, strlen(name)) ||
+           (matches("@(LD_PRELOAD|LD_AUDIT)", name, strlen(name)) && strchr(value, '/'));
+}
+
 char *privacy_option(struct privacy *privacy, const char *name, const char *value)
 {
     KT_SCOPED(kt_text_free) struct kt_text shown = {0};
+    if (privacy->anonymous && *value && is_path_option(name, value))
+        return kt_copy("<path>");
     if (matches("?(*:)@(wrap|hook|command|prepare|server)", name, strlen(name)))
         add_command(privacy, &shown, value);
     else if (*value && matches(SECRET_NAMES, name, strlen(name)))
