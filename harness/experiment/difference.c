@@ -27,7 +27,7 @@ static bool same_text(const char *left, const char *right)
     return left && right ? strcmp(left, right) == 0 : left == right;
 }
 
-bool difference_in_lists(const struct kt_strings *left, const struct kt_strings *right)
+static bool lists_differ(const struct kt_strings *left, const struct kt_strings *right)
 {
     bool differs = left->count != right->count;
     for (size_t i = 0; !differs && i < left->count; i++)
@@ -145,9 +145,9 @@ static void judge(struct judgement *judgement)
 {
     const struct changes *a = judgement->a.job->changes, *b = judgement->b.job->changes;
     bool filtered = a->seccomp != b->seccomp;
-    judgement->has_effect = filtered || difference_in_lists(&a->wrappers, &b->wrappers) ||
-                            difference_in_lists(&a->hooks, &b->hooks) ||
-                            difference_in_lists(&a->boot_flags, &b->boot_flags) ||
+    judgement->has_effect = filtered || lists_differ(&a->wrappers, &b->wrappers) ||
+                            lists_differ(&a->hooks, &b->hooks) ||
+                            lists_differ(&a->boot_flags, &b->boot_flags) ||
                             !same_text(a->kernel, b->kernel);
     judge_speculation(judgement, "ssbd", a->ssbd != b->ssbd, filtered);
     judge_speculation(judgement, "stibp", a->stibp != b->stibp, filtered);
@@ -157,9 +157,9 @@ static void judge(struct judgement *judgement)
     judge_variables(judgement, &b->environment, &a->environment);
     if (!same_text(a->directory, b->directory))
         judge_by(judgement, idle_directory);
-    if (difference_in_lists(&a->settings, &b->settings))
+    if (lists_differ(&a->settings, &b->settings))
         judge_by(judgement, idle_options);
-    if (difference_in_lists(&a->sysctls, &b->sysctls))
+    if (lists_differ(&a->sysctls, &b->sysctls))
         judge_by(judgement, idle_sysctls);
     /* Two spellings of one change, such as a directory and a link to it. */
     if (!judgement->has_effect && !judgement->reasons.count && !b->none)

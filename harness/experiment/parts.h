@@ -87,6 +87,5 @@ int environment_check(const char *assignment, const char *program, struct kt_err
  * counts as an effect. */
 void difference_judge_test(struct experiment *experiment, struct experiment_test *test);
 void difference_warn_of_unaffected(struct experiment *experiment);
-bool difference_in_lists(const struct kt_strings *left, const struct kt_strings *right);
 
 #endif

@@ -15,12 +15,17 @@ static void put_private(struct experiment *experiment, struct kt_json *object, c
 }
 
 /* Sixteen bits, salted with an id that no result holds: enough to notice a slip, and no more. */
-static double secrets_check(const struct kt_strings *secrets)
+static double secrets_check(const struct experiment *experiment)
 {
     KT_SCOPED_MEMORY char *salt = host_read("", "/etc/machine-id");
-    if (!salt || !secrets->count)
+    KT_SCOPED(kt_strings_free) struct kt_strings hidden = {0};
+    kt_strings_add_all(&hidden, &experiment->privacy.secrets);
+    /* The paths in them are all stored alike. */
+    for (size_t i = 0; experiment->design->anonymous && i < experiment->side_count; i++)
+        kt_strings_add_all(&hidden, &experiment->sides[i].side->changes);
+    if (!salt || !hidden.count)
         return NAN;
-    KT_SCOPED_MEMORY char *all = kt_strings_join(secrets, "\n");
+    KT_SCOPED_MEMORY char *all = kt_strings_join(&hidden, "\n");
     KT_SCOPED_MEMORY char *salted = kt_format("%s%s", salt, all);
     return (double)(kt_mix(name_index_hash(salted, strlen(salted))) >> 48);
 }
@@ -45,7 +50,7 @@ struct kt_json *resume_describe_design(struct experiment *experiment)
     kt_json_put_boolean(object, "whole-runs", design->whole_runs);
     kt_json_put_boolean(object, "explain", design->explain);
     kt_json_put_boolean(object, "anonymous", design->anonymous);
-    kt_json_put_number(object, "hidden values", secrets_check(&experiment->privacy.secrets));
+    kt_json_put_number(object, "hidden values", secrets_check(experiment));
     return object;
 }
 
@@ -96,14 +101,22 @@ static int check_settings(const struct result_run *then, const struct result_run
     return 0;
 }
 
+/* A guest's stibp is named for what it really switches only once it has booted. */
+static bool same_changes(const struct kt_strings *then, const struct kt_strings *now)
+{
+    bool same = then->count == now->count;
+    for (size_t i = 0; same && i < now->count; i++)
+        same = strcmp(then->items[i], now->items[i]) == 0 ||
+               (kt_starts_with(then->items[i], "stibp") && kt_starts_with(now->items[i], "stibp"));
+    return same;
+}
+
 static int check_run(const struct result_run *then, const struct result_run *now,
                      struct kt_error *error)
 {
     if (check_settings(then, now, error) < 0)
         return -1;
-    /* A guest's changes are named for what they really switch only once it has booted. */
-    if (now->origin == RESULT_FROM_AB && difference_in_lists(&then->changes, &now->changes) &&
-        !kt_warnings_contain(&then->warnings, "ibpb-only"))
+    if (now->origin == RESULT_FROM_AB && !same_changes(&then->changes, &now->changes))
         return kt_usage(error, "%s had other changes", then->label);
     if (!now->system)
         return 0;

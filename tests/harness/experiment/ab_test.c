@@ -275,6 +275,19 @@ TEST_EACH(a_secret_reaches_no_result_or_page, 2)
     assert_lacks(output.out, "hunter");
 }
 
+TEST(an_anonymous_result_is_not_resumed_with_another_path)
+{
+    const char *command = "cd \"$T\" && mkdir -p one two && ktoll ab mock.files --budget 60ms "
+                          "--anonymous -o out.json --resume";
+    mock_use();
+    assert_status(test_shell("%s --b dir:one", command), 0);
+    assert_lacks(test_read(test_path("out.json")), "dir:one");
+    assert_status(test_shell("%s --b dir:one", command), 0);
+    /* Without that salt, nothing about hidden values is stored. */
+    if (test_shell("test -s /etc/machine-id").status == 0)
+        assert_contains(test_shell("%s --b dir:two", command).err, "cannot resume");
+}
+
 TEST(any_number_of_sides_take_turns)
 {
     mock_use();

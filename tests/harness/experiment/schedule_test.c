@@ -206,6 +206,18 @@ TEST_EACH(resumed_rounds_are_as_long_as_their_overhead_and_stay_so, 3)
         ck_assert_double_eq_tol(test->rounds[i].seconds, overhead_seconds, 0.01);
 }
 
+static const char *const resumed_changes[] = {"stibp", "no-thp", "stibp no-thp"};
+
+TEST_EACH(a_renamed_stibp_is_resumed_only_by_the_same_changes, KT_LENGTH(resumed_changes))
+{
+    struct kt_error error;
+    fake.system = "{\"vulnerabilities\": {\"spectre_v2\": \"IBPB: conditional\"}}";
+    struct experiment *experiment = interrupt_pilot(1, "stibp", resumed_changes[row]);
+    ck_assert_int_eq(experiment_resume(experiment, &earlier, &error), row ? -1 : 0);
+    if (row)
+        assert_contains(error.message, "B had other changes");
+}
+
 #if !TEST_SANITIZED
 /* From noise that the fewest rounds cover to noise that takes several stages. */
 TEST_EACH(intervals_that_were_sized_by_a_pilot_still_hold_the_truth, 3)
