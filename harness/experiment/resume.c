@@ -27,7 +27,10 @@ static double secrets_check(const struct experiment *experiment)
         return NAN;
     KT_SCOPED_MEMORY char *all = kt_strings_join(&hidden, "\n");
     KT_SCOPED_MEMORY char *salted = kt_format("%s%s", salt, all);
-    return (double)(kt_mix(name_index_hash(salted, strlen(salted))) >> 48);
+    uint64_t hash = 0;
+    for (const char *at = salted; *at; at++)
+        hash = kt_mix(hash + (unsigned char)*at);
+    return (double)(hash >> 48);
 }
 
 struct kt_json *resume_describe_design(struct experiment *experiment)

@@ -275,17 +275,25 @@ TEST_EACH(a_secret_reaches_no_result_or_page, 2)
     assert_lacks(output.out, "hunter");
 }
 
-TEST(an_anonymous_result_is_not_resumed_with_another_path)
+/* A change, and another that is stored alike. */
+static const char *const hidden_changes[][2] = {
+    {"env:API_TOKEN=hunter1", "env:API_TOKEN=hunter2"},
+    {"dir:hunter1 --anonymous", "dir:hunter2 --anonymous"},
+};
+
+TEST_EACH(a_result_is_resumed_only_with_the_same_hidden_values, KT_LENGTH(hidden_changes))
 {
-    const char *command = "cd \"$T\" && mkdir -p one two && ktoll ab mock.files --budget 60ms "
-                          "--anonymous -o out.json --resume";
+    const char *command = "cd \"$T\" && mkdir -p hunter1 hunter2 && "
+                          "ktoll ab mock.files --budget 60ms -o out.json --resume --b";
     mock_use();
-    assert_status(test_shell("%s --b dir:one", command), 0);
-    assert_lacks(test_read(test_path("out.json")), "dir:one");
-    assert_status(test_shell("%s --b dir:one", command), 0);
-    /* Without that salt, nothing about hidden values is stored. */
+    for (int i = 0; i < 2; i++) {
+        struct test_output output = test_shell("%s %s", command, hidden_changes[row][0]);
+        assert_status(output, 0);
+    }
+    assert_lacks(test_read(test_path("out.json")), "hunter");
+    /* Without that salt, nothing about them is stored. */
     if (test_shell("test -s /etc/machine-id").status == 0)
-        assert_contains(test_shell("%s --b dir:two", command).err, "cannot resume");
+        assert_contains(test_shell("%s %s", command, hidden_changes[row][1]).err, "hidden values");
 }
 
 TEST(any_number_of_sides_take_turns)
