@@ -43,11 +43,14 @@ void privacy_free(struct privacy *privacy)
 /* The length of the private path that starts a word here, or 0. */
 static size_t path_length(const struct privacy *privacy, const char *word)
 {
-    size_t length = 0;
+    size_t known = 0;
     for (size_t i = 0; i < privacy->paths.count; i++)
-        if (kt_starts_with(word, privacy->paths.items[i]))
-            length = strlen(privacy->paths.items[i]);
-    length += strcspn(word + length, WORD_ENDS);
+        if (kt_starts_with(word, privacy->paths.items[i]) &&
+            strlen(privacy->paths.items[i]) > known)
+            known = strlen(privacy->paths.items[i]);
+    size_t length = known + strcspn(word + known, WORD_ENDS);
+    if (known && *word != '/' && (length == known || word[known] == '/'))
+        return length;
     bool is_path = *word == '/' || *word == '~' || *word == '.';
     bool is_public = kt_starts_with(word, "/proc/") || kt_starts_with(word, "/sys/");
     return is_path && !is_public && memchr(word, '/', length) ? length : 0;
@@ -169,8 +172,11 @@ static bool is_path_option(const char *name, const char *value)
 char *privacy_option(struct privacy *privacy, const char *name, const char *value)
 {
     KT_SCOPED(kt_text_free) struct kt_text shown = {0};
-    if (privacy->anonymous && *value && is_path_option(name, value))
+    if (privacy->anonymous && *value && is_path_option(name, value)) {
+        if (!kt_strings_contain(&privacy->paths, value))
+            kt_strings_add(&privacy->paths, value);
         return kt_copy("<path>");
+    }
     if (matches("?(*:)@(wrap|hook|command|prepare|server)", name, strlen(name)))
         add_command(privacy, &shown, value);
     else if (*value && matches(SECRET_NAMES, name, strlen(name)))

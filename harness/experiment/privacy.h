@@ -12,11 +12,11 @@ struct privacy {
     struct kt_strings secrets; /* each shows as <hidden N>, so that sides stay distinguishable */
 };
 
-/* Only a path that is known can be found whole when it holds spaces. */
+/* Only a path that is known can be found whole when it is relative or holds spaces. */
 void privacy_add_path(struct privacy *privacy, const char *path);
 void privacy_free(struct privacy *privacy);
 
-/* These two learn the secrets in what they are given. */
+/* These two learn the secrets and paths in what they are given. */
 KT_ALLOCATES char *privacy_change(struct privacy *privacy, const char *change);
 KT_ALLOCATES char *privacy_option(struct privacy *privacy, const char *name, const char *value);
 /* A reason or a note. */

@@ -5,6 +5,7 @@
 #include "harness/results/run_write.h"
 #include "harness/results/system_diff.h"
 #include <string.h>
+#include <sys/stat.h>
 
 static void put_private(struct experiment *experiment, struct kt_json *object, const char *key,
                         const char *kind, const char *text)
@@ -14,20 +15,23 @@ static void put_private(struct experiment *experiment, struct kt_json *object, c
     kt_json_put_string(object, key, text ? shown + strlen(kind) : NULL);
 }
 
-/* Sixteen bits, salted with an id that no result holds: enough to notice a slip, and no more. */
+/* Sixteen bits: enough to notice a slip, and no more. The salt is what no result holds: the
+ * machine's id, which containers often lack, and the instant at which ktoll was installed. */
 static double secrets_check(const struct experiment *experiment)
 {
-    KT_SCOPED_MEMORY char *salt = host_read("", "/etc/machine-id");
     KT_SCOPED(kt_strings_free) struct kt_strings hidden = {0};
     kt_strings_add_all(&hidden, &experiment->privacy.secrets);
     /* The paths in them are all stored alike. */
     for (size_t i = 0; experiment->design->anonymous && i < experiment->side_count; i++)
         kt_strings_add_all(&hidden, &experiment->sides[i].side->changes);
-    if (!salt || !hidden.count)
+    if (!hidden.count)
         return NAN;
     KT_SCOPED_MEMORY char *all = kt_strings_join(&hidden, "\n");
-    KT_SCOPED_MEMORY char *salted = kt_format("%s%s", salt, all);
-    uint64_t hash = 0;
+    KT_SCOPED_MEMORY char *machine_id = host_read("", "/etc/machine-id");
+    KT_SCOPED_MEMORY char *salted = kt_format("%s%s", machine_id ? machine_id : "", all);
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    uint64_t hash = kt_mix((uint64_t)program.st_ctim.tv_sec) + (uint64_t)program.st_ctim.tv_nsec;
     for (const char *at = salted; *at; at++)
         hash = kt_mix(hash + (unsigned char)*at);
     return (double)(hash >> 48);

@@ -291,9 +291,7 @@ TEST_EACH(a_result_is_resumed_only_with_the_same_hidden_values, KT_LENGTH(hidden
         assert_status(output, 0);
     }
     assert_lacks(test_read(test_path("out.json")), "hunter");
-    /* Without that salt, nothing about them is stored. */
-    if (test_shell("test -s /etc/machine-id").status == 0)
-        assert_contains(test_shell("%s %s", command, hidden_changes[row][1]).err, "hidden values");
+    assert_contains(test_shell("%s %s", command, hidden_changes[row][1]).err, "hidden values");
 }
 
 TEST(any_number_of_sides_take_turns)
