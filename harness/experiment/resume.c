@@ -79,6 +79,19 @@ int resume_check_system(const struct result_run *then, const struct kt_json *rec
     return 0;
 }
 
+/* A stored count is the one that really ran, and a wrapper can change those that follow the CPUs.
+ * The wrapper, the settings and the system are compared apart. */
+static bool same_options(const struct kt_json *then, const struct kt_json *now, bool wrapped)
+{
+    if (!then || then->count != now->count)
+        return false;
+    KT_JSON_EACH (option, now)
+        if (!(wrapped && option->type == KT_JSON_NUMBER) &&
+            !kt_json_equal(option, kt_json_get(then, option->key)))
+            return false;
+    return true;
+}
+
 static int check_settings(const struct result_run *then, const struct result_run *now,
                           struct kt_error *error)
 {
@@ -100,7 +113,7 @@ static int check_settings(const struct result_run *then, const struct result_run
     for (size_t i = 0; i < now->test_count; i++) {
         const struct result_test *before = &then->tests[i], *after = &now->tests[i];
         if (strcmp(before->id, after->id) != 0 || before->revision != after->revision ||
-            !before->defining || !kt_json_equal(before->defining, after->defining) ||
+            !same_options(before->defining, after->defining, *now->wrap) ||
             before->metric_count != after->metric_count ||
             before->metrics->sample_count != before->round_count)
             return kt_usage(error, "%s is not the test that it measured", after->id);

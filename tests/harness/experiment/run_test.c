@@ -310,3 +310,15 @@ TEST_EACH(an_interrupted_experiment_is_resumed_unless_something_differs, 2)
             .out,
         "[true,true,true]\n");
 }
+
+TEST(a_run_is_resumed_although_its_wrapper_changes_a_count)
+{
+    mock_use();
+    test_write("more", "exec \"$@\" --threads 2\n");
+    for (int i = 0; i < 2; i++) {
+        struct test_output output = test_shell("cd \"$T\" && ktoll run mock.steady --rounds 1 "
+                                               "--wrap 'sh more' -o out.json --resume");
+        assert_status(output, 0);
+    }
+    assert_contains(test_read(test_path("out.json")), "\"threads\": 2");
+}
