@@ -2,7 +2,8 @@
  *
  * On a serial port apart from the console, the agent first sends {"disk", "warnings"}. Then it
  * answers each request, one line of JSON, with another. A request names a "call" of machine.h,
- * which the agent makes on its own machine. An answer with "error" and "status" is a failure. */
+ * which the agent makes on its own machine. A document that it returns is the whole answer. An
+ * answer with "error" and "status" is a failure. */
 #ifndef HARNESS_MACHINE_AGENT_H
 #define HARNESS_MACHINE_AGENT_H
 

@@ -34,4 +34,10 @@ const char *changes_variable(const struct changes *changes, const char *name);
 int changes_apply(const struct changes *changes, const struct kt_speculation *speculation,
                   struct kt_error *error);
 
+/* Restores whatever an earlier call set, then makes each NAME=VALUE and reads it back. A name is
+ * as for sysctl(8), or a path under /sys or /proc/sys. Adds PATH=VALUE to `changed` for each that
+ * had another value. After a failure nothing stays set; it is KT_SKIPPED without permission. */
+int sysctl_set_only(const struct kt_strings *assignments, struct kt_strings *changed,
+                    struct kt_error *error);
+
 #endif

@@ -17,8 +17,7 @@
 struct guest {
     struct machine machine;
     struct guests *guests;
-    char *kernel, *flags;
-    int initramfs;
+    struct qemu_boot boot;
     struct qemu qemu;
     char *disk_driver;
 };
@@ -125,19 +124,20 @@ static struct kt_json *describe(struct machine *machine, const struct host_reque
     struct kt_json *request = request_for("describe");
     kt_json_put_string(request, "scratch", wanted->scratch);
     kt_json_put_boolean(request, "anonymous", wanted->anonymous);
-    struct kt_json *answer = ask(guest, request, 0, error);
-    const struct kt_json *system = kt_json_get(answer, "system");
-    struct kt_json *record = system && system->type == KT_JSON_OBJECT ? kt_json_copy(system) : NULL;
-    if (answer && !record)
+    struct kt_json *record = ask(guest, request, 0, error);
+    if (!record)
+        return NULL;
+    if (!record->count) {
         kt_error_set(error, KT_FAILED, 0, "the guest did not describe itself");
-    if (record)
-        host_add_image_config(record, guest->kernel);
+        kt_json_free(record);
+        return NULL;
+    }
+    host_add_image_config(record, guest->boot.kernel);
     /* A guest cannot always tell that its CPU is emulated. */
-    if (record && guest->guests->shape.emulated)
+    if (guest->guests->shape.emulated)
         kt_json_put_boolean(record, "emulated", true);
     if (kt_json_first(kt_json_get(record, "scratch")) && guest->disk_driver)
         kt_json_put_string(kt_json_get(record, "scratch"), "driver", guest->disk_driver);
-    kt_json_free(answer);
     return record;
 }
 
@@ -224,10 +224,32 @@ static void free_guest(struct machine *machine)
 {
     struct guest *guest = (struct guest *)machine;
     free(guest_shut_down(machine));
-    kt_close(&guest->initramfs);
-    free(guest->kernel);
-    free(guest->flags);
+    kt_close(&guest->boot.initramfs);
+    free(guest->boot.kernel);
+    free(guest->boot.flags);
     free(guest);
+}
+
+/* The shared files and that kernel's modules. Returns a descriptor, or -1. */
+static int make_initramfs(struct guests *guests, const char *kernel, struct kt_error *error)
+{
+    KT_SCOPED(kernel_image_free) struct kernel_image image = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings directories = {0};
+    KT_SCOPED(initramfs_free) struct initramfs modules = {0};
+    if (kernel_image_read(kernel, &image, error) < 0 ||
+        qemu_check_image(&guests->shape, kernel, &image, error) < 0)
+        return -1;
+    kt_strings_add_all(&directories, &guests->settings->modules);
+    kernel_image_find_modules(kernel, &image, &directories);
+    if (!directories.count)
+        kt_warn(&guests->warnings, "guest-setup", NAN,
+                "No modules were found for %s, so only its built-in drivers work. Pass "
+                "--modules DIR.",
+                image.release ? image.release : "a kernel");
+    if (initramfs_add_modules(&modules, &directories, image.version ? image.release : NULL,
+                              &guests->settings->load, error) < 0)
+        return -1;
+    return initramfs_write(&guests->files, &modules, error);
 }
 
 struct machine *guests_add(struct guests *guests, const char *kernel,
@@ -241,50 +263,30 @@ struct machine *guests_add(struct guests *guests, const char *kernel,
                                                .tune = tune,
                                                .sample = sample,
                                                .free = free_guest};
-    const struct guest_settings *settings = guests->settings;
-    struct guest *guest = kt_allocate(1, sizeof *guest);
-    struct kernel_image image = {0};
-    struct kt_strings directories = {0};
-    struct initramfs modules = {.limit_bytes = guests->files.limit_bytes};
-    *guest = (struct guest){.machine = {.calls = &calls},
-                            .guests = guests,
-                            .kernel = kernel_image_find(kernel ? kernel : settings->kernel, error),
-                            .flags = kt_strings_join(flags, " "),
-                            .initramfs = -1};
-    /* A side that names this flag asks what it costs, so the others must lack it. */
-    if (strstr(guest->flags, "norandmaps"))
-        guests->shape.fixes_layout = false;
-    if (guest->kernel && kernel_image_read(guest->kernel, &image, error) == 0 &&
-        qemu_check_image(&guests->shape, guest->kernel, &image, error) == 0) {
-        kt_strings_add_all(&directories, &settings->modules);
-        kernel_image_find_modules(guest->kernel, &image, &directories);
-        if (!directories.count)
-            kt_warn(&guests->warnings, "guest-setup", NAN,
-                    "No modules were found for %s, so only its built-in drivers work. Pass "
-                    "--modules DIR.",
-                    image.release ? image.release : "a kernel");
-        if (initramfs_add_modules(&modules, &directories, image.version ? image.release : NULL,
-                                  &settings->load, error) == 0)
-            guest->initramfs = initramfs_write(&guests->files, &modules, error);
+    char *path = kernel_image_find(kernel ? kernel : guests->settings->kernel, error);
+    int initramfs = path ? make_initramfs(guests, path, error) : -1;
+    if (initramfs < 0) {
+        free(path);
+        return NULL;
     }
-    initramfs_free(&modules);
-    kt_strings_free(&directories);
-    kernel_image_free(&image);
-    if (guest->initramfs >= 0)
-        return &guest->machine;
-    free_guest(&guest->machine);
-    return NULL;
+    struct guest *guest = kt_allocate(1, sizeof *guest);
+    guest->machine.calls = &calls;
+    guest->guests = guests;
+    guest->boot = (struct qemu_boot){.kernel = path,
+                                     .flags = kt_strings_join(flags, " "),
+                                     .initramfs = initramfs,
+                                     .directory = guests->directory};
+    /* A side that names this flag asks what it costs, so the others must lack it. */
+    if (strstr(guest->boot.flags, "norandmaps"))
+        guests->shape.fixes_layout = false;
+    return &guest->machine;
 }
 
 int guest_boot(struct machine *machine, struct kt_error *error)
 {
     struct guest *guest = (struct guest *)machine;
-    struct qemu_boot boot = {.kernel = guest->kernel,
-                             .flags = guest->flags,
-                             .initramfs = guest->initramfs,
-                             .directory = guest->guests->directory};
     machine->lost = false;
-    return qemu_start(&guest->qemu, &guest->guests->shape, &boot, error);
+    return qemu_start(&guest->qemu, &guest->guests->shape, &guest->boot, error);
 }
 
 int guest_await_boot(struct machine *machine, struct kt_error *error)

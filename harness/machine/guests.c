@@ -42,16 +42,14 @@ int guests_choose_shape(const struct guest_settings *settings, struct qemu_shape
 
 size_t guests_room(const struct guest_settings *settings)
 {
-    char *memory = host_read("", "/proc/meminfo"), *free_kib = host_field(memory, "MemAvailable");
-    double available = free_kib ? 1024 * strtod(free_kib, NULL) : INFINITY;
+    KT_SCOPED_MEMORY char *memory = host_read("", "/proc/meminfo");
+    double available = 1024 * host_field_number(memory, "MemAvailable"); /* NaN sets no limit */
     double each = (double)(settings->memory_bytes + QEMU_OVERHEAD_BYTES);
     struct kt_error ignored;
     size_t count = MAX_GUESTS;
     while (count && ((double)count * each > available ||
                      kt_need_memory((double)count * each, "", &ignored) < 0))
         count--;
-    free(free_kib);
-    free(memory);
     return count;
 }
 

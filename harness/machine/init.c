@@ -1,6 +1,7 @@
 /* A guest's first process: sets up just enough of a system for the agent. */
 #include "agent.h"
 
+#include "harness/process/guardian.h"
 #include "harness/process/signals.h"
 #include <fcntl.h>
 #include <ktoll/clock.h>
@@ -138,9 +139,7 @@ static void take_environment(const struct kt_json *settings)
     if (kt_make_directories(directory, &ignored) < 0 || chdir(directory) < 0)
         setenv("PWD", "/", 1);
     /* A guest that has had to kill something is no longer like the others. */
-    int setting = open("/proc/sys/vm/panic_on_oom", O_WRONLY | O_CLOEXEC);
-    kt_write_all(setting, "1", 1);
-    kt_close(&setting);
+    guardian_write_value("/proc/sys/vm/panic_on_oom", "1");
     /* So that it answers however many threads a test runs. */
     sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
                        &(struct sched_param){.sched_priority = 1});

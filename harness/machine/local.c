@@ -2,7 +2,6 @@
 #include "machine.h"
 
 #include "sampling/sampler.h"
-#include "sysctl.h"
 #include <stdlib.h>
 
 struct local {

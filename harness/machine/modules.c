@@ -5,7 +5,6 @@
 #include "initramfs.h"
 
 #include <fnmatch.h>
-#include <ktoll/clock.h>
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,22 +64,14 @@ static int read_module(const char *path, struct kt_text *module, struct kt_error
     } packers[] = {{.suffix = ".xz", .program = "xz"},
                    {.suffix = ".zst", .program = "zstd"},
                    {.suffix = ".gz", .program = "gzip"}};
-    for (size_t i = 0; i < KT_LENGTH(packers); i++) {
-        if (strcmp(strrchr(path, '.'), packers[i].suffix) != 0)
-            continue;
-        struct kt_strings command = {0};
-        kt_strings_add(&command, packers[i].program);
-        kt_strings_split(&command, "-d -c --", " ");
-        kt_strings_add(&command, path);
-        struct child_output printed;
-        int result = child_run(&(struct child_request){.arguments = &command}, 60 * KT_SECOND,
-                               &printed, error);
-        *module = printed.output;
-        kt_text_free(&printed.messages);
-        kt_strings_free(&command);
-        return result < 0 ? kt_fail_within(error, "decompress %s", path) : 0;
-    }
-    return kt_read_file(path, MAX_MODULE_BYTES, module, error);
+    struct child_tool packer = {.options = "-d -c --", .operand = path};
+    for (size_t i = 0; i < KT_LENGTH(packers); i++)
+        if (strcmp(strrchr(path, '.'), packers[i].suffix) == 0)
+            packer.program = packers[i].program;
+    if (!packer.program)
+        return kt_read_file(path, MAX_MODULE_BYTES, module, error);
+    return child_run_tool(packer, module, error) < 0 ? kt_fail_within(error, "decompress %s", path)
+                                                     : 0;
 }
 
 /* The first directory that has a module wins. */

@@ -4,7 +4,6 @@
 #include "elf_file.h"
 #include "machine.h"
 #include <fnmatch.h>
-#include <ktoll/clock.h>
 #include <ktoll/file.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,24 +22,21 @@ static int add_path(struct initramfs *files, const char *path, const struct chan
 static int add_libraries(struct initramfs *files, const char *loader, const char *program,
                          const struct changes *changes, struct kt_error *error)
 {
-    struct changes variables = {.environment =
-                                    changes ? changes->environment : (struct kt_strings){0}};
-    struct kt_strings command = {0}, lines = {0}, paths = {0};
-    struct child_request request = {
-        .arguments = &command, .prepare = machine_apply_changes, .context = &variables};
-    struct child_output listed;
-    kt_strings_add(&command, loader);
-    kt_strings_add(&command, "--list");
-    kt_strings_add(&command, program);
-    int result = child_run(&request, 60 * KT_SECOND, &listed, error) < 0
-                     ? kt_fail_within(error, "list the libraries of %s", program)
-                     : 0;
+    struct changes variables = {.environment = changes->environment};
+    struct child_tool lister = {.program = loader,
+                                .options = "--list",
+                                .operand = program,
+                                .prepare = machine_apply_changes,
+                                .context = &variables};
+    KT_SCOPED(kt_text_free) struct kt_text listed = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings paths = {0};
+    if (child_run_tool(lister, &listed, error) < 0)
+        return kt_fail_within(error, "list the libraries of %s", program);
     kt_strings_add(&paths, loader);
     kt_strings_add(&paths, "/etc/ld.so.cache");
-    kt_strings_split(&lines, listed.output.data, "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *arrow = strstr(lines.items[i], " => ");
-        const char *start = arrow ? arrow + strlen(" => ") : lines.items[i] + 1;
+    for (char *rest = listed.data, *line; (line = strsep(&rest, "\n"));) {
+        const char *arrow = strstr(line, " => ");
+        const char *start = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
         const char *end = strstr(start, " (0x"), *libc = strstr(start, "/libc.so");
         if (end && strchr(start, '/'))
             kt_strings_printf(&paths, "%.*s", (int)(end - start), start);
@@ -48,14 +44,11 @@ static int add_libraries(struct initramfs *files, const char *loader, const char
         if (libc)
             kt_strings_printf(&paths, "%.*s/libgcc_s.so.1", (int)(libc - start), start);
     }
-    for (size_t i = 0; result == 0 && i < paths.count; i++)
-        if (access(paths.items[i], R_OK) == 0)
-            result = add_path(files, paths.items[i], NULL, MAX_DEPTH, error);
-    child_output_free(&listed);
-    kt_strings_free(&paths);
-    kt_strings_free(&lines);
-    kt_strings_free(&command);
-    return result;
+    for (size_t i = 0; i < paths.count; i++)
+        if (access(paths.items[i], R_OK) == 0 &&
+            add_path(files, paths.items[i], changes, MAX_DEPTH, error) < 0)
+            return -1;
+    return 0;
 }
 
 /* A side's variables may make a program that is there already load other libraries. */
@@ -63,7 +56,7 @@ static int add_file(struct initramfs *files, const char *path, unsigned mode,
                     const struct changes *changes, bool follow, struct kt_error *error)
 {
     bool is_new = !kt_strings_contain(&files->paths, path);
-    if (!is_new && !(follow && changes && changes->environment.count))
+    if (!is_new && !(follow && changes->environment.count))
         return 0;
     struct kt_text file = {0};
     int result = kt_read_file(path, files->limit_bytes, &file, error);
@@ -139,7 +132,7 @@ static int add_path(struct initramfs *files, const char *path, const struct chan
 int initramfs_add_path(struct initramfs *files, const char *path, const struct changes *changes,
                        struct kt_error *error)
 {
-    return add_path(files, path, changes, 0, error);
+    return add_path(files, path, changes ? changes : &(struct changes){0}, 0, error);
 }
 
 static bool is_own_file(const char *path, int use)

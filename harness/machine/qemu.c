@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <ktoll/clock.h>
 #include <ktoll/file.h>
 #include <ktoll/json.h>
 #include <sched.h>
@@ -26,63 +25,49 @@
 #define EMULATED_FLAGS " no_timer_check tsc=reliable"
 #endif
 
-#define ANSWER_NS (60 * KT_SECOND)
+enum { MONITOR_ANSWER_SECONDS = 60 };
 
-/* Runs the program with those words, and one more unless it is NULL. Returns its output, or NULL.
- */
-static char *output_of(const char *program, const char *words, const char *last,
-                       struct child_request request, struct kt_error *error)
+/* Runs the first of the programs that is installed. The tool's program is NULL if none is. */
+static int run_first_installed(const char *const *programs, struct child_tool *tool,
+                               struct kt_text *printed, struct kt_error *error)
 {
-    struct kt_strings command = {0};
-    struct child_output printed;
-    kt_strings_add(&command, program);
-    kt_strings_split(&command, words, " ");
-    if (last)
-        kt_strings_add(&command, last);
-    request.arguments = &command;
-    char *output =
-        child_run(&request, ANSWER_NS, &printed, error) == 0 ? kt_text_take(&printed.output) : NULL;
-    child_output_free(&printed);
-    kt_strings_free(&command);
-    return output;
-}
-
-/* The first of the programs that is installed, and what it prints. */
-static const char *first_installed(const char *const *programs, const char *words, char **output,
-                                   struct kt_error *error)
-{
-    for (; *programs; programs++)
-        if ((*output = output_of(*programs, words, NULL, (struct child_request){0}, error)) ||
-            error->code != ENOENT)
-            break;
-    return *programs;
+    for (; *programs; programs++) {
+        tool->program = *programs;
+        int result = child_run_tool(*tool, printed, error);
+        if (result == 0 || error->code != ENOENT)
+            return result;
+    }
+    tool->program = NULL;
+    return -1;
 }
 
 int qemu_find(struct qemu_shape *shape, const char *program, uint64_t disk_bytes,
               struct kt_error *error)
 {
     /* RHEL keeps its QEMU out of the way, and few users have /sbin on PATH. */
-    const char *const usual[] = {QEMU, "/usr/libexec/qemu-kvm", NULL}, *const given[] = {program,
-                                                                                         NULL};
+    static const char *const usual[] = {QEMU, "/usr/libexec/qemu-kvm", NULL};
     static const char *const makers[] = {"mke2fs", "/usr/sbin/mke2fs", "/sbin/mke2fs", NULL};
-    char *output = NULL, *end = NULL;
-    const char *found = first_installed(program ? given : usual, "--version", &output, error);
-    if (!found)
+    const char *const given[] = {program, NULL};
+    KT_SCOPED(kt_text_free) struct kt_text printed = {0};
+    struct child_tool qemu = {.options = "--version"}, mke2fs = {.options = "-V"};
+    int result = run_first_installed(program ? given : usual, &qemu, &printed, error);
+    if (!qemu.program)
         return kt_fail(error, "%s is not installed; install QEMU, or give --qemu",
                        program ? program : QEMU);
-    if (!output)
-        return kt_fail_within(error, "%s --version", found);
-    shape->program = kt_copy(found);
-    shape->version = 100 * (unsigned)strtoul(output + strcspn(output, "0123456789"), &end, 10);
+    if (result < 0)
+        return kt_fail_within(error, "%s --version", qemu.program);
+    char *end;
+    shape->program = kt_copy(qemu.program);
+    shape->version =
+        100 * (unsigned)strtoul(printed.data + strcspn(printed.data, "0123456789"), &end, 10);
     shape->version += *end == '.' ? (unsigned)strtoul(end + 1, NULL, 10) : 0;
-    free(output);
-    output = output_of(found, "-device help", NULL, (struct child_request){0}, error);
-    shape->has_nvme = output && strstr(output, "name \"nvme\"");
-    free(output);
-    output = NULL;
-    shape->mke2fs = disk_bytes ? first_installed(makers, "-V", &output, error) : NULL;
+    qemu.options = "-device help";
+    shape->has_nvme =
+        child_run_tool(qemu, &printed, error) == 0 && strstr(printed.data, "name \"nvme\"");
+    if (disk_bytes)
+        run_first_installed(makers, &mke2fs, &printed, error);
+    shape->mke2fs = mke2fs.program;
     shape->disk_bytes = shape->mke2fs ? disk_bytes : 0;
-    free(output);
     return 0;
 }
 
@@ -117,27 +102,22 @@ static int pass_descriptors(const void *context, struct kt_error *error)
 }
 
 /* An empty ext4 image in a sparse file without a name, so that no kill can leave it behind. */
-static int make_disk(const struct qemu_shape *shape, const char *directory, struct kt_error *error)
+static int make_disk(int *disk, const struct qemu_shape *shape, const char *directory,
+                     struct kt_error *error)
 {
-    char *name = kt_format("%s/.ktoll-disk-XXXXXX", directory), *output = NULL;
-    int disk[] = {mkostemp(name, O_CLOEXEC), -1};
-    char *path = kt_format("/dev/fd/%d", *disk);
-    struct child_request request = {.prepare = pass_descriptors, .context = disk};
+    KT_SCOPED_MEMORY char *name = kt_format("%s/.ktoll-disk-XXXXXX", directory);
+    *disk = mkostemp(name, O_CLOEXEC);
     if (*disk < 0 || unlink(name) < 0 || ftruncate(*disk, (off_t)shape->disk_bytes) < 0)
-        kt_error_set(error, KT_FAILED, errno, "make a guest's disk in %s", directory);
-    else if (!(output =
-                   output_of(shape->mke2fs, "-q -F -t ext4 -b 4096 -m 0 -E lazy_journal_init=1",
-                             path, request, error)))
-        kt_error_prefix(error, "mke2fs");
-    if (!output)
-        kt_close(disk);
-    free(output);
-    free(path);
-    free(name);
-    return *disk;
+        return kt_fail_errno(error, "make a guest's disk in %s", directory);
+    KT_SCOPED_MEMORY char *path = kt_format("/dev/fd/%d", *disk);
+    KT_SCOPED(kt_text_free) struct kt_text printed = {0};
+    struct child_tool mke2fs = {.program = shape->mke2fs,
+                                .options = "-q -F -t ext4 -b 4096 -m 0 -E lazy_journal_init=1",
+                                .operand = path,
+                                .prepare = pass_descriptors,
+                                .context = (const int[]){*disk, -1}};
+    return child_run_tool(mke2fs, &printed, error) < 0 ? kt_fail_within(error, "mke2fs") : 0;
 }
-
-enum { MONITOR, INITRAMFS, DISK, DESCRIPTORS };
 
 static void add_disk(struct kt_strings *command, const struct qemu_shape *shape, int disk,
                      const char *device)
@@ -151,23 +131,23 @@ static void add_disk(struct kt_strings *command, const struct qemu_shape *shape,
 }
 
 static void build_command(struct kt_strings *command, const struct qemu_shape *shape,
-                          const struct qemu_boot *boot, const int *descriptors)
+                          const struct qemu_boot *boot, int monitor, int disk)
 {
     char *words = kt_format(
         "-nodefaults -no-user-config -display none -nic none -no-reboot -accel %s -smp %u "
         "-m %" PRIu64 "M -chardev stdio,id=agent,signal=off "
         "-chardev file,id=console,append=on,path=/dev/stderr -serial chardev:console " BOARD
         " -chardev socket,id=monitor,fd=%d -mon monitor,mode=control -initrd /dev/fd/%d -cpu",
-        shape->emulated ? "tcg" : "kvm", shape->cpus, shape->memory_bytes >> 20,
-        descriptors[MONITOR], descriptors[INITRAMFS]);
+        shape->emulated ? "tcg" : "kvm", shape->cpus, shape->memory_bytes >> 20, monitor,
+        boot->initramfs);
     kt_strings_add(command, shape->program);
     kt_strings_split(command, words, " ");
     kt_strings_add(command, shape->cpu);
     /* The one disk is offered through both drivers, and the guest takes one that it has. */
     if (shape->disk_bytes && shape->has_nvme)
-        add_disk(command, shape, descriptors[DISK], "nvme,serial=scratch");
+        add_disk(command, shape, disk, "nvme,serial=scratch");
     if (shape->disk_bytes)
-        add_disk(command, shape, descriptors[DISK], "virtio-blk-pci");
+        add_disk(command, shape, disk, "virtio-blk-pci");
     kt_strings_add(command, "-kernel");
     kt_strings_add(command, boot->kernel);
     kt_strings_add(command, "-append");
@@ -182,32 +162,26 @@ static void build_command(struct kt_strings *command, const struct qemu_shape *s
 int qemu_start(struct qemu *qemu, const struct qemu_shape *shape, const struct qemu_boot *boot,
                struct kt_error *error)
 {
-    struct timeval limit = {.tv_sec = ANSWER_NS / KT_SECOND};
-    struct kt_strings command = {0};
+    KT_SCOPED(kt_close) int disk = -1;
     int ends[2];
+    if (shape->disk_bytes && make_disk(&disk, shape, boot->directory, error) < 0)
+        return -1;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return kt_fail_errno(error, "start QEMU");
+    KT_SCOPED(kt_close) int monitor = ends[1];
+    struct timeval limit = {.tv_sec = MONITOR_ANSWER_SECONDS};
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-    int descriptors[DESCRIPTORS + 1] = {
-        [MONITOR] = ends[1],
-        [INITRAMFS] = boot->initramfs,
-        [DISK] = shape->disk_bytes ? make_disk(shape, boot->directory, error) : -1,
-        [DESCRIPTORS] = -1};
-    int result = shape->disk_bytes && descriptors[DISK] < 0 ? -1 : 0;
-    if (result == 0 && !(qemu->monitor = fdopen(ends[0], "r")))
-        result = kt_fail_errno(error, "start QEMU");
-    if (result == 0) {
-        build_command(&command, shape, boot, descriptors);
-        struct child_request request = {
-            .arguments = &command, .prepare = pass_descriptors, .context = descriptors};
-        result = child_start(&qemu->child, &request, error);
-    } else {
+    qemu->monitor = fdopen(ends[0], "r");
+    if (!qemu->monitor) {
         close(ends[0]);
+        return kt_fail_errno(error, "start QEMU");
     }
-    kt_close(&descriptors[MONITOR]);
-    kt_close(&descriptors[DISK]);
-    kt_strings_free(&command);
-    return result;
+    KT_SCOPED(kt_strings_free) struct kt_strings command = {0};
+    build_command(&command, shape, boot, monitor, disk);
+    struct child_request request = {.arguments = &command,
+                                    .prepare = pass_descriptors,
+                                    .context = (const int[]){monitor, boot->initramfs, disk, -1}};
+    return child_start(&qemu->child, &request, error);
 }
 
 /* Returns the answer, or NULL. Events and the greeting are passed over. */

@@ -34,7 +34,7 @@ int qemu_check_image(const struct qemu_shape *shape, const char *path,
                      const struct kernel_image *image, struct kt_error *error);
 
 struct qemu_boot {
-    const char *kernel, *flags;
+    char *kernel, *flags;
     int initramfs;
     const char *directory; /* for the disk */
 };

@@ -1,4 +1,6 @@
-#include "sysctl.h"
+/* The `sysctl:` change: settings of the running kernel, held for a turn. The guardian has their
+ * earlier values, so they come back however this process ends. */
+#include "change.h"
 
 #include "harness/process/guardian.h"
 #include <fcntl.h>
@@ -16,10 +18,12 @@
     "yama/ptrace_scope=3)|/sys/kernel/security/lockdown=*|/sys/power/state=*|*/smt/control="       \
     "forceoff)"
 
+#define VM "/proc/sys/vm/"
+
 /* Setting one of two zeroes the other, and only setting that one again undoes it. */
-static const char *const rivals[][2] = {{"dirty_bytes", "dirty_ratio"},
-                                        {"dirty_background_bytes", "dirty_background_ratio"},
-                                        {"overcommit_kbytes", "overcommit_ratio"}};
+static const char *const rivals[][2] = {{VM "dirty_bytes", VM "dirty_ratio"},
+                                        {VM "dirty_background_bytes", VM "dirty_background_ratio"},
+                                        {VM "overcommit_kbytes", VM "overcommit_ratio"}};
 
 static struct kt_strings locked_paths;
 
@@ -110,20 +114,24 @@ static bool same_value(const char *given, const char *kept)
     return same;
 }
 
-static int entrust(const char *path, const char *value, struct kt_error *error)
+static const char *rival_of(const char *path)
 {
-    for (size_t i = 0; i < 2 * KT_LENGTH(rivals) && strcmp(value, "0") == 0; i++) {
-        if (!kt_starts_with(path, "/proc/sys/vm/") ||
-            strcmp(strrchr(path, '/') + 1, rivals[i / 2][i % 2]) != 0)
-            continue;
-        char *rival = kt_format("/proc/sys/vm/%s", rivals[i / 2][!(i % 2)]);
-        char *in_force = read_value(rival, error);
-        int result = !in_force                    ? -1
-                     : strcmp(in_force, "0") != 0 ? guardian_keep_value(rival, in_force, error)
-                                                  : guardian_keep_value(path, value, error);
-        free(in_force);
-        free(rival);
-        return result;
+    for (size_t i = 0; i < KT_LENGTH(rivals); i++)
+        for (size_t k = 0; k < 2; k++)
+            if (strcmp(path, rivals[i][k]) == 0)
+                return rivals[i][!k];
+    return NULL;
+}
+
+static int keep_value(const char *path, const char *value, struct kt_error *error)
+{
+    const char *rival = rival_of(path);
+    if (rival && strcmp(value, "0") == 0) {
+        KT_SCOPED_MEMORY char *in_force = read_value(rival, error);
+        if (!in_force)
+            return -1;
+        if (strcmp(in_force, "0") != 0)
+            return guardian_keep_value(rival, in_force, error);
     }
     return guardian_keep_value(path, value, error);
 }
@@ -135,7 +143,7 @@ static int replace(const char *path, const char *before, const char *value, stru
     free(whole);
     if (irreversible)
         return kt_usage(error, "the kernel would not let it be restored");
-    if (entrust(path, before, error) < 0)
+    if (keep_value(path, before, error) < 0)
         return -1;
     if (guardian_write_value(path, value) == 0)
         return 0;

@@ -231,3 +231,20 @@ void child_output_free(struct child_output *output)
     kt_text_free(&output->output);
     kt_text_free(&output->messages);
 }
+
+int child_run_tool(struct child_tool tool, struct kt_text *printed, struct kt_error *error)
+{
+    KT_SCOPED(kt_strings_free) struct kt_strings command = {0};
+    struct child_request request = {
+        .arguments = &command, .prepare = tool.prepare, .context = tool.context};
+    struct child_output output;
+    kt_strings_add(&command, tool.program);
+    kt_strings_split(&command, tool.options, " ");
+    if (tool.operand)
+        kt_strings_add(&command, tool.operand);
+    int result = child_run(&request, 60 * KT_SECOND, &output, error);
+    kt_text_free(&output.messages);
+    kt_text_free(printed);
+    *printed = output.output;
+    return result;
+}

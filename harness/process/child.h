@@ -49,6 +49,15 @@ int child_run(const struct child_request *request, uint64_t limit_ns, struct chi
               struct kt_error *error);
 void child_output_free(struct child_output *output);
 
+/* The same for a system's tool, which gets a minute. Its output replaces the text. */
+struct child_tool {
+    const char *program, *options; /* with spaces between them */
+    const char *operand;           /* optional, as the rest are */
+    int (*prepare)(const void *context, struct kt_error *error);
+    const void *context;
+};
+int child_run_tool(struct child_tool tool, struct kt_text *printed, struct kt_error *error);
+
 /* The last line of the messages, or "". It cuts the line ends that follow. */
 const char *child_last_message(struct kt_text *messages);
 

@@ -33,17 +33,12 @@ static bool signal_group(_Atomic pid_t *group, int signal_number)
     return *group != 0;
 }
 
-static bool signal_all(int signal_number)
+bool guardian_signal_groups(int signal_number)
 {
     bool any = false;
     for (size_t i = 0; duties && i < MAX_GROUPS; i++)
         any |= signal_group(&duties->groups[i], signal_number);
     return any;
-}
-
-void guardian_signal_groups(int signal_number)
-{
-    signal_all(signal_number);
 }
 
 /* In one write, because the kernel takes each for a whole value. */
@@ -88,11 +83,11 @@ static _Noreturn void guard(int lifeline)
     kt_read_all(lifeline, &nothing, 1);
 
     guardian_restore_values(&ignored);
-    signal_all(SIGTERM);
+    guardian_signal_groups(SIGTERM);
     for (uint64_t end_ns = kt_now_ns() + GUARDIAN_GRACE_NS;
-         signal_all(SIGCONT) && kt_now_ns() < end_ns;)
+         guardian_signal_groups(SIGCONT) && kt_now_ns() < end_ns;)
         kt_sleep_ns(10 * KT_MILLISECOND);
-    signal_all(SIGKILL);
+    guardian_signal_groups(SIGKILL);
     _exit(0);
 }
 
@@ -153,7 +148,7 @@ void guardian_leader_gone(_Atomic pid_t *group)
 
 void guardian_finish(void)
 {
-    if (harness != getpid() || signal_all(0) || duties->value_count)
+    if (harness != getpid() || guardian_signal_groups(0) || duties->value_count)
         return;
     shutdown(harness_end, SHUT_WR);
     while (waitpid(guardian, NULL, 0) < 0 && errno == EINTR) {

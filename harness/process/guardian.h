@@ -6,6 +6,7 @@
 
 #include <ktoll/clock.h>
 #include <ktoll/error.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* From SIGTERM to SIGKILL: above the longest time that a workload gives its test to tear down. */
@@ -16,7 +17,8 @@
 _Atomic pid_t *guardian_reserve(struct kt_error *error);
 /* After a child was reaped. Its group stays guarded for as long as it has members. */
 void guardian_leader_gone(_Atomic pid_t *group);
-void guardian_signal_groups(int signal_number);
+/* Returns whether any is left. */
+bool guardian_signal_groups(int signal_number);
 /* Before the harness exits: ends a guardian that has nothing to do, so that it leaves no orphan. */
 void guardian_finish(void);
 
