@@ -72,39 +72,31 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
                  {.name = "boot", .argument = "FLAGS", .parse = add_boot_flags},
                  {.name = "kernel", .argument = "IMAGE", .parse = set_kernel}};
     size_t length = strcspn(word, ":");
-    const char *argument = word + length + (word[length] == ':');
-    for (size_t i = 0; i < KT_LENGTH(kinds); i++) {
-        if (strlen(kinds[i].name) != length || strncmp(word, kinds[i].name, length) != 0)
-            continue;
-        if (kinds[i].flag || kinds[i].list == &changes->environment)
-            kt_strings_add(&changes->inherited, word);
-        if (!kinds[i].argument) {
-            if (kinds[i].flag)
-                *kinds[i].flag = true;
-            return word[length] ? kt_usage(error, "the change %s takes no value", kinds[i].name)
-                                : 0;
-        }
-        bool assigns = strchr(kinds[i].argument, '=');
-        if (!argument[strspn(argument, " ")] ||
-            (assigns && (*argument == '=' || !strchr(argument, '='))))
-            return kt_usage(error, "the change '%s' should read %s:%s", word, kinds[i].name,
-                            kinds[i].argument);
-        if (kinds[i].parse)
-            return kinds[i].parse(changes, argument, error);
-        if (assigns)
-            return add_assignment(kinds[i].list, kinds[i].name, argument, error);
-        kt_strings_add(kinds[i].list, argument);
-        return 0;
+    KT_SCOPED_MEMORY char *name = kt_copy_bytes(word, length);
+    KT_SCOPED(kt_strings_free) struct kt_strings others = {0};
+    size_t i = 0;
+    while (i < KT_LENGTH(kinds) && strcmp(kinds[i].name, name) != 0)
+        kt_strings_add(&others, kinds[i++].name);
+    if (i == KT_LENGTH(kinds))
+        return kt_usage(error, "a change is %s, and not '%s'%s", CHANGE_SPELLINGS, word,
+                        kt_did_you_mean("", name, &others).text);
+    if (kinds[i].flag || kinds[i].list == &changes->environment)
+        kt_strings_add(&changes->inherited, word);
+    if (kinds[i].flag) {
+        *kinds[i].flag = true;
+        return word[length] ? kt_usage(error, "the change %s takes no value", name) : 0;
     }
-    struct kt_strings names = {0};
-    char *typed = kt_copy_bytes(word, length);
-    for (size_t i = 0; i < KT_LENGTH(kinds); i++)
-        kt_strings_add(&names, kinds[i].name);
-    kt_error_set(error, KT_USAGE, 0, "a change is %s, and not '%s'%s", CHANGE_SPELLINGS, word,
-                 kt_did_you_mean("", typed, &names).text);
-    kt_strings_free(&names);
-    free(typed);
-    return -1;
+    const char *argument = word + length + (word[length] == ':');
+    bool assigns = strchr(kinds[i].argument, '=');
+    if (!argument[strspn(argument, " ")] ||
+        (assigns && (*argument == '=' || !strchr(argument, '='))))
+        return kt_usage(error, "the change '%s' should read %s:%s", word, name, kinds[i].argument);
+    if (kinds[i].parse)
+        return kinds[i].parse(changes, argument, error);
+    if (assigns)
+        return add_assignment(kinds[i].list, name, argument, error);
+    kt_strings_add(kinds[i].list, argument);
+    return 0;
 }
 
 int changes_parse(struct changes *changes, const struct kt_strings *words, struct kt_error *error)

@@ -88,9 +88,7 @@ static struct kt_json *request_for(const char *call)
 static struct kt_json *ask(struct guest *guest, struct kt_json *request, uint64_t busy_ns,
                            struct kt_error *error)
 {
-    struct kt_text line = {0};
-    struct kt_json *answer = NULL;
-    bool switches = guest->guests->running != guest;
+    KT_SCOPED(kt_text_free) struct kt_text line = {0};
     if (busy_ns)
         kt_json_put_number(request, "limit", ceil((double)busy_ns / 1e7) / 100);
     kt_json_write(&line, request, KT_JSON_ONE_LINE);
@@ -98,17 +96,18 @@ static struct kt_json *ask(struct guest *guest, struct kt_json *request, uint64_
     kt_json_free(request);
     if (guest->machine.lost) {
         kt_error_set(error, KT_FAILED, 0, "the guest is gone");
-    } else {
-        if (switches)
-            pause_running(guest->guests);
-        /* The request goes first, so that the guest gets no idle time to catch up in. */
-        child_send(&guest->qemu.child, line.data);
-        if (switches)
-            qemu_set_running(&guest->qemu, true);
-        guest->guests->running = guest;
-        answer = receive(guest, busy_ns + silence_ns(guest), "hung: it was silent", error);
+        return NULL;
     }
-    kt_text_free(&line);
+    bool switches = guest->guests->running != guest;
+    if (switches)
+        pause_running(guest->guests);
+    /* The request goes first, so that the guest gets no idle time to catch up in. */
+    child_send(&guest->qemu.child, line.data);
+    if (switches)
+        qemu_set_running(&guest->qemu, true);
+    guest->guests->running = guest;
+    struct kt_json *answer =
+        receive(guest, busy_ns + silence_ns(guest), "hung: it was silent", error);
     if (!kt_json_get(answer, "error"))
         return answer;
     kt_error_set(error, kt_json_number(answer, "status", 0) == KT_SKIPPED ? KT_SKIPPED : KT_FAILED,
@@ -148,37 +147,33 @@ static int spawn(struct machine *machine, const struct kt_strings *arguments,
     kt_json_put_strings(request, "arguments", arguments);
     if (changes)
         kt_json_put_strings(request, "changes", &changes->inherited);
-    struct kt_json *answer = ask((struct guest *)machine, request, 0, error);
-    int task = answer ? (int)fmin(fmax(kt_json_number(answer, "task", 0), 0), 1e6) : -1;
-    kt_json_free(answer);
-    return task;
+    KT_SCOPED_JSON struct kt_json *answer = ask((struct guest *)machine, request, 0, error);
+    return answer ? (int)fmin(fmax(kt_json_number(answer, "task", 0), 0), 1e6) : -1;
 }
 
 static int await(struct machine *machine, int task, const char *line, struct watchdog *watchdog,
                  struct machine_event *event, struct kt_error *error)
 {
-    *event = (struct machine_event){.kind = CHILD_TIMED_OUT};
-    for (uint64_t left_ns; !event->text && (left_ns = watchdog_left_ns(watchdog)); line = NULL) {
+    for (uint64_t left_ns; (left_ns = watchdog_left_ns(watchdog)); line = NULL) {
         uint64_t wait_ns = left_ns < LONGEST_WAIT_NS ? left_ns : LONGEST_WAIT_NS;
         struct kt_json *request = request_for("await");
         if (task)
             kt_json_put_number(request, "task", task);
         if (line)
             kt_json_put_string(request, "send", line);
-        struct kt_json *answer = ask((struct guest *)machine, request, wait_ns, error);
+        KT_SCOPED_JSON struct kt_json *answer =
+            ask((struct guest *)machine, request, wait_ns, error);
         if (!answer)
             return -1;
         if (kt_json_string(answer, "text", NULL)) {
             event->kind = kt_json_get(answer, "ended") ? CHILD_ENDED : CHILD_LINE;
             event->text = kt_copy(kt_json_string(answer, "text", ""));
             event->wait_status = (int)fmin(fabs(kt_json_number(answer, "ended", 0)), UINT16_MAX);
-        } else {
-            watchdog_count(watchdog, wait_ns);
+            return 0;
         }
-        kt_json_free(answer);
+        watchdog_count(watchdog, wait_ns);
     }
-    if (!event->text)
-        event->text = kt_copy("");
+    *event = (struct machine_event){.kind = CHILD_TIMED_OUT, .text = kt_copy("")};
     return 0;
 }
 
@@ -195,8 +190,7 @@ static int run(struct machine *machine, const struct kt_strings *arguments, uint
 {
     struct kt_json *request = request_for("run");
     kt_json_put_strings(request, "arguments", arguments);
-    struct kt_json *answer = ask((struct guest *)machine, request, limit_ns, error);
-    kt_json_free(answer);
+    KT_SCOPED_JSON struct kt_json *answer = ask((struct guest *)machine, request, limit_ns, error);
     return answer ? 0 : -1;
 }
 
@@ -205,10 +199,9 @@ static int tune(struct machine *machine, const struct kt_strings *assignments,
 {
     struct kt_json *request = request_for("tune");
     kt_json_put_strings(request, "assignments", assignments);
-    struct kt_json *answer = ask((struct guest *)machine, request, 0, error);
+    KT_SCOPED_JSON struct kt_json *answer = ask((struct guest *)machine, request, 0, error);
     KT_JSON_EACH (item, kt_json_get(answer, "changed"))
         kt_strings_add(changed, kt_json_string(item, NULL, ""));
-    kt_json_free(answer);
     return answer ? 0 : -1;
 }
 
@@ -292,7 +285,8 @@ int guest_boot(struct machine *machine, struct kt_error *error)
 int guest_await_boot(struct machine *machine, struct kt_error *error)
 {
     struct guest *guest = (struct guest *)machine;
-    struct kt_json *greeting = receive(guest, 2 * silence_ns(guest), "was still booting", error);
+    KT_SCOPED_JSON struct kt_json *greeting =
+        receive(guest, 2 * silence_ns(guest), "was still booting", error);
     if (!greeting) {
         int status = guest->qemu.child.wait_status;
         machine->lost = !(WIFEXITED(status) && WEXITSTATUS(status));
@@ -303,7 +297,6 @@ int guest_await_boot(struct machine *machine, struct kt_error *error)
                 kt_json_string(warning, NULL, ""));
     if (kt_json_string(greeting, "disk", NULL))
         guest->disk_driver = kt_copy(kt_json_string(greeting, "disk", ""));
-    kt_json_free(greeting);
     return qemu_settle(&guest->qemu, &guest->guests->shape, error);
 }
 

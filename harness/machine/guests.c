@@ -6,7 +6,6 @@
 #include "harness/host/tree.h"
 #include <inttypes.h>
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,12 +55,13 @@ size_t guests_room(const struct guest_settings *settings)
 static void add_agent_settings(struct guests *guests)
 {
     const struct qemu_shape *shape = &guests->shape;
-    struct kt_json *settings = kt_json_new(KT_JSON_OBJECT);
-    struct kt_text text = {0};
-    char *identity = host_identity(""), *directory = getcwd(NULL, 0);
+    KT_SCOPED_JSON struct kt_json *settings = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED(kt_text_free) struct kt_text text = {0};
+    KT_SCOPED_MEMORY char *identity = host_identity(""), *directory = getcwd(NULL, 0);
     /* Guests of one shape on one host are one machine. */
-    char *host = kt_format("%s %s %s %u %" PRIu64, identity, shape->emulated ? "tcg" : "kvm",
-                           shape->cpu, shape->cpus, shape->memory_bytes);
+    KT_SCOPED_MEMORY char *host =
+        kt_format("%s %s %s %u %" PRIu64, identity, shape->emulated ? "tcg" : "kvm", shape->cpu,
+                  shape->cpus, shape->memory_bytes);
     kt_json_put_string(settings, "host", host);
     kt_json_put_string(settings, "directory", directory);
     kt_json_put_boolean(settings, "disk", shape->disk_bytes > 0);
@@ -71,11 +71,6 @@ static void add_agent_settings(struct guests *guests)
         kt_json_put_string(environment, NULL, *entry);
     kt_json_write(&text, settings, KT_JSON_ONE_LINE);
     initramfs_add(&guests->files, AGENT_SETTINGS, S_IFREG | 0644, text.data, text.length);
-    kt_text_free(&text);
-    kt_json_free(settings);
-    free(host);
-    free(directory);
-    free(identity);
 }
 
 static void warn_of_limits(struct guests *guests)

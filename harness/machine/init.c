@@ -41,34 +41,26 @@ static int mount_kernel_file_systems(struct kt_error *error)
     return 0;
 }
 
-static void load_module(const char *directory, const char *name, struct kt_strings *warnings)
-{
-    char *path = kt_format("%s/%s", directory, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    /* ENODEV comes from code for a CPU feature that is absent. */
-    if (syscall(SYS_finit_module, file, "", 0) < 0 && errno != EEXIST && errno != ENODEV)
-        kt_strings_printf(warnings, "The guest could not load the module %s: %s.",
-                          name + strspn(name, "0123456789") + 1, strerror(errno));
-    kt_close(&file);
-    free(path);
-}
-
 static void load_modules(struct kt_strings *warnings)
 {
     struct utsname system = {0};
     uname(&system);
-    char *directory = kt_format(AGENT_MODULES "/%s", system.release);
-    struct kt_strings releases = {0}, names = {0};
+    KT_SCOPED_MEMORY char *directory = kt_format(AGENT_MODULES "/%s", system.release);
+    KT_SCOPED(kt_strings_free) struct kt_strings releases = {0}, names = {0};
     struct kt_error ignored;
     kt_list_directory(AGENT_MODULES, &releases, &ignored);
     if (kt_list_directory(directory, &names, &ignored) < 0 && releases.count)
         kt_strings_printf(warnings, "No module was loaded: the kernel is %s, and they are for %s.",
                           system.release, releases.items[0]);
-    for (size_t i = 0; i < names.count; i++)
-        load_module(directory, names.items[i], warnings);
-    kt_strings_free(&names);
-    kt_strings_free(&releases);
-    free(directory);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", directory, name);
+        KT_SCOPED(kt_close) int file = open(path, O_RDONLY | O_CLOEXEC);
+        /* ENODEV comes from code for a CPU feature that is absent. */
+        if (syscall(SYS_finit_module, file, "", 0) < 0 && errno != EEXIST && errno != ENODEV)
+            kt_strings_printf(warnings, "The guest could not load the module %s: %s.",
+                              name + strspn(name, "0123456789") + 1, strerror(errno));
+    }
 }
 
 /* Returns the name of the driver, which finds the disk in the background, or NULL. */
@@ -110,9 +102,8 @@ static const char *mount_scratch(const struct kt_json *settings, struct kt_strin
 static void raise_loopback(void)
 {
     struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP};
-    int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    KT_SCOPED(kt_close) int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     ioctl(control, SIOCSIFFLAGS, &request);
-    kt_close(&control);
 }
 
 static FILE *open_port(const char *use)
@@ -147,21 +138,21 @@ static void take_environment(const struct kt_json *settings)
 
 static int serve(const struct kt_json *settings, struct kt_error *error)
 {
-    struct kt_json *greeting = kt_json_new(KT_JSON_OBJECT);
-    struct kt_strings warnings = {0};
+    KT_SCOPED_JSON struct kt_json *greeting = kt_json_new(KT_JSON_OBJECT);
+    KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
     load_modules(&warnings);
     raise_loopback();
     kt_json_put_string(greeting, "disk", mount_scratch(settings, &warnings));
     kt_json_put_strings(greeting, "warnings", &warnings);
-    kt_strings_free(&warnings);
     take_environment(settings);
     FILE *input = open_port("r"), *output = open_port("w");
+    if (!input || !output)
+        return kt_fail_errno(error, "use the serial port " AGENT_PORT);
+    if (signals_hold(error) < 0)
+        return -1;
     struct machine *machine = machine_local();
-    int result = !input || !output         ? kt_fail_errno(error, "use the serial port " AGENT_PORT)
-                 : signals_hold(error) < 0 ? -1
-                                           : agent_serve(machine, greeting, input, output, error);
+    int result = agent_serve(machine, greeting, input, output, error);
     machine->calls->free(machine);
-    kt_json_free(greeting);
     return result;
 }
 
@@ -170,14 +161,14 @@ int agent_init(struct kt_error *error)
 {
     if (getpid() != 1 || access(AGENT_SETTINGS, F_OK) < 0)
         return kt_usage(error, "this is the init of ktoll's guests, and runs nowhere else");
-    struct kt_json *settings = kt_json_load(AGENT_SETTINGS, error);
-    int result = settings ? mount_kernel_file_systems(error) : -1;
-    pid_t agent = result == 0 ? fork() : 0;
-    if (result == 0 && agent == 0)
-        result = serve(settings, error);
-    kt_json_free(settings);
+    KT_SCOPED_JSON struct kt_json *settings = kt_json_load(AGENT_SETTINGS, error);
+    if (!settings || mount_kernel_file_systems(error) < 0)
+        return -1;
+    pid_t agent = fork();
+    if (agent == 0)
+        return serve(settings, error);
     /* Orphans become this process's children, so it reaps all. */
     while (agent > 0 && wait(NULL) != agent) {
     }
-    return agent ? kt_fail(error, "the guest's agent has ended") : result;
+    return kt_fail(error, "the guest's agent has ended");
 }

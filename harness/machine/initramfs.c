@@ -3,7 +3,6 @@
 
 #include "agent.h"
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -44,10 +43,9 @@ void initramfs_add(struct initramfs *files, const char *path, unsigned mode, con
 {
     if (kt_strings_contain(&files->paths, path))
         return;
-    char *parent = kt_copy_bytes(path, (size_t)(strrchr(path, '/') - path));
+    KT_SCOPED_MEMORY char *parent = kt_copy_bytes(path, (size_t)(strrchr(path, '/') - path));
     if (*parent)
         initramfs_add(files, parent, S_IFDIR | 0755, "", 0);
-    free(parent);
     kt_strings_add(&files->paths, path);
     add_entry(&files->archive, path, mode, contents, size_bytes);
 }
@@ -58,18 +56,17 @@ int initramfs_begin(struct initramfs *files, struct kt_error *error)
     for (size_t i = 0; i < KT_LENGTH(directories); i++)
         initramfs_add(files, directories[i], S_IFDIR | 01777, "", 0);
     initramfs_add(files, "/dev/console", S_IFCHR | 0600, "", 0);
-    char *program = kt_own_program(error);
-    int result = program ? initramfs_add_path(files, program, NULL, error) : -1;
-    if (result == 0)
-        initramfs_add(files, "/init", S_IFLNK | 0777, program, strlen(program));
-    free(program);
-    return result;
+    KT_SCOPED_MEMORY char *program = kt_own_program(error);
+    if (!program || initramfs_add_path(files, program, NULL, error) < 0)
+        return -1;
+    initramfs_add(files, "/init", S_IFLNK | 0777, program, strlen(program));
+    return 0;
 }
 
 int initramfs_write(const struct initramfs *files, const struct initramfs *more,
                     struct kt_error *error)
 {
-    struct kt_text ending = {0};
+    KT_SCOPED(kt_text_free) struct kt_text ending = {0};
     add_entry(&ending, "TRAILER!!!", 0, "", 0);
     int file = memfd_create("initramfs", MFD_CLOEXEC);
     if (file < 0 || kt_write_all(file, files->archive.data, files->archive.length) < 0 ||
@@ -78,7 +75,6 @@ int initramfs_write(const struct initramfs *files, const struct initramfs *more,
         kt_error_set(error, KT_FAILED, errno, "write a guest's initramfs");
         kt_close(&file);
     }
-    kt_text_free(&ending);
     return file;
 }
 

@@ -26,13 +26,12 @@ static void read_banner(struct kernel_image *kernel, const char *text, size_t ro
         length++;
     if (!length || !isdigit((unsigned char)*text))
         return;
-    char *banner = kt_copy_bytes(text, length);
+    KT_SCOPED_MEMORY char *banner = kt_copy_bytes(text, length);
     char *version = strstr(banner, ") #");
     free(kernel->release);
     kernel->release = kt_copy_bytes(banner, strcspn(banner, " "));
     if (version && version[3] && version[3] != ' ')
         kernel->version = kt_copy(kt_trim(version + 2));
-    free(banner);
 }
 
 struct kernel_image kernel_image_identify(const char *image, size_t size_bytes)
@@ -69,24 +68,21 @@ struct kernel_image kernel_image_identify(const char *image, size_t size_bytes)
 
 int kernel_image_read(const char *path, struct kernel_image *kernel, struct kt_error *error)
 {
-    struct kt_text image = {0};
+    KT_SCOPED(kt_text_free) struct kt_text image = {0};
     *kernel = (struct kernel_image){0};
-    int result = kt_read_file(path, MAX_IMAGE_BYTES, &image, error);
-    if (result == 0) {
-        *kernel = kernel_image_identify(image.data, image.length);
-        const char *slash = strrchr(path, '/'), *hyphen = strchr(slash ? slash : path, '-');
-        /* A compressed image may hold a shred of its banner, so its name is the better witness. */
-        if (!kernel->version) {
-            free(kernel->release);
-            kernel->release =
-                hyphen && isdigit((unsigned char)hyphen[1]) ? kt_copy(hyphen + 1) : NULL;
-            while (kernel->release &&
-                   fnmatch("*.@(efi|signed|gz|img|old)", kernel->release, FNM_EXTMATCH) == 0)
-                *strrchr(kernel->release, '.') = '\0';
-        }
-    }
-    kt_text_free(&image);
-    return result;
+    if (kt_read_file(path, MAX_IMAGE_BYTES, &image, error) < 0)
+        return -1;
+    *kernel = kernel_image_identify(image.data, image.length);
+    if (kernel->version)
+        return 0;
+    /* A compressed image may hold a shred of its banner, so its name is the better witness. */
+    const char *hyphen = strchr(basename(path), '-');
+    free(kernel->release);
+    kernel->release = hyphen && isdigit((unsigned char)hyphen[1]) ? kt_copy(hyphen + 1) : NULL;
+    while (kernel->release &&
+           fnmatch("*.@(efi|signed|gz|img|old)", kernel->release, FNM_EXTMATCH) == 0)
+        *strrchr(kernel->release, '.') = '\0';
+    return 0;
 }
 
 void kernel_image_free(struct kernel_image *kernel)
@@ -99,8 +95,7 @@ void kernel_image_free(struct kernel_image *kernel)
 char *kernel_image_find(const char *path, struct kt_error *error)
 {
     struct utsname system = {0};
-    struct kt_strings places = {0};
-    char *found = NULL;
+    KT_SCOPED(kt_strings_free) struct kt_strings places = {0};
     uname(&system);
     if (path) {
         kt_strings_add(&places, path);
@@ -111,26 +106,26 @@ char *kernel_image_find(const char *path, struct kt_error *error)
         kt_strings_printf(&places, "/boot/Image-%s", system.release);
     }
     const char *unreadable = NULL;
-    for (size_t i = 0; !found && i < places.count; i++) {
-        if (access(places.items[i], R_OK) == 0)
-            found = realpath(places.items[i], NULL);
-        else if (errno == EACCES)
+    for (size_t i = 0; i < places.count; i++) {
+        char *found = access(places.items[i], R_OK) == 0 ? realpath(places.items[i], NULL) : NULL;
+        if (found)
+            return found;
+        if (errno == EACCES)
             unreadable = places.items[i];
     }
-    if (!found && unreadable)
+    if (unreadable)
         kt_error_set(
             error, KT_USAGE, 0,
             "this user may not read the kernel %s; copy it with sudo, and pass --kernel COPY",
             unreadable);
-    else if (!found && path)
+    else if (path)
         kt_error_set(error, KT_USAGE, 0, "the kernel %s: %s", path, strerror(errno));
-    else if (!found)
+    else
         kt_error_set(error, KT_USAGE, 0,
                      "the image of the running kernel is not at %s; pass --kernel IMAGE (in the "
                      "source tree, `make kernel` fetches Debian's)",
                      places.items[0]);
-    kt_strings_free(&places);
-    return found;
+    return NULL;
 }
 
 void kernel_image_find_modules(const char *path, const struct kernel_image *kernel,
@@ -138,19 +133,18 @@ void kernel_image_find_modules(const char *path, const struct kernel_image *kern
 {
     const char *release = kernel->release ? kernel->release : "unknown";
     int length = (int)(strrchr(path, '/') - path);
-    struct kt_strings signs = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings signs = {0};
     /* Each ends in a name that shows the directory before it to hold modules. */
     kt_strings_printf(&signs, "%.*s/modules/kernel", length, path);
     kt_strings_printf(&signs, "%.*s/../../../modules.order", length, path);
     kt_strings_printf(&signs, "%.*s/../lib/modules/%s/kernel", length, path, release);
     kt_strings_printf(&signs, "%.*s/../usr/lib/modules/%s/kernel", length, path, release);
     kt_strings_printf(&signs, "/lib/modules/%s/kernel", release);
-    size_t i = 0;
-    while (i < signs.count && access(signs.items[i], R_OK) < 0)
-        i++;
-    if (i < signs.count) {
-        *strrchr(signs.items[i], '/') = '\0';
-        kt_strings_add(directories, signs.items[i]);
+    for (size_t i = 0; i < signs.count; i++) {
+        if (access(signs.items[i], R_OK) == 0) {
+            *strrchr(signs.items[i], '/') = '\0';
+            kt_strings_add(directories, signs.items[i]);
+            return;
+        }
     }
-    kt_strings_free(&signs);
 }

@@ -66,12 +66,9 @@ static int await(struct machine *machine, int task, const char *request, struct 
 static int run(struct machine *machine, const struct kt_strings *arguments, uint64_t limit_ns,
                struct kt_error *error)
 {
-    struct child_output output;
+    KT_SCOPED(child_output_free) struct child_output output = {0};
     (void)machine;
-    int result =
-        child_run(&(struct child_request){.arguments = arguments}, limit_ns, &output, error);
-    child_output_free(&output);
-    return result;
+    return child_run(&(struct child_request){.arguments = arguments}, limit_ns, &output, error);
 }
 
 static struct kt_json *sample(struct machine *machine, const struct kt_json *request,

@@ -6,7 +6,6 @@
 
 #include <fnmatch.h>
 #include <ktoll/file.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,10 +23,10 @@ struct selection {
     struct kt_strings visited, packed;
 };
 
-/* The kernel takes - and _ in a module's name as the same. */
-static char *module_name(const char *file_name)
+/* From a file's name, in place. The kernel takes - and _ in a module's name as the same. */
+static char *make_module_name(char *name)
 {
-    char *name = kt_copy_bytes(file_name, strcspn(file_name, "."));
+    name[strcspn(name, ".")] = '\0';
     for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
         *hyphen = '_';
     return name;
@@ -37,23 +36,19 @@ static char *module_name(const char *file_name)
 static int survey(struct selection *selection, const char *directory, unsigned depth,
                   struct kt_error *error)
 {
-    struct kt_strings entries = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings entries = {0};
     int result = kt_list_directory(directory, &entries, error);
     for (size_t i = 0; i < entries.count && result == 0; i++) {
-        char *path = kt_format("%s/%s", directory, entries.items[i]);
+        KT_SCOPED_MEMORY char *path = kt_format("%s/%s", directory, entries.items[i]);
         struct stat status;
         if (fnmatch("*.ko?(.xz|.zst|.gz)", entries.items[i], FNM_EXTMATCH) == 0) {
-            char *name = module_name(entries.items[i]);
             kt_strings_add(&selection->paths, path);
-            kt_strings_add(&selection->names, name);
-            free(name);
+            kt_strings_add(&selection->names, make_module_name(entries.items[i]));
         } else if (depth < MAX_DIRECTORY_DEPTH && lstat(path, &status) == 0 &&
                    S_ISDIR(status.st_mode)) {
             result = survey(selection, path, depth + 1, error);
         }
-        free(path);
     }
-    kt_strings_free(&entries);
     return result;
 }
 
@@ -78,13 +73,12 @@ static int read_module(const char *path, struct kt_text *module, struct kt_error
 static void pack(struct selection *selection, const char *release, const char *name,
                  const struct kt_text *module)
 {
-    char *key = kt_format("%s/%s", release, name);
-    char *path = kt_format(AGENT_MODULES "/%s/%05zu-%s", release, selection->packed.count, name);
+    KT_SCOPED_MEMORY char *key = kt_format("%s/%s", release, name);
+    KT_SCOPED_MEMORY char *path =
+        kt_format(AGENT_MODULES "/%s/%05zu-%s", release, selection->packed.count, name);
     if (!kt_strings_contain(&selection->packed, key))
         initramfs_add(selection->files, path, S_IFREG | 0644, module->data, module->length);
     kt_strings_add(&selection->packed, key);
-    free(path);
-    free(key);
 }
 
 static int select_named(struct selection *selection, const char *names, unsigned depth,
@@ -101,41 +95,36 @@ static int select_file(struct selection *selection, size_t index, unsigned depth
                        MAX_DEPENDENCY_DEPTH);
     kt_strings_add(&selection->visited, path);
 
-    struct kt_text module = {0};
-    int result = read_module(path, &module, error);
-    char *release = elf_module_field(module.data, module.length, "vermagic");
-    char *dependencies = elf_module_field(module.data, module.length, "depends");
-    if (result == 0 && !release)
-        result = kt_fail(error, "%s is not a module of a 64-bit kernel", path);
-    if (release)
-        release[strcspn(release, " /")] = '\0';
-    bool wanted = release && (!selection->release || strcmp(release, selection->release) == 0);
-    if (result == 0 && wanted && dependencies)
-        result = select_named(selection, dependencies, depth + 1, error);
-    if (result == 0 && wanted)
-        pack(selection, release, selection->names.items[index], &module);
-    free(dependencies);
-    free(release);
-    kt_text_free(&module);
-    return result;
+    KT_SCOPED(kt_text_free) struct kt_text module = {0};
+    if (read_module(path, &module, error) < 0)
+        return -1;
+    KT_SCOPED_MEMORY char *release = elf_module_field(module.data, module.length, "vermagic");
+    KT_SCOPED_MEMORY char *dependencies = elf_module_field(module.data, module.length, "depends");
+    if (!release)
+        return kt_fail(error, "%s is not a module of a 64-bit kernel", path);
+    release[strcspn(release, " /")] = '\0';
+    if (selection->release && strcmp(release, selection->release) != 0)
+        return 0;
+    if (dependencies && select_named(selection, dependencies, depth + 1, error) < 0)
+        return -1;
+    pack(selection, release, selection->names.items[index], &module);
+    return 0;
 }
 
 /* A name that is not available may be built in. If it is not, the guest says what is missing. */
 static int select_named(struct selection *selection, const char *names, unsigned depth,
                         struct kt_error *error)
 {
-    struct kt_strings wanted = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings wanted = {0};
     kt_strings_split(&wanted, names, ", ");
-    int result = 0;
     for (size_t i = 0; i < wanted.count; i++) {
-        char *name = module_name(wanted.items[i]);
-        for (size_t k = 0; k < selection->names.count && result == 0; k++)
-            if (strcmp(selection->names.items[k], name) == 0)
-                result = select_file(selection, k, depth, error);
-        free(name);
+        const char *name = make_module_name(wanted.items[i]);
+        for (size_t k = 0; k < selection->names.count; k++)
+            if (strcmp(selection->names.items[k], name) == 0 &&
+                select_file(selection, k, depth, error) < 0)
+                return -1;
     }
-    kt_strings_free(&wanted);
-    return result;
+    return 0;
 }
 
 int initramfs_add_modules(struct initramfs *files, const struct kt_strings *directories,
@@ -146,17 +135,16 @@ int initramfs_add_modules(struct initramfs *files, const struct kt_strings *dire
     int result = 0;
     for (size_t i = 0; i < directories->count && result == 0; i++) {
         size_t before = selection.paths.count;
-        char *order = kt_format("%s/modules.order", directories->items[i]);
+        KT_SCOPED_MEMORY char *order = kt_format("%s/modules.order", directories->items[i]);
         result = survey(&selection, directories->items[i], 0, error);
         /* A kernel's own directory has none if all is built in. */
         if (result == 0 && selection.paths.count == before && access(order, F_OK) < 0)
             result = kt_usage(error, "there is no kernel module under %s", directories->items[i]);
-        free(order);
     }
     if (result == 0)
         result = select_named(&selection, USUAL_MODULES, 0, error);
     for (size_t i = 0; i < extra_names->count && result == 0; i++) {
-        char *name = module_name(extra_names->items[i]);
+        KT_SCOPED_MEMORY char *name = make_module_name(kt_copy(extra_names->items[i]));
         if (kt_strings_contain(&selection.names, name))
             result = select_named(&selection, name, 0, error);
         else if (selection.names.count)
@@ -164,7 +152,6 @@ int initramfs_add_modules(struct initramfs *files, const struct kt_strings *dire
                               kt_did_you_mean("", name, &selection.names).text);
         else
             result = kt_usage(error, "--load %s needs --modules", name);
-        free(name);
     }
     kt_strings_free(&selection.paths);
     kt_strings_free(&selection.names);

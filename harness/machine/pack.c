@@ -5,6 +5,7 @@
 #include "machine.h"
 #include <fnmatch.h>
 #include <ktoll/file.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -58,41 +59,37 @@ static int add_file(struct initramfs *files, const char *path, unsigned mode,
     bool is_new = !kt_strings_contain(&files->paths, path);
     if (!is_new && !(follow && changes->environment.count))
         return 0;
-    struct kt_text file = {0};
-    int result = kt_read_file(path, files->limit_bytes, &file, error);
-    if (result == 0)
-        initramfs_add(files, path, mode, file.data, file.length);
-    char *loader = result == 0 && follow ? elf_interpreter(file.data, file.length) : NULL;
-    if (loader) {
-        result = add_libraries(files, loader, path, changes, error);
-    } else if (result == 0 && follow && is_new && kt_starts_with(file.data, "#!")) {
+    KT_SCOPED(kt_text_free) struct kt_text file = {0};
+    if (kt_read_file(path, files->limit_bytes, &file, error) < 0)
+        return -1;
+    initramfs_add(files, path, mode, file.data, file.length);
+    if (follow && is_new && kt_starts_with(file.data, "#!")) {
         file.data[strcspn(file.data, "\n")] = '\0';
-        result = initramfs_add_command(files, file.data + 2, changes, error);
+        return initramfs_add_command(files, file.data + 2, changes, error);
     }
-    free(loader);
-    kt_text_free(&file);
-    return result;
+    KT_SCOPED_MEMORY char *loader = follow ? elf_interpreter(file.data, file.length) : NULL;
+    return loader ? add_libraries(files, loader, path, changes, error) : 0;
 }
 
 static int add_directory(struct initramfs *files, const char *path, const struct changes *changes,
                          unsigned depth, struct kt_error *error)
 {
-    struct kt_strings names = {0};
-    int result = depth < MAX_DEPTH
-                     ? kt_list_directory(path, &names, error)
-                     : kt_usage(error, "%s is more than %d directories deep", path, MAX_DEPTH);
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
+    if (depth >= MAX_DEPTH)
+        return kt_usage(error, "%s is more than %d directories deep", path, MAX_DEPTH);
+    if (kt_list_directory(path, &names, error) < 0)
+        return -1;
     initramfs_add(files, path, S_IFDIR | 0755, "", 0);
-    for (size_t i = 0; result == 0 && i < names.count; i++) {
-        char *entry = kt_format("%s/%s", path, names.items[i]), target[4096];
+    for (size_t i = 0; i < names.count; i++) {
+        KT_SCOPED_MEMORY char *entry = kt_format("%s/%s", path, names.items[i]);
+        char target[PATH_MAX];
         ssize_t length = readlink(entry, target, sizeof target);
         if (length > 0)
             initramfs_add(files, entry, S_IFLNK | 0777, target, (size_t)length);
-        else
-            result = add_path(files, entry, changes, depth + 1, error);
-        free(entry);
+        else if (add_path(files, entry, changes, depth + 1, error) < 0)
+            return -1;
     }
-    kt_strings_free(&names);
-    return result;
+    return 0;
 }
 
 /* At MAX_DEPTH, what a file would load is not followed. */
@@ -100,33 +97,31 @@ static int add_path(struct initramfs *files, const char *path, const struct chan
                     unsigned depth, struct kt_error *error)
 {
     struct stat status;
-    char *real = realpath(path, NULL), *here = getcwd(NULL, 0);
-    char *named = *path == '/' || !here ? kt_copy(path) : kt_format("%s/%s", here, path);
+    char real[PATH_MAX], here[PATH_MAX];
+    if (!realpath(path, real) || stat(real, &status) < 0)
+        return kt_usage(error, "%s: %s", path, strerror(errno));
+    if (fnmatch(KERNEL_PATHS, real, FNM_EXTMATCH) == 0)
+        return kt_usage(error, "%s cannot go into a guest, which has its own /proc, /sys and /dev",
+                        path);
+    KT_SCOPED_MEMORY char *named =
+        *path == '/' || !getcwd(here, sizeof here) ? kt_copy(path) : kt_format("%s/%s", here, path);
     /* Another name for it, unless that is such as ./file, where a link would replace the file. */
-    bool is_alias = real && strcmp(named, real) != 0 &&
-                    fnmatch("/!(*/@(|.|..)?(/*))", named, FNM_EXTMATCH) == 0;
-    int result = 0;
-    if (!real || stat(real, &status) < 0)
-        result = kt_usage(error, "%s: %s", path, strerror(errno));
-    else if (fnmatch(KERNEL_PATHS, real, FNM_EXTMATCH) == 0)
-        result = kt_usage(
-            error, "%s cannot go into a guest, which has its own /proc, /sys and /dev", path);
-    else if (S_ISDIR(status.st_mode))
-        result = add_directory(files, is_alias ? named : real, changes, depth, error);
-    else if (S_ISREG(status.st_mode))
-        result = add_file(files, real, status.st_mode, changes,
-                          depth < MAX_DEPTH && status.st_mode & 0111, error);
-    if (result == 0 && is_alias)
+    bool is_alias =
+        strcmp(named, real) != 0 && fnmatch("/!(*/@(|.|..)?(/*))", named, FNM_EXTMATCH) == 0;
+    bool follow = depth < MAX_DEPTH && status.st_mode & 0111;
+    if (S_ISDIR(status.st_mode) &&
+        add_directory(files, is_alias ? named : real, changes, depth, error) < 0)
+        return -1;
+    if (S_ISREG(status.st_mode) &&
+        add_file(files, real, status.st_mode, changes, follow, error) < 0)
+        return -1;
+    if (is_alias)
         initramfs_add(files, named, S_IFLNK | 0777, real, strlen(real));
-    if (result == 0 &&
-        (files->archive.length > files->limit_bytes || files->paths.count > MAX_PATHS))
-        result = kt_usage(error,
-                          "the guest's files pass the limit of %d, or a quarter of --memory, at %s",
-                          MAX_PATHS, path);
-    free(named);
-    free(here);
-    free(real);
-    return result;
+    if (files->archive.length > files->limit_bytes || files->paths.count > MAX_PATHS)
+        return kt_usage(error,
+                        "the guest's files pass the limit of %d, or a quarter of --memory, at %s",
+                        MAX_PATHS, path);
+    return 0;
 }
 
 int initramfs_add_path(struct initramfs *files, const char *path, const struct changes *changes,
@@ -138,36 +133,32 @@ int initramfs_add_path(struct initramfs *files, const char *path, const struct c
 static bool is_own_file(const char *path, int use)
 {
     struct stat status;
-    char *real = realpath(path, NULL);
-    bool is = real && fnmatch(KERNEL_PATHS, real, FNM_EXTMATCH) != 0 && stat(real, &status) == 0 &&
-              S_ISREG(status.st_mode) && access(real, use) == 0;
-    free(real);
-    return is;
+    char real[PATH_MAX];
+    return realpath(path, real) && fnmatch(KERNEL_PATHS, real, FNM_EXTMATCH) != 0 &&
+           stat(real, &status) == 0 && S_ISREG(status.st_mode) && access(real, use) == 0;
 }
 
 int initramfs_add_command(struct initramfs *files, const char *command,
                           const struct changes *changes, struct kt_error *error)
 {
-    struct kt_strings words = {0}, places = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings words = {0}, places = {0};
     const char *search = changes ? changes_variable(changes, "PATH") : getenv("PATH");
     kt_strings_add(&words, "/bin/sh");
     kt_strings_split(&words, command, WORD_ENDS);
     /* A quoted name may hold spaces. */
     kt_strings_split(&words, command, "'\"");
     kt_strings_split(&places, search ? search : "/bin:/usr/bin", ":");
-    int result = 0;
-    for (size_t i = 0; result == 0 && i < words.count; i++) {
-        bool found = strchr(words.items[i], '/');
-        if (is_own_file(words.items[i], R_OK))
-            result = initramfs_add_path(files, words.items[i], changes, error);
-        for (size_t k = 0; result == 0 && !found && k < places.count; k++) {
-            char *path = kt_format("%s/%s", places.items[k], words.items[i]);
-            if ((found = is_own_file(path, R_OK | X_OK)))
-                result = initramfs_add_path(files, path, changes, error);
-            free(path);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (is_own_file(word, R_OK) && initramfs_add_path(files, word, changes, error) < 0)
+            return -1;
+        bool found = strchr(word, '/');
+        for (size_t k = 0; !found && k < places.count; k++) {
+            KT_SCOPED_MEMORY char *path = kt_format("%s/%s", places.items[k], word);
+            found = is_own_file(path, R_OK | X_OK);
+            if (found && initramfs_add_path(files, path, changes, error) < 0)
+                return -1;
         }
     }
-    kt_strings_free(&places);
-    kt_strings_free(&words);
-    return result;
+    return 0;
 }

@@ -133,7 +133,7 @@ static void add_disk(struct kt_strings *command, const struct qemu_shape *shape,
 static void build_command(struct kt_strings *command, const struct qemu_shape *shape,
                           const struct qemu_boot *boot, int monitor, int disk)
 {
-    char *words = kt_format(
+    KT_SCOPED_MEMORY char *words = kt_format(
         "-nodefaults -no-user-config -display none -nic none -no-reboot -accel %s -smp %u "
         "-m %" PRIu64 "M -chardev stdio,id=agent,signal=off "
         "-chardev file,id=console,append=on,path=/dev/stderr -serial chardev:console " BOARD
@@ -156,7 +156,6 @@ static void build_command(struct kt_strings *command, const struct qemu_shape *s
         command, "console=" CONSOLE " quiet panic=-1 oops=panic%s%s %s rdinit=/init -- boots guest",
         shape->emulated ? EMULATED_FLAGS : "", shape->fixes_layout ? " norandmaps" : "",
         boot->flags);
-    free(words);
 }
 
 int qemu_start(struct qemu *qemu, const struct qemu_shape *shape, const struct qemu_boot *boot,
@@ -216,38 +215,34 @@ void qemu_set_running(struct qemu *qemu, bool running)
 static void pin(pid_t thread, const unsigned *ids, size_t count)
 {
     size_t size = CPU_ALLOC_SIZE(ids[count - 1] + 1);
-    cpu_set_t *set = kt_allocate(1, size);
+    KT_SCOPED_MEMORY cpu_set_t *set = kt_allocate(1, size);
     for (size_t i = 0; i < count; i++)
         CPU_SET_S(ids[i], size, set);
     sched_setaffinity(thread, size, set);
-    free(set);
 }
 
 int qemu_settle(struct qemu *qemu, const struct qemu_shape *shape, struct kt_error *error)
 {
-    struct kt_cpus allowed = {0};
-    struct kt_strings threads = {0};
-    char *directory = kt_format("/proc/%d/task", qemu->child.process);
     kt_json_free(execute(qemu, "qmp_capabilities"));
     qemu_set_running(qemu, false);
-    struct kt_json *answer = execute(qemu, "query-cpus-fast");
-    int result = kt_json_get(answer, "return") ? kt_cpus_allowed(&allowed, error)
-                                               : kt_fail(error, "QEMU's monitor does not answer");
-    if (result == 0 && (result = kt_list_directory(directory, &threads, error)) == 0) {
-        /* The last ones, since the first usually takes most interrupts. */
-        size_t count = shape->cpus < allowed.count ? shape->cpus : allowed.count, next = 0;
-        const unsigned *ids = allowed.ids + allowed.count - count;
-        for (size_t i = 0; i < threads.count; i++)
-            pin((pid_t)strtol(threads.items[i], NULL, 10), ids, count);
-        KT_JSON_EACH (cpu, kt_json_get(answer, "return"))
-            if (kt_json_number(cpu, "thread-id", 0) > 0)
-                pin((pid_t)kt_json_number(cpu, "thread-id", 0), &ids[next++ % count], 1);
-    }
-    kt_json_free(answer);
-    kt_strings_free(&threads);
+    KT_SCOPED_JSON struct kt_json *answer = execute(qemu, "query-cpus-fast");
+    if (!kt_json_get(answer, "return"))
+        return kt_fail(error, "QEMU's monitor does not answer");
+    KT_SCOPED_MEMORY char *directory = kt_format("/proc/%d/task", qemu->child.process);
+    KT_SCOPED(kt_strings_free) struct kt_strings threads = {0};
+    struct kt_cpus allowed;
+    if (kt_list_directory(directory, &threads, error) < 0 || kt_cpus_allowed(&allowed, error) < 0)
+        return -1;
+    /* The last ones, since the first usually takes most interrupts. */
+    size_t count = shape->cpus < allowed.count ? shape->cpus : allowed.count, next = 0;
+    const unsigned *ids = allowed.ids + allowed.count - count;
+    for (size_t i = 0; i < threads.count; i++)
+        pin((pid_t)strtol(threads.items[i], NULL, 10), ids, count);
+    KT_JSON_EACH (cpu, kt_json_get(answer, "return"))
+        if (kt_json_number(cpu, "thread-id", 0) > 0)
+            pin((pid_t)kt_json_number(cpu, "thread-id", 0), &ids[next++ % count], 1);
     free(allowed.ids);
-    free(directory);
-    return result;
+    return 0;
 }
 
 char *qemu_end(struct qemu *qemu)

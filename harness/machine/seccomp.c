@@ -11,6 +11,7 @@
 #include <linux/futex.h>
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,14 +135,13 @@ int seccomp_install(struct kt_error *error)
     emit(&program, BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
     emit_search(&program, rules, KT_LENGTH(rules));
 
-    struct sock_fprog filter = {.len = (unsigned short)program.length, .filter = program.code};
-    int result = 0;
+    KT_SCOPED_MEMORY struct sock_filter *code = program.code;
+    struct sock_fprog filter = {.len = (unsigned short)program.length, .filter = code};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) < 0 ||
         prctl(PR_SET_SECCOMP, (unsigned long)SECCOMP_MODE_FILTER, &filter, 0UL, 0UL) < 0)
-        result = kt_skip(error,
-                         "seccomp: the kernel refused the filter (%s); it needs "
-                         "CONFIG_SECCOMP_FILTER, and user-mode emulators lack it",
-                         strerror(errno));
-    free(program.code);
-    return result;
+        return kt_skip(error,
+                       "seccomp: the kernel refused the filter (%s); it needs "
+                       "CONFIG_SECCOMP_FILTER, and user-mode emulators lack it",
+                       strerror(errno));
+    return 0;
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ktoll/file.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -27,31 +28,22 @@ static const char *const rivals[][2] = {{VM "dirty_bytes", VM "dirty_ratio"},
 
 static struct kt_strings locked_paths;
 
-static char *find_file(const char *name, struct kt_error *error)
+static int find_file(const char *name, char path[PATH_MAX], struct kt_error *error)
 {
-    char *typed = *name == '/' ? kt_copy(name) : kt_format("/proc/sys/%s", name);
+    KT_SCOPED_MEMORY char *typed = *name == '/' ? kt_copy(name) : kt_format("/proc/sys/%s", name);
     /* With dots between its parts, a name has a slash for each dot in a part. */
     if (name[strcspn(name, "./")] == '.')
         for (char *at = typed + strlen("/proc/sys/"); *at; at++)
             *at = (char)(*at == '.' ? '/' : *at == '/' ? '.' : *at);
-    char *path = realpath(typed, NULL);
     struct stat status;
-    int result = 0;
-    if (!path || stat(path, &status) < 0)
-        result =
-            kt_usage(error, "this kernel has no such setting (%s: %s)", typed, strerror(errno));
-    else if (!S_ISREG(status.st_mode) ||
-             !(kt_starts_with(path, "/sys/") || kt_starts_with(path, "/proc/sys/")))
-        result = kt_usage(error, "%s is not a file under /sys or /proc/sys", path);
-    else if (!(status.st_mode & S_IRUSR))
-        result = kt_usage(error, "it cannot be read, so it could not be restored; use hook:");
-    else if (!(status.st_mode & S_IWUSR))
-        result = kt_usage(error, "it is read-only");
-    free(typed);
-    if (result == 0)
-        return path;
-    free(path);
-    return NULL;
+    if (!realpath(typed, path) || stat(path, &status) < 0)
+        return kt_usage(error, "this kernel has no such setting (%s: %s)", typed, strerror(errno));
+    if (!S_ISREG(status.st_mode) ||
+        !(kt_starts_with(path, "/sys/") || kt_starts_with(path, "/proc/sys/")))
+        return kt_usage(error, "%s is not a file under /sys or /proc/sys", path);
+    if (!(status.st_mode & S_IRUSR))
+        return kt_usage(error, "it cannot be read, so it could not be restored; use hook:");
+    return status.st_mode & S_IWUSR ? 0 : kt_usage(error, "it is read-only");
 }
 
 /* A second run would take our value for the machine's own, and restore that. The lock lasts as
@@ -75,16 +67,15 @@ static int lock(const char *path, struct kt_error *error)
 /* What it would take to set it so: of "always [madvise] never", the word in brackets. */
 static char *read_value(const char *path, struct kt_error *error)
 {
-    char *text = kt_read_setting("%s", path), *value = NULL;
-    const char *opening = text ? strchr(text, '[') : NULL;
-    bool is_menu = opening && strchr(opening, ']') && kt_starts_with(path, "/sys/");
-    if (!text || strchr(text, '\n'))
+    KT_SCOPED_MEMORY char *text = kt_read_setting("%s", path);
+    if (!text || strchr(text, '\n')) {
         kt_error_set(error, KT_USAGE, 0,
                      "it does not read as one line, so it could not be restored; use hook:");
-    else
-        value = is_menu ? kt_copy_bytes(opening + 1, strcspn(opening + 1, "]")) : kt_copy(text);
-    free(text);
-    return value;
+        return NULL;
+    }
+    const char *opening = strchr(text, '[');
+    bool is_menu = opening && strchr(opening, ']') && kt_starts_with(path, "/sys/");
+    return is_menu ? kt_copy_bytes(opening + 1, strcspn(opening + 1, "]")) : kt_copy(text);
 }
 
 /* The kernel may answer "Y" to 1, and pad a number or give it in another base. */
@@ -103,14 +94,12 @@ static bool same_word(const char *given, const char *kept)
 
 static bool same_value(const char *given, const char *kept)
 {
-    struct kt_strings left = {0}, right = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings left = {0}, right = {0};
     kt_strings_split(&left, given, " \t");
     kt_strings_split(&right, kept, " \t");
     bool same = left.count == right.count;
     for (size_t i = 0; same && i < left.count; i++)
         same = same_word(left.items[i], right.items[i]);
-    kt_strings_free(&left);
-    kt_strings_free(&right);
     return same;
 }
 
@@ -138,10 +127,8 @@ static int keep_value(const char *path, const char *value, struct kt_error *erro
 
 static int replace(const char *path, const char *before, const char *value, struct kt_error *error)
 {
-    char *whole = kt_format("%s=%s", path, value);
-    bool irreversible = fnmatch(IRREVERSIBLE, whole, FNM_EXTMATCH) == 0;
-    free(whole);
-    if (irreversible)
+    KT_SCOPED_MEMORY char *whole = kt_format("%s=%s", path, value);
+    if (fnmatch(IRREVERSIBLE, whole, FNM_EXTMATCH) == 0)
         return kt_usage(error, "the kernel would not let it be restored");
     if (keep_value(path, before, error) < 0)
         return -1;
@@ -152,39 +139,40 @@ static int replace(const char *path, const char *before, const char *value, stru
                : kt_usage(error, "the kernel refuses that value: %s", strerror(errno));
 }
 
-static int set(const char *path, const char *value, struct kt_strings *changed,
-               struct kt_error *error)
+static int set(const char *assignment, struct kt_strings *changed, struct kt_error *error)
 {
-    char *before = lock(path, error) == 0 ? read_value(path, error) : NULL, *after = NULL;
-    int result = before ? 0 : -1;
-    if (before && !same_value(value, before)) {
-        if (replace(path, before, value, error) < 0 || !(after = read_value(path, error)))
-            result = -1;
-        else if (!same_value(value, after))
-            result = kt_usage(error, "it then reads back as '%s'", after);
-        else
-            kt_strings_printf(changed, "%s=%s", path, after);
-    }
-    free(after);
-    free(before);
-    return result;
+    KT_SCOPED_MEMORY char *copy = kt_copy(assignment);
+    char path[PATH_MAX], *rest = copy;
+    const char *name = kt_trim(strsep(&rest, "=")), *value = rest ? kt_trim(rest) : "";
+    if (find_file(name, path, error) < 0 || lock(path, error) < 0)
+        return -1;
+    KT_SCOPED_MEMORY char *before = read_value(path, error);
+    if (!before)
+        return -1;
+    if (same_value(value, before))
+        return 0;
+    if (replace(path, before, value, error) < 0)
+        return -1;
+    KT_SCOPED_MEMORY char *after = read_value(path, error);
+    if (!after)
+        return -1;
+    if (!same_value(value, after))
+        return kt_usage(error, "it then reads back as '%s'", after);
+    kt_strings_printf(changed, "%s=%s", path, after);
+    return 0;
 }
 
 int sysctl_set_only(const struct kt_strings *assignments, struct kt_strings *changed,
                     struct kt_error *error)
 {
     struct kt_error ignored;
-    int result = guardian_restore_values(error);
-    for (size_t i = 0; result == 0 && i < assignments->count; i++) {
-        char *copy = kt_copy(assignments->items[i]), *value = copy,
-             *name = kt_trim(strsep(&value, "="));
-        char *path = find_file(name, error);
-        if (!path || set(path, value ? kt_trim(value) : "", changed, error) < 0) {
-            result = kt_fail_within(error, "sysctl:%s", assignments->items[i]);
+    if (guardian_restore_values(error) < 0)
+        return -1;
+    for (size_t i = 0; i < assignments->count; i++) {
+        if (set(assignments->items[i], changed, error) < 0) {
             guardian_restore_values(&ignored);
+            return kt_fail_within(error, "sysctl:%s", assignments->items[i]);
         }
-        free(path);
-        free(copy);
     }
-    return result;
+    return 0;
 }

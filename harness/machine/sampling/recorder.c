@@ -138,7 +138,7 @@ static void *keep_draining(void *argument)
 {
     struct recorder *recorder = argument;
     size_t count = recorder->ring_count;
-    struct pollfd *watched = kt_allocate(count + 1, sizeof *watched);
+    KT_SCOPED_MEMORY struct pollfd *watched = kt_allocate(count + 1, sizeof *watched);
     for (size_t i = 0; i <= count; i++)
         watched[i] =
             (struct pollfd){.fd = i < count ? recorder->rings[i].events[HIT_TIMER] : recorder->stop,
@@ -148,7 +148,6 @@ static void *keep_draining(void *argument)
         for (size_t i = 0; i < count; i++)
             drain(&recorder->recording, &recorder->rings[i]);
     }
-    free(watched);
     return NULL;
 }
 

@@ -13,7 +13,7 @@ enum owner { UNKNOWN, OURS, FOREIGN };
 static char *explain_refusal(const char *root, const struct kt_error *error)
 {
     double paranoid = host_read_number(root, "/proc/sys/kernel/perf_event_paranoid");
-    char *cause =
+    KT_SCOPED_MEMORY char *cause =
         isnan(paranoid) ? kt_copy("this kernel lacks CONFIG_PERF_EVENTS")
         : error->code == EACCES && paranoid > 1
             ? kt_format(
@@ -21,12 +21,9 @@ static char *explain_refusal(const char *root, const struct kt_error *error)
                   "as root, or with CAP_PERFMON and CAP_SYSLOG, or set it to 0",
                   paranoid)
             : kt_format("%s. A container or a security module may forbid it", error->message);
-    char *limit =
-        kt_format("--explain tells only user time from kernel time: %s. Guests (--kernel) "
-                  "need no permission.",
-                  cause);
-    free(cause);
-    return limit;
+    return kt_format("--explain tells only user time from kernel time: %s. Guests (--kernel) "
+                     "need no permission.",
+                     cause);
 }
 
 static char *explain_missing_names(const char *root)
@@ -69,14 +66,12 @@ static void open_recorder(struct sampler *sampler, const struct kt_json *request
 
 static bool is_kernel_thread(const char *root, uint32_t process)
 {
-    char *path = kt_format("/proc/%u/stat", process), *status = host_read(root, path);
+    KT_SCOPED_MEMORY char *path = kt_format("/proc/%u/stat", process),
+                          *status = host_read(root, path);
     const char *field = status ? strrchr(status, ')') : NULL;
     for (int i = 0; field && i < 7; i++)
         field = strchr(field + 1, ' ');
-    bool is = field && strtoul(field, NULL, 10) & KERNEL_THREAD_FLAG;
-    free(status);
-    free(path);
-    return is;
+    return field && strtoul(field, NULL, 10) & KERNEL_THREAD_FLAG;
 }
 
 static bool counts(unsigned char *owners, const char *root, uint32_t process)
@@ -99,7 +94,7 @@ static int by_time(const void *left, const void *right)
 static void select_hits(struct recording *recording, const struct kt_json *windows,
                         const char *root)
 {
-    unsigned char *owners = kt_allocate(PROCESS_IDS, 1);
+    KT_SCOPED_MEMORY unsigned char *owners = kt_allocate(PROCESS_IDS, 1);
     uint32_t self = (uint32_t)getpid();
     bool inside = false;
     size_t kept = 0;
@@ -119,7 +114,6 @@ static void select_hits(struct recording *recording, const struct kt_json *windo
             recording->hits[kept++] = hit;
     }
     recording->hit_count = kept;
-    free(owners);
 }
 
 static void put_hits(struct kt_json *answer, const struct recording *recording,
@@ -128,7 +122,7 @@ static void put_hits(struct kt_json *answer, const struct recording *recording,
     static const char *const counters[] = {[HIT_CYCLES] = "cycles",
                                            [HIT_INSTRUCTIONS] = "instructions",
                                            [HIT_BRANCH_MISSES] = "branch_misses"};
-    struct kt_strings names = {0};
+    KT_SCOPED(kt_strings_free) struct kt_strings names = {0};
     double counts[HIT_SOURCES] = {0}, user = 0;
     for (size_t i = 0; i < recording->hit_count; i++) {
         const struct hit *hit = &recording->hits[i];
@@ -153,7 +147,6 @@ static void put_hits(struct kt_json *answer, const struct recording *recording,
             end++;
         kt_json_put_number(functions, names.items[first], (double)(end - first));
     }
-    kt_strings_free(&names);
 }
 
 /* Without windows, it only closes. */

@@ -11,12 +11,11 @@ enum { PAGE_BYTES = 4096, LONGEST_FUNCTION_BYTES = 128 << 10, MAX_LIST_BYTES = 2
 static char *loaded_modules(const char *root)
 {
     struct kt_text modules = {0};
-    char *list = host_read(root, "/proc/modules");
+    KT_SCOPED_MEMORY char *list = host_read(root, "/proc/modules");
     for (char *rest = list, *line; (line = strsep(&rest, "\n"));) {
         const char *address = strstr(line, " 0x");
         kt_text_printf(&modules, "%.*s%s\n", (int)strcspn(line, " "), line, address ? address : "");
     }
-    free(list);
     return kt_text_take(&modules);
 }
 
@@ -68,7 +67,7 @@ void symbols_refresh(struct symbols *symbols, const char *root)
         return;
     }
     struct kt_error ignored;
-    char *path = kt_format("%s/proc/kallsyms", root);
+    KT_SCOPED_MEMORY char *path = kt_format("%s/proc/kallsyms", root);
     symbols_free(symbols);
     symbols->modules = modules;
     if (kt_read_file(path, MAX_LIST_BYTES, &symbols->text, &ignored) == 0)
@@ -76,7 +75,6 @@ void symbols_refresh(struct symbols *symbols, const char *root)
             add_line(symbols, line);
     if (symbols->count)
         qsort(symbols->items, symbols->count, sizeof *symbols->items, by_address);
-    free(path);
 }
 
 /* The list gives no sizes. Generated code, which has no symbols, is on pages of its own, so the
