@@ -2,7 +2,7 @@
  * uses it only between taking the turn and giving it up.
  *
  * A call that fails because the machine itself is gone also sets `lost`. It is then good only for
- * `end` and `shut_down`. */
+ * `end`, `free` and guest_shut_down. */
 #ifndef HARNESS_MACHINE_MACHINE_H
 #define HARNESS_MACHINE_MACHINE_H
 

@@ -142,7 +142,7 @@ int initramfs_add_command(struct initramfs *files, const char *command,
                           const struct changes *changes, struct kt_error *error)
 {
     KT_SCOPED(kt_strings_free) struct kt_strings words = {0}, places = {0};
-    const char *search = changes ? changes_variable(changes, "PATH") : getenv("PATH");
+    const char *search = changes_variable(changes, "PATH");
     kt_strings_add(&words, "/bin/sh");
     kt_strings_split(&words, command, WORD_ENDS);
     /* A quoted name may hold spaces. */

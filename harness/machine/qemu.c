@@ -143,7 +143,7 @@ static void build_command(struct kt_strings *command, const struct qemu_shape *s
     kt_strings_add(command, shape->program);
     kt_strings_split(command, words, " ");
     kt_strings_add(command, shape->cpu);
-    /* The one disk is offered through both drivers, and the guest takes one that it has. */
+    /* The one disk is attached through both drivers, and the guest takes one that it has. */
     if (shape->disk_bytes && shape->has_nvme)
         add_disk(command, shape, disk, "nvme,serial=scratch");
     if (shape->disk_bytes)

@@ -3,18 +3,27 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#ifdef __aarch64__
+#define SSBD_FLAG "ssbd=kernel"
+#define STIBP_FLAG NULL
+#else
+#define SSBD_FLAG "spec_store_bypass_disable=prctl"
+#define STIBP_FLAG "spectre_v2_user=prctl"
+#endif
+
 static const struct {
     const char *name, *subject;
     unsigned long which;
     const char *boot_flag; /* NULL where the architecture has none */
 } controls[] = {
-#ifdef __aarch64__
-    {"ssbd", "speculative store bypass", PR_SPEC_STORE_BYPASS, "ssbd=kernel"},
-    {"stibp", "indirect branch speculation", PR_SPEC_INDIRECT_BRANCH, NULL},
-#else
-    {"ssbd", "speculative store bypass", PR_SPEC_STORE_BYPASS, "spec_store_bypass_disable=prctl"},
-    {"stibp", "indirect branch speculation", PR_SPEC_INDIRECT_BRANCH, "spectre_v2_user=prctl"},
-#endif
+    [SPECULATION_SSBD] = {.name = "ssbd",
+                          .subject = "speculative store bypass",
+                          .which = PR_SPEC_STORE_BYPASS,
+                          .boot_flag = SSBD_FLAG},
+    [SPECULATION_STIBP] = {.name = "stibp",
+                           .subject = "indirect branch speculation",
+                           .which = PR_SPEC_INDIRECT_BRANCH,
+                           .boot_flag = STIBP_FLAG},
 };
 
 bool speculation_is_on(const char *name)

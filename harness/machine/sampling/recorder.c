@@ -24,14 +24,13 @@ enum { RING_BYTES = 128 << 10, MAX_HITS = 8 << 20, EVERY_TASK = -1, OWN_TASKS = 
 
 /* Counters are sampled too, since only a hit says when, and for whom, they counted. */
 static const struct {
-    uint32_t type;
     uint64_t config;
     double period_factor; /* on the timer's nanoseconds; usual rates then give half as many hits */
 } sources[HIT_SOURCES] = {
-    [HIT_TIMER] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, 1},
-    [HIT_CYCLES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, 6.7},
-    [HIT_INSTRUCTIONS] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, 9.1},
-    [HIT_BRANCH_MISSES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, 0.023},
+    [HIT_TIMER] = {.config = PERF_COUNT_SW_CPU_CLOCK, .period_factor = 1},
+    [HIT_CYCLES] = {.config = PERF_COUNT_HW_CPU_CYCLES, .period_factor = 6.7},
+    [HIT_INSTRUCTIONS] = {.config = PERF_COUNT_HW_INSTRUCTIONS, .period_factor = 9.1},
+    [HIT_BRANCH_MISSES] = {.config = PERF_COUNT_HW_BRANCH_MISSES, .period_factor = 0.023},
 };
 
 struct ring {
@@ -156,7 +155,7 @@ static int open_event(struct recorder *recorder, struct ring *ring, enum hit_sou
 {
     const struct recorder_kernel *kernel = recorder->kernel;
     struct perf_event_attr attributes = {
-        .type = sources[source].type,
+        .type = source == HIT_TIMER ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE,
         .size = sizeof attributes,
         .config = sources[source].config,
         .sample_period = recorder->recording.periods[source],
