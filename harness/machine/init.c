@@ -124,7 +124,7 @@ static void take_environment(const struct kt_json *settings)
     /* What a distribution's init would allow. */
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = 1024, .rlim_max = 524288});
     KT_JSON_EACH (entry, kt_json_get(settings, "environment"))
-        putenv(entry->string);
+        putenv(kt_copy(entry->string));
     setenv("KTOLL_HOST", kt_json_string(settings, "host", ""), 1);
     setenv("TMPDIR", AGENT_SCRATCH, 1);
     if (kt_make_directories(directory, &ignored) < 0 || chdir(directory) < 0)

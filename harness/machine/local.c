@@ -58,8 +58,9 @@ static int await(struct machine *machine, int task, const char *request, struct 
     *event = (struct machine_event){0};
     event->kind = child_read(child, watchdog, &event->text);
     event->wait_status = child->wait_status;
+    /* A copy, since a guest's long wait comes in pieces that time out. */
     if (event->kind != CHILD_LINE)
-        event->text = kt_text_take(&child->messages);
+        event->text = kt_copy(child->messages.data ? child->messages.data : "");
     return 0;
 }
 

@@ -73,15 +73,27 @@ int child_start(struct child *child, const struct child_request *request, struct
     return result;
 }
 
-void child_send(struct child *child, const char *line)
-{
-    send(child->input, line, strlen(line), MSG_NOSIGNAL | MSG_DONTWAIT);
-}
-
 static void drop_front(struct kt_text *text, size_t length)
 {
     text->length -= length;
     memmove(text->data, text->data + length, text->length + 1);
+}
+
+/* What the socket has no room for waits until the child has read some. */
+static void send_some(struct child *child)
+{
+    struct kt_text *unsent = &child->unsent;
+    ssize_t count = send(child->input, unsent->data, unsent->length, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (count >= 0)
+        drop_front(unsent, (size_t)count);
+    else if (errno != EAGAIN)
+        kt_text_free(unsent);
+}
+
+void child_send(struct child *child, const char *line)
+{
+    kt_text_add(&child->unsent, line);
+    send_some(child);
 }
 
 static void receive(int *descriptor, struct kt_text *text, size_t kept_bytes)
@@ -99,10 +111,10 @@ static void receive(int *descriptor, struct kt_text *text, size_t kept_bytes)
 /* Returns whether there was anything. */
 static bool gather(struct child *child, int timeout_ms)
 {
-    struct pollfd sources[] = {
-        {.fd = child->output, .events = POLLIN},
-        {.fd = child->errors, .events = POLLIN},
-        {.fd = child->process ? signals_descriptor() : -1, .events = POLLIN}};
+    struct pollfd sources[] = {{.fd = child->output, .events = POLLIN},
+                               {.fd = child->errors, .events = POLLIN},
+                               {.fd = child->process ? signals_descriptor() : -1, .events = POLLIN},
+                               {.fd = child->unsent.length ? child->input : -1, .events = POLLOUT}};
     /* Without held signals nothing announces the child's end, which follows its last output. */
     if (sources[2].fd < 0 && child->output < 0 && timeout_ms > 1)
         timeout_ms = 1;
@@ -112,6 +124,8 @@ static bool gather(struct child *child, int timeout_ms)
         receive(&child->output, &child->unread, MAX_OUTPUT_BYTES / 2);
     if (sources[1].revents)
         receive(&child->errors, &child->messages, KEPT_MESSAGE_BYTES);
+    if (sources[3].revents)
+        send_some(child);
     return sources[0].revents || sources[1].revents;
 }
 
@@ -195,6 +209,7 @@ void child_free(struct child *child)
     kt_close(&child->input);
     kt_close(&child->output);
     kt_close(&child->errors);
+    kt_text_free(&child->unsent);
     kt_text_free(&child->unread);
     kt_text_free(&child->messages);
     child->process = 0;

@@ -20,6 +20,7 @@ struct child {
     pid_t process; /* 0 once it has been reaped */
     _Atomic pid_t *group;
     int input, output, errors;
+    struct kt_text unsent;   /* input */
     struct kt_text unread;   /* output */
     struct kt_text messages; /* the end of its standard error */
     int wait_status;
@@ -29,7 +30,8 @@ enum child_event { CHILD_LINE, CHILD_ENDED, CHILD_TIMED_OUT, CHILD_INTERRUPTED }
 
 /* A missing program gives the code ENOENT. Free the child even after a failure. */
 int child_start(struct child *child, const struct child_request *request, struct kt_error *error);
-/* A child that has gone shows at the next read. */
+/* Never waits: the rest of a long line goes during child_read, where a child that has gone shows.
+ */
 void child_send(struct child *child, const char *line);
 /* After CHILD_LINE the caller frees *line; after CHILD_ENDED, wait_status is set. With a NULL line,
  * all output stays in `unread`. */

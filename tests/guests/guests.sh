@@ -70,12 +70,13 @@ check_mitigations() {
 check_changes() {
     echo present >"$out.file"
     ab kernel.syscall --b seccomp --b env:SIDE=b --b 'hook:echo 1 >/proc/sys/net/ipv4/ip_forward' \
-        --b "wrap:grep -q present $out.file && test ! -e /etc/pass\${SIDE#b}wd && ls /sys/class/net >&2 &&
+        --b "wrap:grep -q present $out.file && test ! -e /etc/pass\${SIDE#b}wd && cat /sys/bus/pci/devices/*/class >&2 &&
              test \$SIDE\$(cat /proc/sys/net/ipv4/ip_forward) = b1 &&" --boots 1 --budget 20ms
     succeeded
     holds 'the filter is on in B only' \
         '.[0].sides | map(.tests[0].rounds[0].state.seccomp_filters) == [0, 1]' "$out.json"
-    verify 'a guest has no network' test "$(grep -cx 'lo\|eth0\|ens.*' "$out.txt")" = "$(grep -cx lo "$out.txt")"
+    # The PCI classes of a bridge and of a network card, which shows there even without its driver.
+    verify 'a guest has no network' test "$(grep -o '^0x0[26]' "$out.txt" | sort -u)" = 0x06
 }
 
 # The load prints the server's filters, the huge-page mode and a limit that another one zeroes.
