@@ -82,10 +82,10 @@ static int parse_one(struct changes *changes, const char *word, struct kt_error 
                         kt_did_you_mean("", name, &others).text);
     if (kinds[i].flag || kinds[i].list == &changes->environment)
         kt_strings_add(&changes->inherited, word);
-    if (kinds[i].flag) {
+    if (kinds[i].flag)
         *kinds[i].flag = true;
+    if (!kinds[i].argument)
         return word[length] ? kt_usage(error, "the change %s takes no value", name) : 0;
-    }
     const char *argument = word + length + (word[length] == ':');
     bool assigns = strchr(kinds[i].argument, '=');
     if (!argument[strspn(argument, " ")] ||
