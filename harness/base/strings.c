@@ -18,6 +18,12 @@ void kt_strings_add(struct kt_strings *list, const char *string)
     adopt(list, kt_copy(string));
 }
 
+void kt_strings_add_once(struct kt_strings *list, const char *string)
+{
+    if (!kt_strings_contain(list, string))
+        kt_strings_add(list, string);
+}
+
 void kt_strings_add_all(struct kt_strings *list, const struct kt_strings *more)
 {
     for (size_t i = 0; i < more->count; i++)

@@ -83,8 +83,8 @@ static int make_sides(struct search *search, struct kt_error *error)
         kt_strings_add_all(&side->changes, &settings->shared);
         kt_strings_add(&side->changes, search->changes.items[i]);
         /* A candidate may well be the same as another side. */
-        if (i && !kt_strings_contain(&side->changes, "none"))
-            kt_strings_add(&side->changes, "none");
+        if (i)
+            kt_strings_add_once(&side->changes, "none");
         result = changes_parse(&parsed, &side->changes, error);
     }
     return result;

@@ -78,8 +78,7 @@ static int check_metric(const struct result_set *set, const char *name, struct k
             if (result_find_metric(test, name))
                 return 0;
             for (size_t m = 0; m < test->metric_count && known.count < 20; m++)
-                if (!kt_strings_contain(&known, test->metrics[m].name))
-                    kt_strings_add(&known, test->metrics[m].name);
+                kt_strings_add_once(&known, test->metrics[m].name);
         }
     return known.count ? refuse_name("metric", name, &known, error) : 0;
 }

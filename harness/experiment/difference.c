@@ -184,8 +184,7 @@ void difference_judge_test(struct experiment *experiment, struct experiment_test
         judge(&judgement);
         matters |= judgement.has_effect || !judgement.reasons.count;
         for (size_t i = 0; i < judgement.reasons.count; i++)
-            if (!kt_strings_contain(&reasons, judgement.reasons.items[i]))
-                kt_strings_add(&reasons, judgement.reasons.items[i]);
+            kt_strings_add_once(&reasons, judgement.reasons.items[i]);
         kt_strings_free(&judgement.reasons);
     }
     KT_SCOPED_MEMORY char *reason = kt_strings_join(&reasons, "; ");

@@ -173,8 +173,7 @@ char *privacy_option(struct privacy *privacy, const char *name, const char *valu
 {
     KT_SCOPED(kt_text_free) struct kt_text shown = {0};
     if (privacy->anonymous && *value && is_path_option(name, value)) {
-        if (!kt_strings_contain(&privacy->paths, value))
-            kt_strings_add(&privacy->paths, value);
+        kt_strings_add_once(&privacy->paths, value);
         return kt_copy("<path>");
     }
     if (matches("?(*:)@(wrap|hook|command|prepare|server)", name, strlen(name)))

@@ -46,10 +46,8 @@ static void find_varied(const struct experiment *experiment, struct kt_strings *
             const struct job *job = &experiment->sides[side].jobs[i];
             KT_JSON_EACH (item, kt_json_get(base->resolved, "defining")) {
                 const char *name = kt_json_string(item, NULL, "");
-                if (!kt_json_equal(kt_json_get(base->values, name),
-                                   kt_json_get(job->values, name)) &&
-                    !kt_strings_contain(names, name))
-                    kt_strings_add(names, name);
+                if (!kt_json_equal(kt_json_get(base->values, name), kt_json_get(job->values, name)))
+                    kt_strings_add_once(names, name);
             }
         }
     }

@@ -48,8 +48,8 @@ static unsigned long integer_field(const char *text, const char *name)
 
 static void add_once(struct kt_strings *set, char *owned)
 {
-    if (owned && !kt_strings_contain(set, owned))
-        kt_strings_add(set, owned);
+    if (owned)
+        kt_strings_add_once(set, owned);
     free(owned);
 }
 

@@ -160,8 +160,7 @@ static enum host_answer at_work(const struct defence *defence, const struct kt_j
 
 static void add_once(struct kt_strings *list, const char *text)
 {
-    if (!kt_strings_contain(list, text))
-        kt_strings_add(list, text);
+    kt_strings_add_once(list, text);
 }
 
 struct host_mechanism host_mechanism(const struct kt_json *record, unsigned index)

@@ -68,8 +68,7 @@ static struct completion next_words(const struct kt_json *specs, const char *pre
             continue;
         name += strlen(prefix);
         KT_SCOPED_MEMORY char *word = kt_copy_bytes(name, strcspn(name, " "));
-        if (!kt_strings_contain(&completion.words, word))
-            kt_strings_add(&completion.words, word);
+        kt_strings_add_once(&completion.words, word);
     }
     return completion;
 }

@@ -9,7 +9,6 @@ struct kt_strings export_varied(const struct result_set *set,
     kt_strings_add_all(&varied, &settings->vary);
     for (size_t r = 0; r < set->run_count; r++)
         for (size_t i = 0; i < set->runs[r].varied.count && varied.count < MAX_VARIED; i++)
-            if (!kt_strings_contain(&varied, set->runs[r].varied.items[i]))
-                kt_strings_add(&varied, set->runs[r].varied.items[i]);
+            kt_strings_add_once(&varied, set->runs[r].varied.items[i]);
     return varied;
 }

@@ -28,9 +28,8 @@ void loader_credit(struct loader *loader, const char *credit)
 {
     struct kt_strings *credits = &loader->set->credits;
 
-    if (*credit && strlen(credit) <= RESULT_MAX_NAME_BYTES && credits->count < MAX_CREDITS &&
-        !kt_strings_contain(credits, credit))
-        kt_strings_add(credits, credit);
+    if (*credit && strlen(credit) <= RESULT_MAX_NAME_BYTES && credits->count < MAX_CREDITS)
+        kt_strings_add_once(credits, credit);
 }
 
 struct kt_json *loader_keep(struct loader *loader, struct kt_json *document)

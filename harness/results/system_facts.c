@@ -25,9 +25,8 @@ static void add(struct system_facts *facts, const char *key, const char *value)
 static void add_config(struct system_facts *facts, const struct kt_json *value)
 {
     const char *config = kt_json_string(value, NULL, "");
-    if (*config && strlen(config) <= MAX_CONFIG_BYTES && facts->configs.count < MAX_VALUES &&
-        !kt_strings_contain(&facts->configs, config))
-        kt_strings_add(&facts->configs, config);
+    if (*config && strlen(config) <= MAX_CONFIG_BYTES && facts->configs.count < MAX_VALUES)
+        kt_strings_add_once(&facts->configs, config);
 }
 
 static void write_scalar(struct kt_text *text, const char *key, const struct kt_json *value)

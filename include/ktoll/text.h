@@ -31,6 +31,8 @@ struct kt_strings {
 };
 
 void kt_strings_add(struct kt_strings *list, const char *string);
+/* Unless the list has it. */
+void kt_strings_add_once(struct kt_strings *list, const char *string);
 void kt_strings_add_all(struct kt_strings *list, const struct kt_strings *more);
 void kt_strings_printf(struct kt_strings *list, const char *format, ...) KT_PRINTF(2);
 /* Adds the non-empty pieces between any of the separators. */
