@@ -110,7 +110,11 @@ static struct kt_json *ask(struct guest *guest, struct kt_json *request, uint64_
         receive(guest, busy_ns + silence_ns(guest), "hung: it was silent", error);
     if (!kt_json_get(answer, "error"))
         return answer;
-    kt_error_set(error, kt_json_number(answer, "status", 0) == KT_SKIPPED ? KT_SKIPPED : KT_FAILED,
+    double status = kt_json_number(answer, "status", 0);
+    kt_error_set(error,
+                 status == KT_SKIPPED ? KT_SKIPPED
+                 : status == KT_USAGE ? KT_USAGE
+                                      : KT_FAILED,
                  0, "%s", kt_json_string(answer, "error", ""));
     kt_json_free(answer);
     return NULL;

@@ -149,7 +149,8 @@ static int set(const char *assignment, struct kt_strings *changed, struct kt_err
     KT_SCOPED_MEMORY char *before = read_value(path, error);
     if (!before)
         return -1;
-    if (same_value(value, before))
+    /* Only the kernel knows whether other spellings are one value: 8 is not the mask 010. */
+    if (strcmp(value, before) == 0)
         return 0;
     if (replace(path, before, value, error) < 0)
         return -1;
@@ -158,7 +159,8 @@ static int set(const char *assignment, struct kt_strings *changed, struct kt_err
         return -1;
     if (!same_value(value, after))
         return kt_usage(error, "it then reads back as '%s'", after);
-    kt_strings_printf(changed, "%s=%s", path, after);
+    if (strcmp(before, after) != 0)
+        kt_strings_printf(changed, "%s=%s", path, after);
     return 0;
 }
 

@@ -210,3 +210,11 @@ TEST_EACH(modules_are_found_beside_an_image, KT_LENGTH(layouts))
     kt_strings_free(&found);
     kernel_image_free(&image);
 }
+
+TEST(a_setting_that_the_guest_lacks_is_a_usage_error)
+{
+    prepare_mock_guests();
+    struct test_output output = test_shell(AB "--b sysctl:vm.no_such_setting=1 --boots 1");
+    assert_status(output, 2);
+    assert_contains(output.err, "no such setting");
+}

@@ -116,10 +116,21 @@ TEST_EACH(what_cannot_be_set_and_restored_is_refused_and_nothing_stays, KT_LENGT
     free(script);
 }
 
-TEST(a_value_that_is_set_already_has_no_effect)
+TEST_EACH(a_value_that_is_set_already_has_no_effect, 2)
 {
     if (!has_namespaces())
         return;
-    confined(AB "--b sysctl:net.ipv4.ip_default_ttl=64 -- true");
+    confined(row ? AB "--b sysctl:net.ipv4.ip_default_ttl=0x40 -- true"
+                 : AB "--b sysctl:net.ipv4.ip_default_ttl=64 -- true");
     assert_contains(test_read(test_path("out.json")), "sysctl: both sides have the same values");
+}
+
+TEST(a_mask_is_not_taken_for_an_octal_number)
+{
+    if (!has_namespaces())
+        return;
+    struct test_output output =
+        confined("echo 010 >/sys/kernel/mask && " AB "--b sysctl:/sys/kernel/mask=8 --command "
+                 "'x=echo $(cat /sys/kernel/mask) >>log' >&2 && sort -u log");
+    ck_assert_str_eq(output.out, "010\n8\n");
 }
