@@ -32,11 +32,6 @@ struct stats_estimate stats_sum(struct stats_estimate left, struct stats_estimat
     return sum;
 }
 
-struct stats_estimate stats_difference(struct stats_estimate left, struct stats_estimate right)
-{
-    return stats_sum(left, stats_scaled(right, -1));
-}
-
 struct stats_estimate stats_dependent_sum(struct stats_estimate left, struct stats_estimate right)
 {
     double left_error = sqrt(left.variance), error = left_error + sqrt(right.variance);

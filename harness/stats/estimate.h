@@ -23,7 +23,6 @@ struct stats_estimate stats_mean(const double *values, size_t count);
 /* Of independent estimates, with Satterthwaite's degrees of freedom. The difference of two means
  * is Welch's. */
 struct stats_estimate stats_sum(struct stats_estimate left, struct stats_estimate right);
-struct stats_estimate stats_difference(struct stats_estimate left, struct stats_estimate right);
 /* Of estimates whose dependence is unknown: the errors add, which is the worst case. */
 struct stats_estimate stats_dependent_sum(struct stats_estimate left, struct stats_estimate right);
 struct stats_estimate stats_scaled(struct stats_estimate estimate, double factor);

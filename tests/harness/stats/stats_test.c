@@ -34,8 +34,9 @@ TEST(t_keeps_its_precision_far_into_the_tail)
 
 TEST(a_difference_of_means_is_welchs)
 {
-    struct stats_estimate difference = stats_difference(stats_mean((const double[]){3, 5, 7, 9}, 4),
-                                                        stats_mean((const double[]){0, 1, 2}, 3));
+    struct stats_estimate difference =
+        stats_sum(stats_mean((const double[]){3, 5, 7, 9}, 4),
+                  stats_scaled(stats_mean((const double[]){0, 1, 2}, 3), -1));
     ck_assert_double_eq_tol(difference.value, 5, 1e-12);
     ck_assert_double_eq_tol(difference.variance, 2, 1e-12);
     ck_assert_double_eq_tol(difference.freedom, 4 / (25.0 / 27 + 1.0 / 18), 1e-12);
