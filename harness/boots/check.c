@@ -15,7 +15,7 @@ static int check_like_earlier(const struct ledger *ledger, size_t earlier,
                                                                : SYSTEM_FIXED_ALWAYS;
     bool varies_microcode = host_flags_contain(&side->flags, "dis_ucode_ldr") !=
                             host_flags_contain(&other->flags, "dis_ucode_ldr");
-    struct system_diff diff = {0};
+    KT_SCOPED(system_diff_free) struct system_diff diff = {0};
     system_diff_add_records(&diff, ledger_boot_at(ledger, earlier)->system, record);
     for (size_t i = 0; i < diff.count; i++) {
         const struct system_difference *change = &diff.items[i];
@@ -26,7 +26,6 @@ static int check_like_earlier(const struct ledger *ledger, size_t earlier,
                            "for an effect; undo it, or make a new plan",
                            change->key, change->after, change->before, earlier + 1);
     }
-    system_diff_free(&diff);
     return 0;
 }
 
