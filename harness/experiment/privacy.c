@@ -44,12 +44,16 @@ void privacy_free(struct privacy *privacy)
 static size_t path_length(const struct privacy *privacy, const char *word)
 {
     size_t known = 0;
-    for (size_t i = 0; i < privacy->paths.count; i++)
-        if (kt_starts_with(word, privacy->paths.items[i]) &&
-            strlen(privacy->paths.items[i]) > known)
-            known = strlen(privacy->paths.items[i]);
+    for (size_t i = 0; i < privacy->paths.count; i++) {
+        const char *path = privacy->paths.items[i];
+        size_t end = strlen(path);
+        /* A relative one must not be found at the start of another word. */
+        if (end > known && kt_starts_with(word, path) &&
+            (*word == '/' || strchr("/" WORD_ENDS, word[end])))
+            known = end;
+    }
     size_t length = known + strcspn(word + known, WORD_ENDS);
-    if (known && *word != '/' && (length == known || word[known] == '/'))
+    if (known && *word != '/')
         return length;
     bool is_path = *word == '/' || *word == '~' || *word == '.';
     bool is_public = kt_starts_with(word, "/proc/") || kt_starts_with(word, "/sys/");

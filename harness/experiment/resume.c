@@ -15,23 +15,35 @@ static void put_private(struct experiment *experiment, struct kt_json *object, c
     kt_json_put_string(object, key, text ? shown + strlen(kind) : NULL);
 }
 
-/* Sixteen bits: enough to notice a slip, and no more. The salt is what no result holds: the
- * machine's id, which containers often lack, and the instant at which ktoll was installed. */
+/* What no result holds: the machine's id or, since containers often lack one, the instant at which
+ * ktoll was installed. */
+static char *find_salt(void)
+{
+    char *machine_id = host_read("", "/etc/machine-id");
+    struct stat program = {0};
+    if (machine_id)
+        return machine_id;
+    stat("/proc/self/exe", &program);
+    return kt_format("%jd.%ld", (intmax_t)program.st_ctim.tv_sec, program.st_ctim.tv_nsec);
+}
+
+/* Sixteen salted bits: enough to notice a slip, and no more. */
 static double secrets_check(const struct experiment *experiment)
 {
     KT_SCOPED(kt_strings_free) struct kt_strings hidden = {0};
     kt_strings_add_all(&hidden, &experiment->privacy.secrets);
-    /* The paths in them are all stored alike. */
-    for (size_t i = 0; experiment->design->anonymous && i < experiment->side_count; i++)
-        kt_strings_add_all(&hidden, &experiment->sides[i].side->changes);
+    /* The paths in these are all stored alike. */
+    if (experiment->design->anonymous) {
+        kt_strings_add_all(&hidden, &experiment->design->settings);
+        for (size_t i = 0; i < experiment->side_count; i++)
+            kt_strings_add_all(&hidden, &experiment->sides[i].side->changes);
+    }
     if (!hidden.count)
         return NAN;
-    KT_SCOPED_MEMORY char *all = kt_strings_join(&hidden, "\n");
-    KT_SCOPED_MEMORY char *machine_id = host_read("", "/etc/machine-id");
-    KT_SCOPED_MEMORY char *salted = kt_format("%s%s", machine_id ? machine_id : "", all);
-    struct stat program = {0};
-    stat("/proc/self/exe", &program);
-    uint64_t hash = kt_mix((uint64_t)program.st_ctim.tv_sec) + (uint64_t)program.st_ctim.tv_nsec;
+    KT_SCOPED_MEMORY char *salt = find_salt();
+    kt_strings_add(&hidden, salt);
+    KT_SCOPED_MEMORY char *salted = kt_strings_join(&hidden, "\n");
+    uint64_t hash = 0;
     for (const char *at = salted; *at; at++)
         hash = kt_mix(hash + (unsigned char)*at);
     return (double)(hash >> 48);

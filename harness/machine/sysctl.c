@@ -92,14 +92,15 @@ static bool same_word(const char *given, const char *kept)
            (same_number && !*given_end && !*kept_end);
 }
 
-static bool same_value(const char *given, const char *kept)
+static bool same_value(const char *given, const char *kept, bool exactly)
 {
     KT_SCOPED(kt_strings_free) struct kt_strings left = {0}, right = {0};
     kt_strings_split(&left, given, " \t");
     kt_strings_split(&right, kept, " \t");
     bool same = left.count == right.count;
     for (size_t i = 0; same && i < left.count; i++)
-        same = same_word(left.items[i], right.items[i]);
+        same = exactly ? strcmp(left.items[i], right.items[i]) == 0
+                       : same_word(left.items[i], right.items[i]);
     return same;
 }
 
@@ -150,14 +151,14 @@ static int set(const char *assignment, struct kt_strings *changed, struct kt_err
     if (!before)
         return -1;
     /* Only the kernel knows whether other spellings are one value: 8 is not the mask 010. */
-    if (strcmp(value, before) == 0)
+    if (same_value(value, before, true))
         return 0;
     if (replace(path, before, value, error) < 0)
         return -1;
     KT_SCOPED_MEMORY char *after = read_value(path, error);
     if (!after)
         return -1;
-    if (!same_value(value, after))
+    if (!same_value(value, after, false))
         return kt_usage(error, "it then reads back as '%s'", after);
     if (strcmp(before, after) != 0)
         kt_strings_printf(changed, "%s=%s", path, after);

@@ -68,13 +68,14 @@ static int read_result(struct reader *reader, const struct csv_reader *row)
     struct phoronix_result fields = split_name(row);
     struct import_place place;
     bool has_excess = row->cell_count > FIRST_SYSTEM + reader->labels.count;
+    bool may_be_split = false;
 
     for (size_t i = FIRST_SYSTEM; i < row->cell_count; i++)
-        has_excess |= csv_may_be_split(row, i, reader->header_width);
+        may_be_split |= csv_may_be_split(row, i, reader->header_width);
     /* A sensor's readings stand between commas too. */
     if (has_excess && strstr(fields.description, "Monitor"))
         fields.display = "LINE_GRAPH";
-    else if (has_excess)
+    else if (has_excess || may_be_split)
         return import_fail(reader->import, row->line,
                            "there are more values than systems; quote any that holds a comma");
     if (phoronix_open_result(reader->import, &fields, &place) != 0)

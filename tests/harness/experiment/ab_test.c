@@ -279,6 +279,7 @@ TEST_EACH(a_secret_reaches_no_result_or_page, 2)
 static const char *const hidden_changes[][2] = {
     {"env:API_TOKEN=hunter1", "env:API_TOKEN=hunter2"},
     {"dir:hunter1 --anonymous", "dir:hunter2 --anonymous"},
+    {"none --set dir=hunter1 --anonymous", "none --set dir=hunter2 --anonymous"},
 };
 
 TEST_EACH(a_result_is_resumed_only_with_the_same_hidden_values, KT_LENGTH(hidden_changes))

@@ -52,6 +52,7 @@ TEST(a_relative_path_that_was_given_is_hidden_in_a_reason)
 {
     KT_SCOPED(privacy_free) struct privacy privacy = {.anonymous = true};
     free(privacy_change(&privacy, "dir:for acme"));
-    KT_SCOPED_MEMORY char *shown = privacy_text(&privacy, "open for acme/x: no for acmes");
+    free(privacy_change(&privacy, "dir:for acme/x"));
+    KT_SCOPED_MEMORY char *shown = privacy_text(&privacy, "open for acme/xy: no for acmes");
     ck_assert_str_eq(shown, "open <path>: no for acmes");
 }

@@ -180,3 +180,10 @@ TEST(a_label_may_hold_dots_and_bars)
     ck_assert_str_eq(figures(load_text("T\nD\ns < Lower Is Better\n6.1 .. a|b ... 1.5 |==\n")),
                      "6.1 .. a|b/T: D/ s lower: 1.5\n");
 }
+
+TEST(a_doubtful_row_is_refused_and_not_taken_for_a_sensor)
+{
+    test_write("in.csv",
+               "T\n\n ,,a,b\nFoo - x (ms),LIB,12.5,13.5\nBar - Monitor lock (ms),LIB,12,130,\n");
+    assert_contains(test_shell("ktoll compare \"$T/in.csv\"").err, "more values than systems");
+}
