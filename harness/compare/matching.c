@@ -145,8 +145,8 @@ bool match_test(struct match *match)
     struct side_entry **models = match->models;
     const struct outcome outcomes[BOTH_SIDES] = {outcome_of(analysis, tests[BASELINE_SIDE]),
                                                  outcome_of(analysis, tests[OTHER_SIDE])};
-    const char *id = tests[tests[BASELINE_SIDE] ? BASELINE_SIDE : OTHER_SIDE]->id;
     if (!outcomes[BASELINE_SIDE].first_scored || !outcomes[OTHER_SIDE].first_scored) {
+        const char *id = tests[tests[BASELINE_SIDE] ? BASELINE_SIDE : OTHER_SIDE]->id;
         leave_out_unscored(analysis, id, outcomes);
         return false;
     }
@@ -173,8 +173,8 @@ bool match_test(struct match *match)
         return false;
     for (int side = 0; side < BOTH_SIDES; side++)
         if (outcomes[side].failed)
-            COMPARISON_WARN(&analysis->result->warnings, WARNING_SOME_RUNS_FAILED, .test = id,
-                            .label = analysis->result->runs[side]->label,
+            COMPARISON_WARN(&analysis->result->warnings, WARNING_SOME_RUNS_FAILED,
+                            .test = tests[side]->id, .label = analysis->result->runs[side]->label,
                             .count = outcomes[side].failed,
                             .total = outcomes[side].failed + outcomes[side].scored,
                             .subject = outcomes[side].unscored->test->reason,

@@ -38,7 +38,7 @@ static int connect_control(struct net_iperf_client *client, struct kt_error *err
     for (size_t i = 0; i < attempts; i++) {
         uint64_t now_ns = kt_now_ns(), left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
         struct kt_error attempt;
-        client->address = found.items[i % found.count];
+        client->address = found.items[i < found.count ? i : i - found.count];
         kt_address_set_port(&client->address,
                             i < found.count ? client->server.port : client->second_port);
         session->control = open_socket(client, &attempt);
