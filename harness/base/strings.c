@@ -57,6 +57,14 @@ bool kt_strings_contain(const struct kt_strings *list, const char *string)
     return false;
 }
 
+bool kt_strings_same_set(const struct kt_strings *left, const struct kt_strings *right)
+{
+    for (size_t i = 0; i < left->count; i++)
+        if (!kt_strings_contain(right, left->items[i]))
+            return false;
+    return left->count == right->count;
+}
+
 static int compare_strings(const void *left, const void *right)
 {
     return strcmp(*(char *const *)left, *(char *const *)right);

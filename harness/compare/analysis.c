@@ -204,7 +204,7 @@ void analysis_run(const struct comparison *comparison, struct comparison_side *s
 {
     for (size_t i = 0; i < count; i++)
         compare_side(comparison, &sides[i]);
-    verdicts_give(sides, count, comparison->margin);
+    verdicts_give(sides, count, comparison->settings->margin);
 }
 
 static void free_side(struct comparison_side *side)

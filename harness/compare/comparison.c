@@ -227,12 +227,7 @@ static void compare_sides(struct comparison *comparison)
 int comparison_build(struct comparison *comparison, const struct result_set *set,
                      const struct comparison_settings *settings, struct kt_error *error)
 {
-    *comparison = (struct comparison){.set = set,
-                                      .settings = settings,
-                                      .metric = settings->metric,
-                                      .title = settings->title,
-                                      .weights = settings->weights,
-                                      .margin = settings->margin};
+    *comparison = (struct comparison){.set = set, .settings = settings};
     struct comparison_percentages percentages;
     if (comparison_read_percentages(settings, &percentages, error) < 0 ||
         (settings->metric && check_metric(set, settings->metric, error) < 0))

@@ -152,9 +152,6 @@ struct comparison {
     const struct comparison_settings *settings;
     struct stats_drift drift;
     const char *baseline;
-    const char *metric, *title; /* that the settings chose, or NULL */
-    enum comparison_weights weights;
-    double margin;                 /* a fraction */
     struct comparison_side *sides; /* all but the baseline: none for a set with one label */
     size_t side_count;
     struct grid *grid; /* or NULL */

@@ -124,10 +124,7 @@ static const char *idle_options(const struct judged *a, const struct judged *b)
 
 static const char *idle_sysctls(const struct judged *a, const struct judged *b)
 {
-    const struct kt_strings *before = &a->side->tuned, *after = &b->side->tuned;
-    bool same = before->count == after->count;
-    for (size_t i = 0; i < before->count; i++)
-        same &= kt_strings_contain(after, before->items[i]);
+    bool same = kt_strings_same_set(&a->side->tuned, &b->side->tuned);
     return same ? "sysctl: both sides have the same values" : NULL;
 }
 

@@ -158,11 +158,6 @@ static enum host_answer at_work(const struct defence *defence, const struct kt_j
     return matches(defence->unclear, entry) ? HOST_UNREPORTED : HOST_NO;
 }
 
-static void add_once(struct kt_strings *list, const char *text)
-{
-    kt_strings_add_once(list, text);
-}
-
 struct host_mechanism host_mechanism(const struct kt_json *record, unsigned index)
 {
     struct host_mechanism found = mechanisms[index];
@@ -174,8 +169,8 @@ struct host_mechanism host_mechanism(const struct kt_json *record, unsigned inde
             continue;
         char flag[64];
         snprintf(flag, sizeof flag, "%.*s", (int)strcspn(row->flags, "|"), row->flags);
-        add_once(&found.flags, flag);
-        add_once(&found.vulnerabilities, row->vulnerability);
+        kt_strings_add_once(&found.flags, flag);
+        kt_strings_add_once(&found.vulnerabilities, row->vulnerability);
     }
     /* On Zen 1 and 2, only Retbleed keeps STIBP always on. Without SRSO, later ones make do with a
      * cheaper barrier between tasks, which the kernel does not report. */
@@ -197,11 +192,11 @@ void host_overlaps(struct host_boot side, struct host_boot baseline, struct kt_s
             continue;
         char name[64];
         snprintf(name, sizeof name, "the mitigation of %s", row->vulnerability);
-        add_once(names, row->name ? row->name : name);
+        kt_strings_add_once(names, row->name ? row->name : name);
     }
     if (kt_json_number(kt_json_get(side.record, "cpu"), "threads_per_core", NAN) >
         kt_json_number(kt_json_get(baseline.record, "cpu"), "threads_per_core", NAN))
-        add_once(names, "the disabling of SMT");
+        kt_strings_add_once(names, "the disabling of SMT");
 }
 
 /* mitigations=off spares what another flag asks for, and on Arm page-table isolation. */

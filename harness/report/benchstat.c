@@ -128,13 +128,12 @@ static void print_run(struct writer *writer, const struct result_set *set,
 }
 
 void report_benchstat(FILE *stream, const struct result_set *set,
-                      const struct comparison_settings *settings)
+                      const struct comparison_settings *settings, const char *baseline)
 {
     struct writer writer = {.stream = stream,
                             .settings = settings,
                             .varied = export_varied(set, settings),
                             .first_work = kt_allocate(set->test_ids.count + 1, sizeof(char *))};
-    const char *baseline = settings->baseline ? settings->baseline : set->labels.items[0];
 
     for (size_t i = 0; i < set->warnings.count; i++)
         kt_print_within(stream, 0, "# ", set->warnings.items[i]);

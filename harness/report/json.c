@@ -244,12 +244,12 @@ void report_json(FILE *stream, const struct comparison *comparison)
 {
     KT_SCOPED_JSON struct kt_json *root = kt_json_new(KT_JSON_OBJECT);
     kt_json_put_number(root, "format", KT_FORMAT);
-    kt_json_put_string(root, "title", comparison->title);
+    kt_json_put_string(root, "title", comparison->settings->title);
     json_put_sentence(root, "summary", sentence_headline(comparison));
     kt_json_put_string(root, "baseline", comparison->baseline);
     kt_json_put_string(root, "weights",
-                       comparison->weights == COMPARISON_BY_METRIC ? "metric" : "test");
-    kt_json_put_number(root, "margin", comparison->margin);
+                       comparison->settings->weights == COMPARISON_BY_METRIC ? "metric" : "test");
+    kt_json_put_number(root, "margin", comparison->settings->margin);
     kt_json_put_number(root, "fail_slower", comparison->gate.limit);
     kt_json_put_boolean(root, "fails_gate", comparison->gate.status == COMPARISON_FAILED);
     if (isnan(comparison->gate.limit))

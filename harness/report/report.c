@@ -25,15 +25,6 @@ static int refuse_lone_label(const struct comparison *comparison, struct kt_erro
                     comparison->baseline);
 }
 
-/* The baseline may come from a plan, or be given as a grid's setting. */
-static void print_benchstat(FILE *stream, const struct comparison *comparison,
-                            struct comparison_settings settings)
-{
-    KT_SCOPED_MEMORY char *baseline = kt_copy(comparison->baseline);
-    settings.baseline = baseline;
-    report_benchstat(stream, comparison->set, &settings);
-}
-
 static void print(FILE *stream, const struct comparison *comparison,
                   const struct report_settings *settings)
 {
@@ -57,7 +48,7 @@ static void print(FILE *stream, const struct comparison *comparison,
         report_phoronix(stream, comparison->set, &settings->comparison);
         break;
     case REPORT_BENCHSTAT:
-        print_benchstat(stream, comparison, settings->comparison);
+        report_benchstat(stream, comparison->set, &settings->comparison, comparison->baseline);
         break;
     }
 }

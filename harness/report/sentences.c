@@ -83,15 +83,15 @@ char *sentence_result(const struct comparison *comparison, const struct comparis
     if (side->emulated)
         kt_text_add(&text, "Under emulation, which says nothing about hardware, ");
     add_name(&text, side->runs[OTHER_SIDE]);
-    add_claim(&text, effect, comparison->margin);
+    add_claim(&text, effect, comparison->settings->margin);
     add_name(&text, side->runs[BASELINE_SIDE]);
     if (count > 1)
         kt_text_printf(&text, " by the geometric mean of %zu %ss", count,
                        wording_counted(comparison));
     else
         kt_text_printf(&text, " on %s", only->test->id);
-    if (comparison->metric)
-        kt_text_printf(&text, ", going by %s", comparison->metric);
+    if (comparison->settings->metric)
+        kt_text_printf(&text, ", going by %s", comparison->settings->metric);
     add_certainty(&text, side, effect);
     if (count > 1 && (effect->verdict == STATS_EQUIVALENT || effect->verdict == STATS_INCONCLUSIVE))
         add_exceptions(&text, side);

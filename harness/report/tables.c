@@ -30,7 +30,8 @@ static void add_side_columns(struct page *page, const struct comparison_side *si
 void section_test_cell(struct page *page, const char *id, const char *metric)
 {
     KT_SCOPED_MEMORY char *with_metric = kt_format("%s (%s)", id, metric);
-    page_cell(page, KT_PLAIN, page->comparison->weights == COMPARISON_BY_METRIC ? with_metric : id);
+    page_cell(page, KT_PLAIN,
+              page->comparison->settings->weights == COMPARISON_BY_METRIC ? with_metric : id);
 }
 
 /* Of tests that are all points of one sweep, or of none. */

@@ -87,8 +87,8 @@ static void write_report(struct page *page)
 {
     const struct comparison *comparison = page->comparison;
     KT_SCOPED(kt_strings_free) struct kt_strings warnings = {0};
-    if (comparison->title)
-        page_heading(page, "%s", comparison->title);
+    if (comparison->settings->title)
+        page_heading(page, "%s", comparison->settings->title);
     page_sentence(page, KT_BOLD, sentence_headline(comparison));
     sentences_of_shared_warnings(&warnings, comparison);
     page_list(page, "Warnings:", &warnings);

@@ -136,7 +136,9 @@ bool wording_same_sweep(const struct result_test *left, const struct result_test
 
 const char *wording_counted(const struct comparison *comparison)
 {
-    return comparison->weights == COMPARISON_BY_METRIC && !comparison->metric ? "metric" : "test";
+    return comparison->settings->weights == COMPARISON_BY_METRIC && !comparison->settings->metric
+               ? "metric"
+               : "test";
 }
 
 struct kt_short_text wording_count(size_t count, const char *noun)

@@ -110,14 +110,6 @@ static int read_sides(struct loader *loader, struct plan *plan, const struct kt_
     return 0;
 }
 
-static bool same_flags(const struct kt_strings *left, const struct kt_strings *right)
-{
-    for (size_t i = 0; i < left->count; i++)
-        if (!kt_strings_contain(right, left->items[i]))
-            return false;
-    return left->count == right->count;
-}
-
 int result_read_plan(struct loader *loader, const struct kt_json *document)
 {
     struct result_set *set = loader->set;
@@ -134,7 +126,7 @@ int result_read_plan(struct loader *loader, const struct kt_json *document)
     /* Plans from several hosts pool by label, which is only right if a label means one thing. */
     for (size_t i = 0; i < later.side_count; i++) {
         const struct plan_side *known = plan_find_side(set->plan, later.sides[i].label);
-        if (known && !same_flags(&known->flags, &later.sides[i].flags))
+        if (known && !kt_strings_same_set(&known->flags, &later.sides[i].flags))
             loader_warn(loader, "\"%.100s\" has other boot flags here than in an earlier plan",
                         known->label);
     }

@@ -38,6 +38,8 @@ void kt_strings_printf(struct kt_strings *list, const char *format, ...) KT_PRIN
 /* Adds the non-empty pieces between any of the separators. */
 void kt_strings_split(struct kt_strings *list, const char *string, const char *separators);
 bool kt_strings_contain(const struct kt_strings *list, const char *string);
+/* Whether two lists without repeats hold the same strings, in any order. */
+bool kt_strings_same_set(const struct kt_strings *left, const struct kt_strings *right);
 void kt_strings_sort(struct kt_strings *list);
 KT_ALLOCATES char *kt_strings_join(const struct kt_strings *list, const char *separator);
 void kt_strings_free(struct kt_strings *list);

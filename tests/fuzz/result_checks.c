@@ -83,7 +83,7 @@ static void check_history_and_exports(const struct result_set *set)
     FUZZ_REQUIRE(!strstr(text, "<script"));
     report_history_text(stream, &history, NULL, false);
     report_history_json(stream, &history);
-    report_benchstat(stream, set, &settings);
+    report_benchstat(stream, set, &settings, set->labels.items[0]);
     fclose(stream);
     FUZZ_REQUIRE(!memchr(text, '\a', size_bytes));
     free(text);

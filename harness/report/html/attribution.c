@@ -71,8 +71,9 @@ static void draw(struct kt_text *marks, const struct stacks *stacks,
 
 static const char *metric_of(const struct stacks *stacks, const struct comparison_split *split)
 {
-    return split->id && stacks->page->comparison->weights == COMPARISON_BY_METRIC ? split->metric
-                                                                                  : "";
+    return split->id && stacks->page->comparison->settings->weights == COMPARISON_BY_METRIC
+               ? split->metric
+               : "";
 }
 
 static void write_chart(const struct stacks *stacks)

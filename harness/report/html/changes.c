@@ -87,7 +87,7 @@ static void write_key(const struct html_page *page, const struct plot *plot, con
     html_printf(page->html,
                 "<p class=\"key\">Right of the line is faster than %s, whichever way the metric "
                 "points. The scale is logarithmic, and the band is &plusmn;%g%%.%s%s%s</p>\n",
-                baseline, 100 * page->comparison->margin,
+                baseline, 100 * page->comparison->settings->margin,
                 plot->widened ? " A star marks an interval that was widened for drift between runs."
                               : "",
                 plot->stalled ? " " WORDING_DAGGER : "",
@@ -98,7 +98,7 @@ static void write_key(const struct html_page *page, const struct plot *plot, con
 
 void html_ranking(struct html_page *page, const struct comparison_side *sides, size_t count)
 {
-    struct plot plot = {.axis = html_axis_new(page, page->comparison->margin)};
+    struct plot plot = {.axis = html_axis_new(page, page->comparison->settings->margin)};
     KT_SCOPED_MEMORY size_t *order =
         wording_rank(&sides->common.effect.ratio.speedup, count, sizeof(*sides));
     for (size_t i = 0; i < count; i++)
@@ -151,8 +151,8 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
             (struct chart_row){.name = "Geometric mean", .class_name = "mean"});
     for (size_t i = 0; i < side->test_count; i++) {
         const struct comparison_test *test = &side->tests[order[i]];
-        bool of_several =
-            page->comparison->weights == COMPARISON_BY_METRIC && test->test->metric_count > 1;
+        bool of_several = page->comparison->settings->weights == COMPARISON_BY_METRIC &&
+                          test->test->metric_count > 1;
         struct kt_short_text added =
             wording_short("%s/op", wording_added_time(test->added_ns).text);
         const char *uncounted = test->in_mean ? NULL : "not in the mean";
@@ -167,7 +167,7 @@ static void write_tests(struct html_page *page, const struct comparison_side *si
 
 void html_changes(struct html_page *page, const struct comparison_side *side)
 {
-    struct plot plot = {.axis = html_axis_new(page, page->comparison->margin)};
+    struct plot plot = {.axis = html_axis_new(page, page->comparison->settings->margin)};
     KT_SCOPED(kt_strings_free) struct kt_strings left_out = {0};
     widen(&plot, &side->geomean.effect);
     for (size_t i = 0; i < side->test_count; i++)

@@ -12,8 +12,8 @@ enum { MAX_UNFOLDED_SIDES = 3 };
 static char *title_of(const struct comparison *comparison)
 {
     const struct grid *grid = comparison->grid;
-    if (comparison->title)
-        return kt_copy(comparison->title);
+    if (comparison->settings->title)
+        return kt_copy(comparison->settings->title);
     if (grid && wording_is_uniform(grid, OTHER_SIDE))
         return kt_format("%s on %zu machines",
                          wording_setting(grid, grid->machines.sides->runs[OTHER_SIDE]),

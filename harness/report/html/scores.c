@@ -4,7 +4,7 @@
 const struct result_metric *html_shown_metric(const struct comparison *comparison,
                                               const struct result_test *test)
 {
-    const struct result_metric *chosen = result_find_metric(test, comparison->metric);
+    const struct result_metric *chosen = result_find_metric(test, comparison->settings->metric);
     return test->status != RESULT_OK ? NULL : chosen ? chosen : test->metrics;
 }
 
